@@ -1,0 +1,55 @@
+package api
+
+import "bobbin/shared/transcript"
+
+// EventType says what changed, and which fields of an event are set.
+type EventType string
+
+// The types of event.
+const (
+	EventReady       EventType = "ready"
+	EventStatus      EventType = "status"
+	EventThread      EventType = "thread"
+	EventMessage     EventType = "message"
+	EventDelta       EventType = "delta"
+	EventRewound     EventType = "rewound"
+	EventFiles       EventType = "files"
+	EventDeleted     EventType = "deleted"
+	EventSettings    EventType = "settings"
+	EventConnections EventType = "connections"
+)
+
+// EventDocs says what each type of event means.
+var EventDocs = map[EventType]string{
+	EventReady:       "The engine has started. Always the first event of a stream.",
+	EventStatus:      "The thread's `status` changed.",
+	EventThread:      "A thread was made or changed; `state` is what threads.get would return, less the streamed text.",
+	EventMessage:     "`message` joined the thread's current line.",
+	EventDelta:       "`delta` is the next piece of the reply that is streaming. It is not durable yet.",
+	EventRewound:     "The head moved to another line: list the messages again.",
+	EventFiles:       "The thread's files changed.",
+	EventDeleted:     "The thread was deleted.",
+	EventSettings:    "The settings changed; `settings` holds them.",
+	EventConnections: "A connection was saved or deleted.",
+}
+
+// Event is the params of the notification "event".
+type Event struct {
+	Stream   string              `json:"stream" jsonschema:"Changes at each start of the engine."`
+	Seq      int64               `json:"seq" jsonschema:"Counts from 1 within a stream. On a gap or a new stream, read the state again."`
+	Thread   string              `json:"thread,omitempty"`
+	Type     EventType           `json:"type"`
+	Status   Status              `json:"status,omitempty"`
+	State    *Thread             `json:"state,omitempty"`
+	Message  *transcript.Message `json:"message,omitempty"`
+	Delta    *Delta              `json:"delta,omitempty"`
+	Settings *Settings           `json:"settings,omitempty"`
+}
+
+// Delta is a piece of a streaming reply.
+type Delta struct {
+	Attempt   string `json:"attempt"`
+	Index     int64  `json:"index" jsonschema:"Counts from 0 within the attempt. Skip one below the activity's deltas."`
+	Text      string `json:"text,omitempty"`
+	Reasoning string `json:"reasoning,omitempty"`
+}

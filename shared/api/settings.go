@@ -1,0 +1,42 @@
+package api
+
+// Version is the product's version.
+const Version = "0.1.0"
+
+// Meta describes an engine.
+type Meta struct {
+	API          int      `json:"api" jsonschema:"Always 1."`
+	Version      string   `json:"version"`
+	Schema       int      `json:"schema" jsonschema:"The format version of the stores that it writes."`
+	Stream       string   `json:"stream" jsonschema:"The id of this start of the engine, as in its events."`
+	Limits       Limits   `json:"limits"`
+	Capabilities []string `json:"capabilities" jsonschema:"Such as kind:chat for a wire format, or tool:read for a tool."`
+}
+
+// Approval says when page tools ask first.
+type Approval string
+
+// The approval modes.
+const (
+	ApprovalFull Approval = "full"
+	ApprovalAuto Approval = "auto"
+	ApprovalAsk  Approval = "ask"
+)
+
+// Settings hold for every thread.
+type Settings struct {
+	PageRead      bool      `json:"pageRead" jsonschema:"Threads may read tabs and open their own."`
+	PageAct       bool      `json:"pageAct" jsonschema:"Threads may click and type in tabs."`
+	Approval      Approval  `json:"approval"`
+	ResendUnknown bool      `json:"resendUnknown" jsonschema:"A model request whose outcome is unknown is sent again without asking."`
+	DefaultModel  *ModelRef `json:"defaultModel,omitempty" jsonschema:"What the panel starts new threads with."`
+}
+
+// SettingsChange holds the settings to change.
+type SettingsChange struct {
+	PageRead      *bool     `json:"pageRead,omitempty"`
+	PageAct       *bool     `json:"pageAct,omitempty"`
+	Approval      Approval  `json:"approval,omitempty"`
+	ResendUnknown *bool     `json:"resendUnknown,omitempty"`
+	DefaultModel  *ModelRef `json:"defaultModel,omitempty"`
+}

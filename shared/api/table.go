@@ -1,0 +1,54 @@
+package api
+
+// The methods of API v1.
+var (
+	MetaGet     = define[Empty, Meta]("meta.get", "Describes the engine.", forBrowser)
+	SettingsGet = define[Empty, Settings]("settings.get", "Returns the settings.")
+	SettingsSet = define[SettingsChange, Settings]("settings.set", "Changes the settings that are given, and returns them all.")
+
+	ConnectionsPut    = define[Connection, Connection]("connections.put", "Saves a connection to a model server, and returns it with its URL tidied.")
+	ConnectionsGet    = define[ConnectionRef, Connection]("connections.get", "Returns one connection.")
+	ConnectionsList   = define[Empty, ConnectionList]("connections.list", "Lists the connections.")
+	ConnectionsDelete = define[ConnectionRef, Empty]("connections.delete", "Forgets a connection; the host forgets its key. Its threads stay.")
+	ConnectionsTest   = define[ModelRef, Empty]("connections.test", "Sends the model one very short request. The error says what is wrong.", slow)
+	ModelsList        = define[ConnectionRef, ModelList]("models.list", "Asks a connection's server for its models.", slow)
+
+	KeysPut    = define[KeyParams, Empty]("keys.put", "Saves a connection's key, for the origin that the connection has now.", byHost)
+	KeysDelete = define[ConnectionRef, Empty]("keys.delete", "Forgets a connection's key.", byHost)
+	KeysList   = define[Empty, KeyList]("keys.list", "Says which connections have a key. No method returns a key.", byHost)
+
+	ThreadsCreate = define[CreateParams, Thread]("threads.create", "Starts an empty thread.")
+	ThreadsGet    = define[ThreadRef, Thread]("threads.get", "Returns a thread's present state.")
+	ThreadsList   = define[Empty, ThreadList]("threads.list", "Lists every thread: pinned ones first, then the most recently changed.")
+	ThreadsUpdate = define[UpdateParams, Thread]("threads.update", "Renames or pins a thread, or changes the model of its later requests.")
+	ThreadsDelete = define[ThreadRef, Empty]("threads.delete", "Stops a thread and deletes it with its files, for good.")
+	ThreadsRewind = define[RewindParams, Thread]("threads.rewind", "Moves the head to any revision of any line, transcript and files together, and cancels what runs. Nothing outside the thread is undone.")
+	ThreadsLines  = define[ThreadRef, LineList]("threads.lines", "Lists the lines that rewinds have left, newest first.")
+	ThreadsFork   = define[ForkParams, Thread]("threads.fork", "Copies the line up to a revision into a new thread, at rest.", slow)
+	ThreadsSearch = define[SearchParams, SearchHits]("threads.search", "Searches the titles and the current lines of all threads.")
+	ThreadsPrune  = define[PruneParams, Pruned]("threads.prune", "Frees what no line of a thread at rest reaches.", slow)
+
+	TurnSend     = define[SendParams, Thread]("turn.send", "Starts a turn, or steers the one that runs. Returns once the message is durable. It declines an open question, and continues past an unknown step.")
+	TurnEdit     = define[EditParams, Thread]("turn.edit", "Rewinds to just before one of the user's messages and sends another in its place, in one step.")
+	TurnStop     = define[ThreadRef, Thread]("turn.stop", "Cancels what runs. Every call gets a result, and queued messages stay queued.")
+	TurnRetry    = define[ResumeParams, Thread]("turn.retry", "Sends the unknown or failed attempt once more, as a new one.")
+	TurnContinue = define[ResumeParams, Thread]("turn.continue", "Goes on without repeating a tool call: the model is told what is unknown.")
+	TurnTakeBack = define[TakeBackParams, TakenBack]("turn.takeBack", "Withdraws a queued message. With none queued, it rewinds the unfinished turn, files included.")
+	TurnAnswer   = define[AnswerParams, Thread]("turn.answer", "Answers the thread's question. Allowing a switch question turns those switches on.")
+
+	MessagesList = define[MessagesParams, MessagePage]("messages.list", "Returns the newest page of the current line, oldest first.")
+
+	FilesList   = define[FilesParams, FilePage]("files.list", "Lists the workspace's files by path.")
+	FilesRead   = define[ReadParams, FileRange]("files.read", "Reads one range of a file.")
+	FilesWrite  = define[WriteParams, FileInfo]("files.write", "Creates or replaces a file, as a new revision.")
+	FilesDelete = define[DeleteParams, Empty]("files.delete", "Deletes a file, as a new revision.")
+
+	ThreadsExport  = define[ExportParams, Download]("threads.export", "Starts a download of a thread, as a bundle or as Markdown.")
+	ThreadsImport  = define[ImportParams, Thread]("threads.import", "Checks an uploaded bundle and makes it a new thread, at rest.", slow)
+	TransfersWrite = define[TransferWrite, Upload]("transfers.write", "Adds a range to an upload, for files.write or threads.import.")
+	TransfersRead  = define[TransferRead, TransferRange]("transfers.read", "Reads the next range of a download. The last range can be asked for again.", slow)
+	TransfersClose = define[TransferRef, Empty]("transfers.close", "Ends an upload or a download. One that lies idle for ten minutes ends by itself.")
+
+	StorageUsage = define[Empty, Usage]("storage.usage", "Reports the disk space of each thread.")
+	StorageCheck = define[CheckParams, CheckReport]("storage.check", "Verifies stored threads, down to the digest of every chunk.", slow)
+)

@@ -1,0 +1,104 @@
+package api
+
+import "bobbin/shared/transcript"
+
+// Status is what a thread is doing.
+type Status string
+
+// The statuses.
+const (
+	StatusIdle        Status = "idle"
+	StatusRunning     Status = "running"
+	StatusWaiting     Status = "waiting"
+	StatusStopped     Status = "stopped"
+	StatusInterrupted Status = "interrupted"
+	StatusFailed      Status = "failed"
+	StatusMoved       Status = "moved"
+)
+
+// ThreadSummary is a thread as the list shows it.
+type ThreadSummary struct {
+	ID         string `json:"id"`
+	Title      string `json:"title" jsonschema:"Taken from the first message, unless one is given."`
+	Head       int64  `json:"head" jsonschema:"The current revision."`
+	Status     Status `json:"status"`
+	Connection string `json:"connection"`
+	Model      string `json:"model"`
+	Pinned     bool   `json:"pinned,omitempty"`
+	Created    int64  `json:"created" jsonschema:"Unix milliseconds."`
+	Updated    int64  `json:"updated" jsonschema:"Unix milliseconds."`
+	Problem    *Error `json:"problem,omitempty" jsonschema:"Trouble with the thread's store: corrupt when it is damaged, unavailable while it cannot be written."`
+}
+
+// Thread is a thread's present state.
+type Thread struct {
+	ThreadSummary
+	ContextTokens int64                `json:"contextTokens" jsonschema:"The size of the model's window."`
+	Reason        string               `json:"reason,omitempty" jsonschema:"Why the thread is failed, interrupted or stopped, and what to do."`
+	Question      *transcript.Question `json:"question,omitempty" jsonschema:"Set while it is waiting."`
+	Unknown       *UnknownStep         `json:"unknown,omitempty" jsonschema:"Set while it is interrupted."`
+	Activity      *Activity            `json:"activity,omitempty" jsonschema:"Set while it is running."`
+	Queue         []QueuedMessage      `json:"queue" jsonschema:"Messages that join before the next model request."`
+	Undo          int64                `json:"undo,omitempty" jsonschema:"Until the head moves on after a rewind: the revision that undoes it."`
+}
+
+// UnknownStep is an attempt whose outcome nobody knows.
+type UnknownStep struct {
+	Attempt string `json:"attempt"`
+	Tool    string `json:"tool,omitempty" jsonschema:"Absent for a model request."`
+}
+
+// ActivityKind is the sort of step that a running thread is at.
+type ActivityKind string
+
+// The kinds of activity.
+const (
+	ActivityModel   ActivityKind = "model"
+	ActivityTool    ActivityKind = "tool"
+	ActivitySummary ActivityKind = "summary"
+	// ActivityWait is the pause after a provider's refusal.
+	ActivityWait ActivityKind = "wait"
+)
+
+// Activity is the step that a running thread is at.
+type Activity struct {
+	Kind    ActivityKind `json:"kind"`
+	Attempt string       `json:"attempt,omitempty"`
+	Call    string       `json:"call,omitempty" jsonschema:"For a tool: the id of its call."`
+
+	Text      string `json:"text,omitempty" jsonschema:"For a model: the reply so far."`
+	Reasoning string `json:"reasoning,omitempty"`
+	Deltas    int64  `json:"deltas,omitempty" jsonschema:"How many delta events the text and reasoning include."`
+
+	Until  int64  `json:"until,omitempty" jsonschema:"For a wait: its end, in Unix milliseconds."`
+	Wait   int    `json:"wait,omitempty" jsonschema:"For a wait: its number, from 1."`
+	Reason string `json:"reason,omitempty" jsonschema:"For a wait: what the provider said."`
+}
+
+// ThreadRef names a thread.
+type ThreadRef struct {
+	Thread string `json:"thread"`
+}
+
+// ThreadList is the result of threads.list.
+type ThreadList struct {
+	Threads []ThreadSummary `json:"threads"`
+}
+
+// CreateParams are the params of threads.create.
+type CreateParams struct {
+	Connection    string `json:"connection"`
+	Model         string `json:"model"`
+	Title         string `json:"title,omitempty"`
+	ContextTokens int64  `json:"contextTokens,omitempty" jsonschema:"The model's window, at least 2,048. The default depends on the connection's kind."`
+}
+
+// UpdateParams are the params of threads.update.
+type UpdateParams struct {
+	Thread        string  `json:"thread"`
+	Title         *string `json:"title,omitempty"`
+	Pinned        *bool   `json:"pinned,omitempty"`
+	Connection    string  `json:"connection,omitempty"`
+	Model         string  `json:"model,omitempty"`
+	ContextTokens *int64  `json:"contextTokens,omitempty" jsonschema:"0 brings back the default."`
+}

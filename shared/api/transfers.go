@@ -1,0 +1,58 @@
+package api
+
+// ExportFormat is what threads.export writes.
+type ExportFormat string
+
+// The export formats.
+const (
+	FormatBundle   ExportFormat = "bundle"
+	FormatMarkdown ExportFormat = "markdown"
+)
+
+// ExportParams are the params of threads.export.
+type ExportParams struct {
+	Thread string       `json:"thread"`
+	Format ExportFormat `json:"format,omitempty" jsonschema:"bundle by default."`
+}
+
+// Download is a stream to fetch with transfers.read.
+type Download struct {
+	Transfer string `json:"transfer"`
+	Name     string `json:"name" jsonschema:"A file name to save it under."`
+}
+
+// ImportParams are the params of threads.import.
+type ImportParams struct {
+	Transfer string `json:"transfer" jsonschema:"The upload that holds the bundle. The call ends it."`
+}
+
+// TransferRef names an upload or a download.
+type TransferRef struct {
+	Transfer string `json:"transfer"`
+}
+
+// TransferWrite are the params of transfers.write.
+type TransferWrite struct {
+	Transfer string `json:"transfer,omitempty" jsonschema:"Absent for the first range."`
+	Offset   int64  `json:"offset,omitempty" jsonschema:"At most the size so far, so a range can be sent again."`
+	Data     []byte `json:"data"`
+}
+
+// Upload is the result of transfers.write.
+type Upload struct {
+	Transfer string `json:"transfer"`
+	Size     int64  `json:"size"`
+}
+
+// TransferRead are the params of transfers.read.
+type TransferRead struct {
+	Transfer string `json:"transfer"`
+	Offset   int64  `json:"offset,omitempty"`
+}
+
+// TransferRange is the result of transfers.read.
+type TransferRange struct {
+	Data    []byte `json:"data"`
+	Done    bool   `json:"done"`
+	Warning string `json:"warning,omitempty" jsonschema:"With the last range: what a damaged thread's export lacks."`
+}

@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"io"
+
+	"bobbin/shared/internal/port"
+)
+
+// Ports is all that a host supplies.
+type Ports struct {
+	Disk Disk
+	HTTP HTTP
+	// App may be nil: threads then have only the file tools.
+	App App
+	// Clock defaults to the Go runtime's.
+	Clock Clock
+	// Random defaults to crypto/rand.
+	Random io.Reader
+}
+
+type (
+	// Disk is one flat folder that the engine owns alone.
+	Disk = port.Disk
+	// File is an open file of a Disk.
+	File = port.File
+	// HTTP sends a request once, and adds its secret.
+	HTTP = port.HTTP
+	// HTTPRequest is a request without its secret.
+	HTTPRequest = port.HTTPRequest
+	// HTTPResponse is a response whose body is still streaming.
+	HTTPResponse = port.HTTPResponse
+	// SecretHeader asks the host to add a connection's key.
+	SecretHeader = port.SecretHeader
+	// App runs the tools that live outside the engine.
+	App = port.App
+	// AppCall is one attempt at an App's tool.
+	AppCall = port.AppCall
+	// SharedTab is a tab, and the message that it was shared with.
+	SharedTab = port.SharedTab
+	// Clock tells the time and runs timers.
+	Clock = port.Clock
+)
+
+var (
+	// ErrDiskFull is wrapped by a Disk's errors when there is no room.
+	ErrDiskFull = port.ErrDiskFull
+	// ErrNotSent is wrapped by HTTP's errors when the request never reached a server.
+	ErrNotSent = port.ErrNotSent
+)

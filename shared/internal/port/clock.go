@@ -1,0 +1,23 @@
+package port
+
+import "time"
+
+// Clock tells the time and runs timers.
+type Clock interface {
+	// Now is in the user's time zone.
+	Now() time.Time
+	// AfterFunc runs f on a goroutine of its own after d, unless stop is called first.
+	AfterFunc(d time.Duration, f func()) (stop func())
+}
+
+// SystemClock is the Go runtime's clock.
+type SystemClock struct{}
+
+// Now implements Clock.
+func (SystemClock) Now() time.Time { return time.Now() }
+
+// AfterFunc implements Clock.
+func (SystemClock) AfterFunc(d time.Duration, f func()) (stop func()) {
+	timer := time.AfterFunc(d, f)
+	return func() { timer.Stop() }
+}

@@ -1,0 +1,48 @@
+// Package provider turns transcripts into model requests, and responses into
+// replies. It has one subpackage for each wire format, and sends nothing itself.
+package provider
+
+import (
+	"time"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
+	"bobbin/shared/transcript"
+)
+
+// Wire is one wire format.
+type Wire interface {
+	// BaseURL tidies a URL as a person typed or pasted it, or says what is wrong with it.
+	BaseURL(typed string) (string, error)
+	// DefaultWindow is the context size, in tokens, of a thread that names none.
+	DefaultWindow() int64
+	// Encode builds a streaming request. The same messages always give the same bytes.
+	Encode(request Request) (port.HTTPRequest, error)
+	// Decode reads a response to its end, of any status, and calls stream for each
+	// piece of text or reasoning. It does not close the body.
+	Decode(request Request, response port.HTTPResponse, now time.Time, stream func(Piece)) transcript.Reply
+	// ListModels builds the request for a server's models; ReadModels reads its response.
+	ListModels(connection api.Connection) port.HTTPRequest
+	ReadModels(connection api.Connection, response port.HTTPResponse) ([]api.Model, error)
+}
+
+// Request is what to ask a model.
+type Request struct {
+	Connection api.Connection
+	Model      string
+	Setup      transcript.Setup
+	// Messages are user, summary, assistant and tool messages. None is partial, and
+	// each call is followed, in order, by its result. Send a user's message or a
+	// summary as its Prompt.
+	Messages []transcript.Message
+	// Window is the context size in tokens.
+	Window int64
+	// MaxOutput caps the reply, in tokens. Zero leaves that to the server.
+	MaxOutput int64
+	// Cache, if not nil, keeps each message's encoding by its id, so that a step
+	// encodes only what is new. The caller drops it when the connection or model changes.
+	Cache map[int64][]byte
+}
+
+// Piece is the next bit of a streaming reply.
+type Piece struct{ Text, Reasoning string }

@@ -1,0 +1,38 @@
+// Package tools holds what a model can call: one file for each tool, with its
+// schema, description and behaviour.
+package tools
+
+import (
+	"bobbin/shared/internal/workspace"
+	"bobbin/shared/transcript"
+)
+
+// Tool has exactly one of Local and Outside. Both take the arguments as the model
+// wrote them, and report a model's mistakes as an error outcome.
+type Tool struct {
+	Spec transcript.ToolSpec
+	// Local touches only the store, so it runs inside a transaction and needs no
+	// attempt. Its error is a failure of the store, which undoes the transaction.
+	Local func(files *Files, arguments string) (transcript.Report, error)
+	// Outside acts on the world, under a durable attempt.
+	Outside func(app App, arguments string) transcript.Report
+}
+
+// Files is what a local tool works on.
+type Files struct {
+	// Tree is the workspace. A tool that changes it puts the new tree here.
+	Tree workspace.Tree
+	// Budget is the most bytes of text that the model can take in one result.
+	Budget int
+}
+
+// App is an outside tool's way to the host's executor.
+type App interface {
+	// Call performs the tool call's own attempt, so it can be used once.
+	Call(name string, args any) transcript.Report
+	// Step performs a nested attempt. If this tool call is being run again, after a
+	// question or by Retry, a step whose key already succeeded gives its stored report.
+	Step(key, name string, args any) transcript.Report
+	// Budget is the most bytes of text that the model can take in one result.
+	Budget() int
+}

@@ -1,0 +1,110 @@
+// Package transcript defines a thread's messages. Their JSON is both the stored
+// form and the form in API v1, so fields are only ever added.
+package transcript
+
+import "strings"
+
+// Role says who or what a message comes from.
+type Role string
+
+// The roles of a message.
+const (
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	// RoleTool holds the result of one call. Results follow their calls in order.
+	RoleTool Role = "tool"
+	// RoleSummary stands in, for the model, for the messages up to its watermark.
+	RoleSummary Role = "summary"
+	// RoleSetup holds the system prompt and tools. It is not listed by the API.
+	RoleSetup Role = "setup"
+)
+
+// Message is one entry of a transcript.
+type Message struct {
+	ID       int64   `json:"id" jsonschema:"Unique in the thread, and rising along a line."`
+	Revision int64   `json:"revision" jsonschema:"The revision that added the message. Rewind to it to keep the message and drop what follows."`
+	Role     Role    `json:"role"`
+	Time     int64   `json:"time" jsonschema:"Unix milliseconds."`
+	Blocks   []Block `json:"blocks"`
+
+	Tab   *Tab   `json:"tab,omitempty" jsonschema:"The tab that the user shared with the message."`
+	Facts string `json:"facts,omitempty" jsonschema:"What the model is told after the user's text: the date and the shared tab."`
+
+	Source  *Source `json:"source,omitempty" jsonschema:"The model that wrote a reply or a summary."`
+	Usage   *Usage  `json:"usage,omitempty" jsonschema:"Absent when the provider did not report it."`
+	Partial bool    `json:"partial,omitempty" jsonschema:"The reply was stopped or broke off. It is shown, but never sent to a model."`
+	Clipped bool    `json:"clipped,omitempty" jsonschema:"The reply ended at the model's output limit."`
+
+	Summary *Summary `json:"summary,omitempty"`
+	Setup   *Setup   `json:"setup,omitempty"`
+}
+
+// Tab is a browser tab as the page tools name it.
+type Tab struct {
+	ID    int64  `json:"id" jsonschema:"The page tools' number for the tab, valid for one run of the browser."`
+	URL   string `json:"url,omitempty"`
+	Title string `json:"title,omitempty"`
+}
+
+// Source names a model. Opaque reasoning is replayed only to its own source.
+type Source struct {
+	Connection string `json:"connection"`
+	Kind       string `json:"kind"`
+	Model      string `json:"model"`
+}
+
+// Usage counts the tokens of one model request.
+type Usage struct {
+	Input      int64 `json:"input" jsonschema:"All input tokens, cached ones included."`
+	Output     int64 `json:"output" jsonschema:"All output tokens, reasoning included."`
+	CacheRead  int64 `json:"cacheRead,omitempty"`
+	CacheWrite int64 `json:"cacheWrite,omitempty"`
+	Reasoning  int64 `json:"reasoning,omitempty"`
+}
+
+// Summary says what a summary message replaces, and what it keeps word for word.
+type Summary struct {
+	Through  int64     `json:"through" jsonschema:"The id of the last message that the summary covers."`
+	Requests []Request `json:"requests,omitempty"`
+	Pages    []Page    `json:"pages,omitempty"`
+	Prompt   string    `json:"prompt" jsonschema:"The whole text that the model is sent in place of those messages."`
+}
+
+// Request is a user's message as a summary keeps it.
+type Request struct {
+	Message int64  `json:"message"`
+	Text    string `json:"text"`
+}
+
+// Text joins the message's text blocks.
+func (m Message) Text() string {
+	var parts []string
+	for _, block := range m.Blocks {
+		if block.Type == BlockText {
+			parts = append(parts, block.Text)
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// Prompt is the text that a model is sent for a user's message or a summary.
+func (m Message) Prompt() string {
+	switch {
+	case m.Summary != nil:
+		return m.Summary.Prompt
+	case m.Facts != "":
+		return m.Text() + "\n\n" + m.Facts
+	}
+	return m.Text()
+}
+
+// Calls lists the message's tool calls in order.
+func (m Message) Calls() []Call {
+	var calls []Call
+	for _, block := range m.Blocks {
+		if block.Call != nil {
+			calls = append(calls, *block.Call)
+		}
+	}
+	return calls
+}

@@ -1,0 +1,62 @@
+package transcript
+
+import "fmt"
+
+// Outcome is how an effect or a tool call ended.
+type Outcome string
+
+// The outcomes. Every one but OutcomeUnknown and OutcomeStopped says for certain what happened.
+const (
+	OutcomeOK      Outcome = "ok"
+	OutcomeError   Outcome = "error"
+	OutcomeDenied  Outcome = "denied"
+	OutcomeStopped Outcome = "stopped"
+	OutcomeUnknown Outcome = "unknown"
+	// OutcomeQuestion means that nothing was done, and the user must answer first.
+	OutcomeQuestion Outcome = "question"
+	// OutcomeUnsent means that an attempt was reserved but its effect never began.
+	OutcomeUnsent Outcome = "unsent"
+)
+
+// Report is what came of a tool call, or of one step of it.
+type Report struct {
+	Outcome Outcome `json:"outcome"`
+	// Text has no outcome prefix; ForModel adds it.
+	Text     string    `json:"text,omitempty"`
+	Page     *Page     `json:"page,omitempty"`
+	Question *Question `json:"question,omitempty"`
+}
+
+// Reportf builds a report with formatted text.
+func Reportf(outcome Outcome, format string, args ...any) Report {
+	return Report{Outcome: outcome, Text: fmt.Sprintf(format, args...)}
+}
+
+// ForModel is the report's text, led by its outcome unless that is a success.
+func (r Report) ForModel() string {
+	if r.Outcome == OutcomeOK {
+		return r.Text
+	}
+	return string(r.Outcome) + ": " + r.Text
+}
+
+// QuestionKind says what allowing a question does.
+type QuestionKind string
+
+// The kinds of question.
+const (
+	// QuestionSwitch offers to turn on the settings that it names.
+	QuestionSwitch QuestionKind = "switch"
+	// QuestionApproval asks for leave to do one thing.
+	QuestionApproval QuestionKind = "approval"
+)
+
+// Question is what a waiting thread asks the user.
+type Question struct {
+	ID       string       `json:"id" jsonschema:"Set by the engine; pass it to turn.answer."`
+	Kind     QuestionKind `json:"kind"`
+	Text     string       `json:"text"`
+	Detail   string       `json:"detail,omitempty" jsonschema:"The whole URL or text that would leave the browser."`
+	Switches []string     `json:"switches,omitempty" jsonschema:"The settings that allowing turns on: pageRead, pageAct or both."`
+	Token    string       `json:"token,omitempty" jsonschema:"The executor's name for what was asked. It gets it back once the user allows."`
+}
