@@ -1,0 +1,3 @@
+// Imports that the bundler resolves.
+declare module "*.css" {}
+declare module "go:wasm_exec" {}

@@ -1,0 +1,61 @@
+// Command scripts runs the project's tasks: go run ./scripts COMMAND.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"bobbin/internal/build"
+	"bobbin/scripts/internal/apigen"
+)
+
+type command struct {
+	name, summary string
+	run           func(ctx context.Context, checkout build.Checkout, args []string) error
+}
+
+var commands = []command{
+	{"generate", "Write the TypeScript types and docs/api.md from shared/api", withoutArgs(generate)},
+}
+
+func main() {
+	at := slices.IndexFunc(commands, func(c command) bool { return len(os.Args) > 1 && os.Args[1] == c.name })
+	if at < 0 {
+		fmt.Fprint(os.Stderr, "Usage: go run ./scripts COMMAND\n\n")
+		for _, c := range commands {
+			fmt.Fprintf(os.Stderr, "  %-9s %s\n", c.name, c.summary)
+		}
+		os.Exit(2)
+	}
+	if err := run(commands[at], os.Args[2:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(c command, args []string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	checkout, err := build.Find(ctx)
+	if err != nil {
+		return err
+	}
+	return c.run(ctx, checkout, args)
+}
+
+func withoutArgs(task func(context.Context, build.Checkout) error) func(context.Context, build.Checkout, []string) error {
+	return func(ctx context.Context, checkout build.Checkout, args []string) error {
+		if len(args) > 0 {
+			return fmt.Errorf("this command takes no arguments, but got %q", args[0])
+		}
+		return task(ctx, checkout)
+	}
+}
+
+func generate(_ context.Context, checkout build.Checkout) error {
+	return apigen.Write(checkout.Root)
+}
