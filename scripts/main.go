@@ -19,6 +19,7 @@ type command struct {
 }
 
 var commands = []command{
+	{"build", "Write dist/extension, dist/embed and dist/bobbin", withoutArgs(buildAll)},
 	{"generate", "Write the TypeScript types and docs/api.md from shared/api", withoutArgs(generate)},
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -57,12 +56,4 @@ func Quietly(command *exec.Cmd) error {
 		return fmt.Errorf("%s: %w\n%s", strings.Join(command.Args, " "), err, output)
 	}
 	return nil
-}
-
-// emptyDir makes dir an empty folder.
-func emptyDir(dir string) error {
-	if err := os.RemoveAll(dir); err != nil {
-		return err
-	}
-	return os.MkdirAll(dir, 0o755)
 }

@@ -1,0 +1,52 @@
+package build
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	esbuild "github.com/evanw/esbuild/pkg/api"
+)
+
+// bundle writes each entry point, with all that it imports, into dir.
+func (c Checkout) bundle(dir string, format esbuild.Format, entries ...esbuild.EntryPoint) error {
+	result := esbuild.Build(esbuild.BuildOptions{
+		AbsWorkingDir:       c.Root,
+		EntryPointsAdvanced: entries,
+		Outdir:              dir,
+		Format:              format,
+		Bundle:              true,
+		Write:               true,
+		Target:              esbuild.ES2024,
+		Charset:             esbuild.CharsetASCII,
+		Plugins:             []esbuild.Plugin{c.goSupport()},
+	})
+	problems := append(
+		esbuild.FormatMessages(result.Errors, esbuild.FormatMessagesOptions{Kind: esbuild.ErrorMessage}),
+		esbuild.FormatMessages(result.Warnings, esbuild.FormatMessagesOptions{Kind: esbuild.WarningMessage})...,
+	)
+	if len(problems) > 0 {
+		return errors.New(strings.Join(problems, ""))
+	}
+	return nil
+}
+
+// goSupport resolves "go:wasm_exec" to the script that matches the Go toolchain.
+func (c Checkout) goSupport() esbuild.Plugin {
+	resolve := func(esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
+		return esbuild.OnResolveResult{Path: "wasm_exec.js", Namespace: "go"}, nil
+	}
+	load := func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
+		script, err := os.ReadFile(filepath.Join(c.GoRoot, "lib", "wasm", args.Path))
+		return esbuild.OnLoadResult{Contents: new(string(script))}, err
+	}
+	return esbuild.Plugin{Name: "go", Setup: func(plugin esbuild.PluginBuild) {
+		plugin.OnResolve(esbuild.OnResolveOptions{Filter: `^go:wasm_exec$`}, resolve)
+		plugin.OnLoad(esbuild.OnLoadOptions{Filter: `.`, Namespace: "go"}, load)
+	}}
+}
+
+func entry(source, name string) esbuild.EntryPoint {
+	return esbuild.EntryPoint{InputPath: source, OutputPath: name}
+}

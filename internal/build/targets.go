@@ -1,0 +1,133 @@
+package build
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	esbuild "github.com/evanw/esbuild/pkg/api"
+
+	"bobbin/shared/api"
+)
+
+// WasmEnv makes the go command target the browser.
+var WasmEnv = []string{"GOOS=js", "GOARCH=wasm"}
+
+// Extension replaces dir with the unpacked extension.
+func (c Checkout) Extension(ctx context.Context, dir string) error {
+	if err := c.prepare(ctx, dir); err != nil {
+		return err
+	}
+	if err := c.bundle(dir, esbuild.FormatESModule,
+		entry("extension/panel/main.tsx", "panel"),
+		entry("extension/background/main.ts", "background"),
+		entry("extension/offscreen/main.ts", "offscreen"),
+		entry("extension/offscreen/worker.ts", "worker"),
+	); err != nil {
+		return err
+	}
+	// Scripts that are injected into a page cannot be modules.
+	if err := c.bundle(dir, esbuild.FormatIIFE, entry("extension/page/main.ts", "page")); err != nil {
+		return err
+	}
+	if err := c.copyInto(dir, "extension/manifest.json", "extension/panel/panel.html", "extension/offscreen/engine.html"); err != nil {
+		return err
+	}
+	icons, err := fs.Glob(os.DirFS(c.Root), "extension/icons/*.png")
+	if err != nil {
+		return err
+	}
+	if err := c.copyInto(filepath.Join(dir, "icons"), icons...); err != nil {
+		return err
+	}
+	return c.engine(ctx, dir)
+}
+
+// Embed replaces dir with the npm package that runs the engine in any web app.
+func (c Checkout) Embed(ctx context.Context, dir string) error {
+	if err := c.prepare(ctx, dir); err != nil {
+		return err
+	}
+	if err := c.bundle(dir, esbuild.FormatESModule, entry("wasm/embed/index.ts", "index")); err != nil {
+		return err
+	}
+	if err := Quietly(c.Node(ctx, "typescript/bin/tsc", "--project", "tsconfig.embed.json", "--outDir", dir)); err != nil {
+		return err
+	}
+	manifest, err := json.MarshalIndent(map[string]any{
+		"name":    "bobbin",
+		"version": api.Version,
+		"license": "MIT",
+		"type":    "module",
+		"exports": map[string]string{".": "./index.js", "./bobbin.wasm": "./bobbin.wasm"},
+	}, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(dir, "package.json"), append(manifest, '\n'), 0o644); err != nil {
+		return err
+	}
+	return c.engine(ctx, dir)
+}
+
+// Companion writes the bobbin program into dir, and returns its path.
+func (c Checkout) Companion(ctx context.Context, dir string) (string, error) {
+	program := filepath.Join(dir, Executable("bobbin"))
+	return program, c.compile(ctx, nil, "./companion/cmd/bobbin", program)
+}
+
+// Executable is the file name of a program on this system.
+func Executable(name string) string {
+	if runtime.GOOS == "windows" {
+		return name + ".exe"
+	}
+	return name
+}
+
+func (c Checkout) prepare(ctx context.Context, dir string) error {
+	if err := c.InstallPackages(ctx); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	return c.copyInto(dir, "LICENSE")
+}
+
+// engine goes through the cache because Go skips the slow link only when its output is already there.
+func (c Checkout) engine(ctx context.Context, dir string) error {
+	return WithCache(ctx, "wasm", func(cache string) error {
+		linked := filepath.Join(cache, "bobbin.wasm")
+		if err := c.compile(ctx, WasmEnv, "./wasm", linked); err != nil {
+			return err
+		}
+		return copyFile(linked, dir)
+	})
+}
+
+func (c Checkout) compile(ctx context.Context, env []string, pkg, output string) error {
+	return Quietly(c.Command(ctx, env, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", output, pkg))
+}
+
+func (c Checkout) copyInto(dir string, names ...string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := copyFile(c.Path(name), dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func copyFile(source, dir string) error {
+	content, err := os.ReadFile(source)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, filepath.Base(source)), content, 0o644)
+}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"bobbin/internal/build"
+)
+
+const extensionDir = "dist/extension"
+
+func buildAll(ctx context.Context, checkout build.Checkout) error {
+	if err := checkout.Extension(ctx, checkout.Path(extensionDir)); err != nil {
+		return err
+	}
+	fmt.Println("Built", checkout.Path(extensionDir))
+	if err := checkout.Embed(ctx, checkout.Path("dist/embed")); err != nil {
+		return err
+	}
+	fmt.Println("Built", checkout.Path("dist/embed"))
+	program, err := checkout.Companion(ctx, checkout.Path("dist"))
+	if err != nil {
+		return err
+	}
+	fmt.Println("Built", program)
+	return nil
+}
