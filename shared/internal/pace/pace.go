@@ -1,0 +1,31 @@
+// Package pace keeps long work from starving a browser worker. Go computation there
+// blocks every message, Stop included, until all goroutines sleep.
+package pace
+
+import (
+	"runtime"
+	"time"
+)
+
+const (
+	stretch = 10 * time.Millisecond
+	rest    = time.Millisecond
+)
+
+// Pacer paces one piece of work. Its zero value is ready to use.
+type Pacer struct {
+	since time.Time
+}
+
+// Step sleeps for a moment if the work has run for a while. Natively it does nothing.
+// It reads the clock, so call it for each chunk or row, not for each byte.
+func (p *Pacer) Step() {
+	switch {
+	case runtime.GOOS != "js":
+	case p.since.IsZero():
+		p.since = time.Now()
+	case time.Since(p.since) >= stretch:
+		time.Sleep(rest)
+		p.since = time.Now()
+	}
+}
