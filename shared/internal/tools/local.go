@@ -1,0 +1,43 @@
+package tools
+
+import (
+	"fmt"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/strictjson"
+	"bobbin/shared/transcript"
+)
+
+// local makes a Tool.Local of a function from decoded arguments to a result's text.
+func local[Args any](run func(*Files, Args) (string, error)) func(*Files, string) (transcript.Report, error) {
+	return func(files *Files, arguments string) (transcript.Report, error) {
+		var args Args
+		if err := strictjson.Decode([]byte(arguments), &args); err != nil {
+			return transcript.Reportf(transcript.OutcomeError, "bad arguments: %v. Correct them and call the tool again.", err), nil
+		}
+		text, err := run(files, args)
+		switch {
+		case err == nil:
+			return transcript.Report{Outcome: transcript.OutcomeOK, Text: text}, nil
+		case api.KindOf(err) == api.Corrupt:
+			return transcript.Reportf(transcript.OutcomeError, "%v. Tell the user; rewinding the thread may bring the file back.", err), nil
+		case isRefusal(err):
+			return transcript.Report{Outcome: transcript.OutcomeError, Text: err.Error()}, nil
+		}
+		return transcript.Report{}, err
+	}
+}
+
+// isRefusal tells what a model can work around from a failure of the store.
+func isRefusal(err error) bool {
+	kind := api.KindOf(err)
+	return kind == api.Invalid || kind == api.NotFound || kind == api.Limit || kind == api.Corrupt
+}
+
+// counted puts a number before a noun, in the right form.
+func counted[N int | int64](count N, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
