@@ -1,0 +1,108 @@
+package provider
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
+	"bobbin/shared/transcript"
+)
+
+// Marshal encodes JSON without spending six bytes on every < and >.
+func Marshal(value any) ([]byte, error) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), err
+}
+
+// Body is the JSON object of head's fields, the list, and tail's fields. Head must have
+// one. With all that varies in tail, each request of a thread starts with the one before.
+func Body(head any, name string, list [][]byte, tail any) ([]byte, error) {
+	opening, err := Marshal(head)
+	if err != nil {
+		return nil, fmt.Errorf("encode the request: %w", err)
+	}
+	closing, err := Marshal(tail)
+	if err != nil {
+		return nil, fmt.Errorf("encode the request: %w", err)
+	}
+	size := len(opening) + len(name) + len(closing) + len(`,"":[]`)
+	for _, item := range list {
+		size += len(item) + 1
+	}
+	if size > api.MaxStepBytes {
+		return nil, api.Errorf(api.Limit, "The request to the model is larger than %d MiB. Rewind the thread, or start a new one.", api.MaxStepBytes>>20)
+	}
+	body := append(make([]byte, 0, size), opening[:len(opening)-1]...)
+	body = append(body, `,"`+name+`":[`...)
+	for at, item := range list {
+		if at > 0 {
+			body = append(body, ',')
+		}
+		body = append(body, item...)
+	}
+	if body = append(body, ']'); string(closing) != "{}" {
+		body = append(body, ',')
+	}
+	return append(body, closing[1:]...), nil
+}
+
+// FunctionTool is a tool as the formats that follow OpenAI's declare it.
+type FunctionTool struct {
+	Type     string   `json:"type"`
+	Function function `json:"function"`
+}
+
+type function struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+// FunctionTools declares tools.
+func FunctionTools(specs []transcript.ToolSpec) []FunctionTool {
+	var tools []FunctionTool
+	for _, spec := range specs {
+		tools = append(tools, FunctionTool{"function", function{spec.Name, spec.Description, json.RawMessage(spec.Schema)}})
+	}
+	return tools
+}
+
+// BearerRequest is a GET, or with a body a POST, to which the host adds the connection's key.
+func BearerRequest(connection api.Connection, url string, body []byte) port.HTTPRequest {
+	request := port.HTTPRequest{Method: "GET", URL: url, Secret: &port.SecretHeader{Connection: connection.ID, Name: "Authorization", Prefix: "Bearer "}}
+	if body != nil {
+		request.Method, request.Body = "POST", body
+		request.Header = map[string]string{"Content-Type": "application/json"}
+	}
+	return request
+}
+
+// ReadModels is Wire.ReadModels for any format. Parse fails on a body that is not its list.
+func ReadModels(connection api.Connection, response port.HTTPResponse, parse func(body []byte) ([]api.Model, error)) ([]api.Model, error) {
+	answer := answer{connection: connection, status: response.Status, header: response.Header}
+	if !succeeded(response) {
+		return nil, AsError(answer.refusal(readError(response.Body)))
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, api.MaxStepBytes+1))
+	if len(body) > api.MaxStepBytes {
+		err = errTooLong
+	}
+	if err != nil {
+		return nil, api.Errorf(api.Unavailable, "The list of models from %s could not be read: %s. Try again, or type the model's name.", answer.origin(), cause(err))
+	}
+	models, err := parse(body)
+	if err != nil {
+		return nil, AsError(answer.unexpected(body, "a list of models"))
+	}
+	models = slices.DeleteFunc(append([]api.Model{}, models...), func(model api.Model) bool { return model.ID == "" || len(model.ID) > api.MaxNameBytes })
+	slices.SortStableFunc(models, func(a, b api.Model) int { return strings.Compare(a.ID, b.ID) })
+	return slices.CompactFunc(models, func(a, b api.Model) bool { return a.ID == b.ID }), nil
+}

@@ -1,0 +1,125 @@
+package provider
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"html"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+const maxWordsBytes = 500
+
+// Complaint is an error in a server's own terms.
+type Complaint struct {
+	// Words is what the server said, on one line and of bounded length.
+	Words string
+	// labels holds the error's type and code, for matching.
+	labels string
+	// status is the code, where that is an HTTP status.
+	status         int
+	tokens, window int64
+}
+
+func (c *Complaint) Error() string { return c.Words }
+
+// errorFields is the union of the shapes in which servers report an error.
+type errorFields struct {
+	Error, Detail, Code json.RawMessage
+	Message, Type       string
+	Metadata            struct{ Raw json.RawMessage }
+	Tokens              int64 `json:"n_prompt_tokens"`
+	Window              int64 `json:"n_ctx"`
+}
+
+// ParseComplaint reads an error body, or a payload that holds an error, in any shape.
+func ParseComplaint(data []byte) *Complaint {
+	complaint := readComplaint(data, 4)
+	complaint.Words = oneLine(complaint.Words)
+	return &complaint
+}
+
+// Present reports whether a JSON field was there and not null.
+func Present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }
+
+// readComplaint unwraps at most depth layers, as proxies put one error inside another.
+func readComplaint(data []byte, depth int) Complaint {
+	data = bytes.TrimSpace(data)
+	var text string
+	var list []json.RawMessage
+	var fields errorFields
+	switch {
+	case !Present(data):
+		return Complaint{}
+	case depth == 0:
+		return Complaint{Words: string(data)}
+	case Unmarshal(data, &text) == nil:
+		return readComplaint([]byte(text), depth-1)
+	case Unmarshal(data, &list) == nil && len(list) > 0:
+		return readComplaint(list[0], depth-1)
+	case Unmarshal(data, &fields) != nil:
+		return Complaint{Words: string(data)}
+	}
+	inner := readComplaint(firstPresent(fields.Error, fields.Metadata.Raw, fields.Detail), depth-1)
+	words := cmp.Or(fields.Message, inner.Words, string(data))
+	if inner.Words != "" && inner.Words != words {
+		words += ": " + inner.Words
+	}
+	status, _ := strconv.Atoi(string(fields.Code))
+	if status < 400 || status > 599 {
+		status = inner.status
+	}
+	return Complaint{
+		Words:  words,
+		labels: fields.Type + " " + string(fields.Code) + " " + inner.labels,
+		status: status,
+		tokens: max(fields.Tokens, inner.tokens),
+		window: max(fields.Window, inner.window),
+	}
+}
+
+func firstPresent(fields ...json.RawMessage) json.RawMessage {
+	for _, field := range fields {
+		if Present(field) {
+			return field
+		}
+	}
+	return nil
+}
+
+func (c *Complaint) says(pattern *regexp.Regexp) bool {
+	return pattern.MatchString(c.Words) || pattern.MatchString(c.labels)
+}
+
+// number is the first number that pattern captures in the server's words.
+func (c *Complaint) number(pattern *regexp.Regexp) int64 {
+	match := pattern.FindStringSubmatch(c.Words)
+	if match == nil {
+		return 0
+	}
+	value, _ := strconv.ParseInt(strings.ReplaceAll(strings.Join(match[1:], ""), ",", ""), 10, 32)
+	return value
+}
+
+var titleElement = regexp.MustCompile(`(?i)<title[^>]*>([^<]*)`)
+
+// webPage reports whether body is markup, and gives its title.
+func webPage(body []byte) (title string, isPage bool) {
+	if !bytes.HasPrefix(bytes.TrimLeft(body, "\uFEFF \t\r\n"), []byte("<")) {
+		return "", false
+	}
+	if match := titleElement.FindSubmatch(body); match != nil {
+		title = oneLine(html.UnescapeString(string(match[1])))
+	}
+	return title, true
+}
+
+// oneLine makes a stranger's text safe to put in a sentence.
+func oneLine(text string) string {
+	text = strings.ToValidUTF8(shorten(text, 8*maxWordsBytes), "\uFFFD")
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return shorten(strings.Join(words, " "), maxWordsBytes)
+}

@@ -1,0 +1,191 @@
+package provider
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
+	"bobbin/shared/transcript"
+)
+
+// How servers word each cause. Statuses alone do not tell them apart.
+var (
+	saysQuota     = regexp.MustCompile(`(?i)insufficient[_ ](quota|credits|balance|funds)|credit balance is too low|billing_hard_limit`)
+	saysRateLimit = regexp.MustCompile(`(?i)rate[_ -]?limit|too many requests|throttl`)
+	saysOverflow  = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|exceed(s|ed)?\b.{0,40}\bcontext (window|length|size)|context (window|length|size).{0,20}exceed|` +
+		`maximum (context|prompt) length|(prompt|input) is too long|input token count|reduce the length of the messages|greater than the context length`)
+	saysBadKey  = regexp.MustCompile(`(?i)(invalid|incorrect)[_ ]api[_ ]key|api key not valid|valid api key`)
+	saysNoTools = regexp.MustCompile(`(?i)(not support|that supports?) (tool|function)|(tools?|function)( use| calling)?\W* (is|are) not (supported|enabled)|tools param requires|tool choice requires`)
+	saysNoModel = regexp.MustCompile(`(?i)model_not_found|\bmodel\b.{0,200}(not found|not exist)|(unknown|invalid|no such|not a valid) model`)
+	saysLasting = regexp.MustCompile(`(?i)failed to parse|input is not supported|jinja|requires more system memory|unable to load model`)
+	saysBusy    = regexp.MustCompile(`(?i)overloaded|server_error|server busy|unavailable`)
+
+	namesTokens = regexp.MustCompile(`(?i)(?:resulted in|requested(?: about)?|request (?:has|contains)|too long:|token count \(|request \() ?(\d[\d,]*)`)
+	namesWindow = regexp.MustCompile(`(?i)(?:length is|length of|limit of|allowed \(|context size \() ?(\d[\d,]*)|> (\d+) maximum`)
+)
+
+// answer is a response that holds no reply, with what is needed to explain it.
+type answer struct {
+	connection api.Connection
+	model      string
+	status     int
+	header     map[string]string
+	now        time.Time
+}
+
+// Unanswered is the reply to a request for which port.HTTP.Do returned err.
+func Unanswered(connection api.Connection, err error) transcript.Reply {
+	origin := Origin(connection.BaseURL)
+	if !errors.Is(err, port.ErrNotSent) {
+		return transcript.Reply{Outcome: transcript.OutcomeUnknown, Failure: failuref(transcript.FailureUnreachable,
+			"The connection to %s broke before it answered: %s. It may have received the request. Retry to send it again.", origin, cause(err))}
+	}
+	next := "Check the connection's URL and your network"
+	switch {
+	case connection.Kind == api.KindOllama:
+		next = "Start Ollama (open the app, or run \"ollama serve\") and check the connection's URL"
+	case isNearby(Host(connection.BaseURL)):
+		next = "Check that the server is running and that the connection's URL is right"
+	}
+	return failed(failuref(transcript.FailureUnreachable, "Could not reach %s: %s. %s, then try again.", origin, cause(err), next))
+}
+
+// AsError is a failure as the error of an API method.
+func AsError(failure *transcript.Failure) error {
+	kind := api.Invalid
+	switch failure.Kind {
+	case transcript.FailureKey:
+		kind = api.Unauthorized
+	case transcript.FailureRefused, transcript.FailureUnreachable:
+		kind = api.Unavailable
+	case transcript.FailureOverflow:
+		kind = api.Limit
+	case transcript.FailureRejected:
+	}
+	return api.Errorf(kind, "%s", failure.Message)
+}
+
+// refusal explains a response whose status is not a success.
+func (a answer) refusal(body []byte) *transcript.Failure {
+	title, isPage := webPage(body)
+	switch {
+	case a.status/100 == 3:
+		target, _, _ := strings.Cut(a.header["location"], "?")
+		return a.explain(transcript.FailureRejected, "redirects to "+cmp.Or(oneLine(target), "another address")+", and Bobbin follows no redirect", "",
+			"Set the connection's URL to the final address; it may need https.")
+	case isPage && a.status == 413:
+		return a.classify(Complaint{Words: title})
+	case isPage && (a.status == 429 || a.status >= 502) && a.mayPass():
+		// A gateway speaks HTML even when the API behind it is only busy.
+		return a.passing("is unavailable, and answered with a web page", title, "Try again later. If it lasts, check the connection's URL.")
+	case isPage:
+		return a.unexpected(body, "")
+	}
+	return a.classify(*ParseComplaint(body))
+}
+
+// inStream explains an error that followed a status of 200. After output, it is never waited out.
+func (a answer) inStream(complaint Complaint, afterOutput bool) *transcript.Failure {
+	if a.status = complaint.status; a.status == 0 && complaint.says(saysBusy) && !afterOutput {
+		return a.passing("is busy or failing", complaint.Words, "Try again later.")
+	}
+	failure := a.classify(complaint)
+	if afterOutput && failure.Kind != transcript.FailureOverflow {
+		return a.explain(transcript.FailureRejected, "stopped with an error in the middle of its reply", complaint.Words, "None of the reply's tool calls ran. Try again, or choose another model.")
+	}
+	return failure
+}
+
+func (a answer) classify(said Complaint) *transcript.Failure {
+	limited := a.status == 429 || said.says(saysRateLimit)
+	switch {
+	case a.status == 402 && a.retryAfter() > 0 && a.header["x-should-retry"] != "false":
+		return a.passing("is waiting for earlier requests to be paid for", said.Words, "Try again later, or add credit.")
+	case a.status == 402 || said.says(saysQuota):
+		return a.explain(transcript.FailureRejected, "says that the account is out of credit or quota", said.Words, "Add credit or raise the limit with the provider, then try again.")
+	case a.status == 413 || !limited && said.says(saysOverflow):
+		return a.overflow(said)
+	case a.status == 403 && said.Words == "" && a.connection.Kind == api.KindOllama:
+		return a.explain(transcript.FailureRejected, "refuses requests from this origin or host name", "", "Use the address 127.0.0.1, or add chrome-extension://* to OLLAMA_ORIGINS and restart Ollama.")
+	case a.status == 401 || a.status == 403 || said.says(saysBadKey):
+		return a.explain(transcript.FailureKey, "did not accept the API key", said.Words, "Save a valid key for this connection, then try again.")
+	case said.says(saysNoTools):
+		return a.explain(transcript.FailureRejected, fmt.Sprintf("cannot use tools with the model %q", a.model), said.Words, "Choose a model that supports tool calling.")
+	case a.model != "" && !limited && said.says(saysNoModel):
+		return a.unknownModel(said)
+	case a.status == 404 || a.status == 405:
+		return a.explain(transcript.FailureRejected, "has no model API at "+a.connection.BaseURL, said.Words, checkURL)
+	case limited && (a.status == 0 || a.mayPass()):
+		return a.passing("is limiting the rate of requests", said.Words, "Wait a little, then try again.")
+	case a.mayPass() && !said.says(saysLasting):
+		return a.passing("is busy or failing", said.Words, "Try again later.")
+	}
+	return a.explain(transcript.FailureRejected, "rejected the request", said.Words, "Deal with that and try again, or choose another model.")
+}
+
+const checkURL = "Check the connection's URL and its kind."
+
+func (a answer) overflow(said Complaint) *transcript.Failure {
+	failure := a.explain(transcript.FailureOverflow, "says that the request is too large for the model's context window", said.Words, "Send less, or choose a model with a larger window.")
+	failure.Tokens = cmp.Or(said.tokens, said.number(namesTokens))
+	failure.Window = cmp.Or(said.window, said.number(namesWindow))
+	return failure
+}
+
+func (a answer) unknownModel(said Complaint) *transcript.Failure {
+	next := "Check its name, or choose one from the server's list."
+	if a.connection.Kind == api.KindOllama {
+		next = `Download it with "ollama pull", or choose one that is installed.`
+	}
+	return a.explain(transcript.FailureRejected, fmt.Sprintf("does not have the model %q", a.model), said.Words, next)
+}
+
+func (a answer) notStream(body []byte) *transcript.Failure {
+	return a.unexpected(body, "a model's streamed reply")
+}
+
+// unexpected explains a body that is not the wanted thing, whatever the status claims.
+func (a answer) unexpected(body []byte, wanted string) *transcript.Failure {
+	if title, isPage := webPage(body); isPage {
+		return a.explain(transcript.FailureRejected, "answered with a web page, so "+a.connection.BaseURL+" is not a model API", title, checkURL)
+	}
+	said := ParseComplaint(body)
+	if said.status != 0 {
+		return a.inStream(*said, false)
+	}
+	return a.explain(transcript.FailureRejected, "answered with something that is not "+wanted, said.Words, checkURL)
+}
+
+func (a answer) passing(what, words, next string) *transcript.Failure {
+	failure := a.explain(transcript.FailureRefused, what, words, next)
+	failure.RetryAfter = a.retryAfter()
+	return failure
+}
+
+// explain words a failure: who did what, in which words, and the next step.
+func (a answer) explain(kind transcript.FailureKind, what, words, next string) *transcript.Failure {
+	if a.status >= 300 {
+		what += fmt.Sprintf(" (HTTP %d)", a.status)
+	}
+	if words != "" {
+		next = "It said: “" + words + "” " + next
+	}
+	return failuref(kind, "%s %s. %s", a.origin(), what, next)
+}
+
+func (a answer) origin() string { return Origin(a.connection.BaseURL) }
+
+func failuref(kind transcript.FailureKind, format string, args ...any) *transcript.Failure {
+	return &transcript.Failure{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// cause is an error's text as part of a sentence.
+func cause(err error) string {
+	text := strings.TrimPrefix(err.Error(), port.ErrNotSent.Error()+": ")
+	return strings.TrimRight(oneLine(text), ".")
+}

@@ -1,0 +1,53 @@
+package ollama
+
+import (
+	"encoding/json"
+	"time"
+
+	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/provider"
+	"bobbin/shared/transcript"
+)
+
+type line struct {
+	Message    message         `json:"message"`
+	Done       *bool           `json:"done"`
+	DoneReason string          `json:"done_reason"`
+	Input      int64           `json:"prompt_eval_count"`
+	Output     int64           `json:"eval_count"`
+	Error      json.RawMessage `json:"error"`
+}
+
+// Decode implements provider.Wire.
+func (Wire) Decode(request provider.Request, response port.HTTPResponse, now time.Time, stream func(provider.Piece)) transcript.Reply {
+	return provider.ReadStream(request, response, now, stream, provider.NDJSON, parser{})
+}
+
+type parser struct{}
+
+func (parser) Take(payload []byte, draft *provider.Draft) (bool, error) {
+	// Another server's indented JSON; Ollama keeps each object on one line.
+	if string(payload) == "{" {
+		return false, provider.ErrForeign
+	}
+	var next line
+	if err := provider.Unmarshal(payload, &next); err != nil {
+		return false, err
+	}
+	if provider.Present(next.Error) {
+		return false, provider.ParseComplaint(next.Error)
+	}
+	if next.Done == nil {
+		return false, provider.ErrForeign
+	}
+	draft.Add(provider.Piece{Text: next.Message.Content, Reasoning: next.Message.Thinking})
+	for _, call := range next.Message.ToolCalls {
+		*draft.NewCall() = provider.DraftCall{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments}
+		draft.Count(len(call.ID) + len(call.Function.Name) + len(call.Function.Arguments))
+	}
+	if next.Input > 0 || next.Output > 0 {
+		draft.Usage = &transcript.Usage{Input: provider.Tokens(next.Input), Output: provider.Tokens(next.Output)}
+	}
+	draft.Clipped = next.DoneReason == "length"
+	return *next.Done, nil
+}
