@@ -4,6 +4,7 @@ package pace
 
 import (
 	"runtime"
+	"sync"
 	"time"
 )
 
@@ -27,5 +28,19 @@ func (p *Pacer) Step() {
 	case time.Since(p.since) >= stretch:
 		time.Sleep(rest)
 		p.since = time.Now()
+	}
+}
+
+var shared struct {
+	sync.Mutex
+	Pacer
+}
+
+// Yield is Step for work that has nowhere to keep a Pacer. It cannot tell idle time from
+// work, so its first call after a pause also sleeps.
+func Yield() {
+	if runtime.GOOS == "js" && shared.TryLock() {
+		defer shared.Unlock()
+		shared.Step()
 	}
 }
