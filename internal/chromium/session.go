@@ -13,7 +13,7 @@ import (
 )
 
 // Timeout bounds one step. It is long because a busy machine is no fault.
-const Timeout = 90 * time.Second
+const Timeout = 60 * time.Second
 
 // Session is a running browser.
 type Session struct {

@@ -39,6 +39,7 @@ func (l *consoleLog) since(offset int) string {
 		}
 		if keep {
 			kept.WriteString(line)
+			keep = !strings.Contains(line, `", source: `)
 		}
 	}
 	return kept.String()
