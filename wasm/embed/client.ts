@@ -53,10 +53,7 @@ export class Client {
    * Runs a method, once the engine is up. It fails with a BobbinError, whose kind
    * is `unavailable` if the engine dies before it answers.
    */
-  call<M extends keyof Methods>(
-    method: M,
-    params: Methods[M]["params"],
-  ): Promise<Methods[M]["result"]> {
+  call<M extends keyof Methods>(method: M, params: Methods[M]["params"]): Promise<Methods[M]["result"]> {
     if (this.#closed) return Promise.reject(closed());
     return new Promise((resolve, reject) => {
       const request = { jsonrpc: "2.0", id: crypto.randomUUID(), method, params };

@@ -63,8 +63,7 @@ export function messageOf(error: unknown): string {
 }
 
 export function toRpcError(error: unknown): RpcError {
-  const { code, message, kind } =
-    error instanceof BobbinError ? error : new BobbinError("internal", messageOf(error));
+  const { code, message, kind } = error instanceof BobbinError ? error : new BobbinError("internal", messageOf(error));
   return { code, message, data: { kind } };
 }
 

@@ -1,0 +1,42 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"syscall/js"
+
+	"bobbin/shared/engine"
+	"bobbin/shared/transcript"
+	"bobbin/wasm/internal/jsbridge"
+)
+
+// app is the App port over the object that wasm/embed/app.ts makes.
+type app struct{ host js.Value }
+
+func (a app) Tools() []string { return jsbridge.ToStrings(a.host.Get("tools")) }
+
+func (a app) Call(ctx context.Context, call engine.AppCall) (transcript.Report, error) {
+	var report transcript.Report
+	encoded, err := json.Marshal(call)
+	if err != nil {
+		return report, fmt.Errorf("encode the call: %w", err)
+	}
+	signal, release := jsbridge.Signal(ctx)
+	defer release()
+	answer, err := jsbridge.Await(ctx, a.host.Call("call", jsbridge.FromBytes(encoded), signal))
+	if err != nil {
+		return report, err
+	}
+	if err := json.Unmarshal(jsbridge.ToBytes(answer), &report); err != nil {
+		return report, fmt.Errorf("decode the tool's report: %w", err)
+	}
+	return report, nil
+}
+
+func (a app) Fence(ctx context.Context, thread string, epoch int64) error {
+	_, err := jsbridge.Await(ctx, a.host.Call("fence", thread, epoch))
+	return err
+}

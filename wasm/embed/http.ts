@@ -1,0 +1,74 @@
+import { blankStream, blankText, spellingsOf } from "./blank";
+import { messageOf } from "./rpc";
+
+/** A connection's key, and the only origin that it may be sent to. */
+export interface Key {
+  origin: string;
+  key: string;
+}
+
+/** Looks up a connection's key, for one request. */
+export type KeySource = (connection: string) => Key | undefined | Promise<Key | undefined>;
+
+/** The JSON of port.HTTPRequest. */
+interface RequestHead {
+  method: string;
+  url: string;
+  header?: Record<string, string>;
+  secret?: { connection: string; name: string; prefix?: string };
+}
+
+class NotSentError extends Error {
+  override readonly name = "NotSentError";
+}
+
+const bare: RequestInit = { credentials: "omit", redirect: "manual", cache: "no-store", referrerPolicy: "no-referrer" };
+const probeMilliseconds = 10_000;
+const redirectStatus = 302;
+
+/** The JavaScript half of wasm/internal/fetch. */
+export function httpHost(keys: KeySource) {
+  return async (head: string, body: Uint8Array<ArrayBuffer>, signal: AbortSignal) => {
+    const { request, spellings } = await prepare(JSON.parse(head), body, keys).catch((error) => {
+      throw new NotSentError(messageOf(error));
+    });
+    const response = await fetch(request, { ...bare, signal }).catch(async (error) => {
+      throw signal.aborted ? error : await explain(new URL(request.url).origin, signal);
+    });
+    return {
+      // fetch hides a redirect's own status.
+      status: response.type === "opaqueredirect" ? redirectStatus : response.status,
+      header: Array.from(response.headers, ([name, value]) => [name, blankText(value, spellings)]),
+      body: (response.body ?? new Blob().stream()).pipeThrough(blankStream(spellings)).getReader(),
+    };
+  };
+}
+
+async function prepare({ method, url, header, secret }: RequestHead, body: Uint8Array<ArrayBuffer>, keys: KeySource) {
+  const request = new Request(url, { method, headers: header, body: body.length > 0 ? body : null });
+  const saved = secret && (await keys(secret.connection));
+  if (!saved) return { request, spellings: [] };
+  const { origin } = new URL(url);
+  if (new URL(saved.origin).origin !== origin) {
+    throw new Error(`the key was saved for ${saved.origin}, not for ${origin}; enter it again to use it there`);
+  }
+  try {
+    request.headers.set(secret.name, (secret.prefix ?? "") + saved.key);
+  } catch {
+    // The browser's own message could quote the key.
+    throw new Error("the key has a character that a header cannot carry; enter it again");
+  }
+  return { request, spellings: spellingsOf(saved.key) };
+}
+
+// fetch fails in the same way whether a connection was refused or was cut after the request
+// went out. A server that answers a request with no key and no body may have got the first.
+async function explain(origin: string, signal: AbortSignal): Promise<Error> {
+  try {
+    const limit = AbortSignal.any([signal, AbortSignal.timeout(probeMilliseconds)]);
+    await fetch(origin, { ...bare, method: "HEAD", signal: limit });
+    return new Error(`the connection to ${origin} ended before any response`);
+  } catch {
+    return new NotSentError(`could not reach ${origin}`);
+  }
+}

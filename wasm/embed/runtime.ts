@@ -1,0 +1,50 @@
+import "go:wasm_exec";
+
+declare class Go {
+  argv: string[];
+  exit: (code: number) => void;
+  importObject: WebAssembly.Imports;
+  run(instance: WebAssembly.Instance): Promise<void>;
+  _resume(): void;
+}
+
+export interface Program {
+  wasm: string | URL;
+  /** Go knows it as jsbridge.Host. */
+  host: object;
+  imports(memory: () => ArrayBuffer): WebAssembly.Imports;
+  args?: string[];
+  /** Called when the program exits, with its code, or when it crashes, with what was thrown. */
+  onEnd(cause: unknown): void;
+}
+
+/** Starts a Go program, and returns once its main has had to wait for the first time. */
+export async function startProgram({ wasm, host, imports, args = [], onEnd }: Program): Promise<void> {
+  const go = new Go();
+  go.argv.push(...args);
+  go.exit = onEnd;
+
+  // Every entry into Go passes here. A stack overflow unwinds as a RangeError that Go
+  // cannot recover from, and that leaves its memory unfit to run again.
+  const resume = go._resume.bind(go);
+  go._resume = () => {
+    try {
+      resume();
+    } catch (error) {
+      go._resume = () => {
+        throw error;
+      };
+      onEnd(error);
+      throw error;
+    }
+  };
+
+  const { instance } = await WebAssembly.instantiateStreaming(fetch(wasm), {
+    ...go.importObject,
+    ...imports(() => memory.buffer),
+  });
+  const memory: WebAssembly.Memory = instance.exports.mem as WebAssembly.Memory;
+  Reflect.set(globalThis, "bobbinHost", host);
+  go.run(instance).catch(onEnd);
+  Reflect.deleteProperty(globalThis, "bobbinHost");
+}

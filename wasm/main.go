@@ -1,0 +1,48 @@
+//go:build js && wasm
+
+// Command wasm is the engine for browsers. The package in wasm/embed loads it.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"syscall/js"
+
+	"bobbin/shared/api"
+	"bobbin/shared/engine"
+	"bobbin/wasm/internal/fetch"
+	"bobbin/wasm/internal/jsbridge"
+	"bobbin/wasm/internal/opfs"
+)
+
+func main() {
+	jsbridge.Host.Set("open", jsbridge.Async(open))
+	select {}
+}
+
+func open([]js.Value) (any, error) {
+	host := jsbridge.Host
+	ports := engine.Ports{Disk: opfs.New(host.Get("disk")), HTTP: fetch.New(host.Get("http")), Clock: clock{}}
+	if tools := host.Get("app"); tools.Truthy() {
+		ports.App = app{tools}
+	}
+	opened, err := engine.Open(ports, func(event api.Event) {
+		host.Call("notify", jsbridge.FromBytes(event.Notification()))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return map[string]any{
+		"call":  jsbridge.Async(func(args []js.Value) (any, error) { return call(opened, args[0].String(), args[1]) }),
+		"close": jsbridge.Async(func([]js.Value) (any, error) { return nil, opened.Close() }),
+		"knows": js.FuncOf(func(_ js.Value, args []js.Value) any {
+			_, known := api.Lookup(args[0].String())
+			return known
+		}),
+	}, nil
+}
+
+func call(caller api.Caller, method string, params js.Value) (any, error) {
+	result, err := caller.Call(context.Background(), method, json.RawMessage(jsbridge.ToBytes(params)))
+	return jsbridge.FromBytes(result), err
+}
