@@ -1,0 +1,28 @@
+import { type Handler, openEngine } from "../../wasm/embed";
+import { Keys } from "../vault/keys";
+import { Vault } from "../vault/vault";
+import { type DocumentSide, Link, type WorkerSide } from "./link";
+import { pageApp } from "./page-app";
+
+const keys = new Keys(new Vault());
+let handler: Handler;
+
+const side: WorkerSide = {
+  hold: (lock) =>
+    new Promise((held) => {
+      void navigator.locks.request(lock, () => new Promise(() => held()));
+    }),
+  async open() {
+    const engine = await openEngine({
+      wasm: "bobbin.wasm",
+      keys: (connection) => keys.get(connection),
+      app: pageApp((message) => link.call("relay", message)),
+      onEvent: (event) => void link.call("publish", event),
+    });
+    void engine.ended.then(({ message }) => link.call("crashed", message));
+    handler = keys.around(engine);
+  },
+  call: (method, params) => handler(method, params),
+};
+
+const link = new Link<DocumentSide>(self, side);
