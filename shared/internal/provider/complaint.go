@@ -37,7 +37,7 @@ type errorFields struct {
 
 // ParseComplaint reads an error body, or a payload that holds an error, in any shape.
 func ParseComplaint(data []byte) *Complaint {
-	complaint := readComplaint(data, 4)
+	complaint := readComplaint(data, 6)
 	complaint.Words = oneLine(complaint.Words)
 	return &complaint
 }

@@ -6,29 +6,28 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"unicode"
 
 	"bobbin/shared/api"
 )
 
 // Framing cuts a response body into JSON payloads.
 type Framing struct {
-	// opens reports whether a body that starts with first can be such a stream.
-	opens func(first byte) bool
+	// openings are the ways in which such a stream can start.
+	openings []string
 	// next returns one payload, or io.EOF after the last.
 	next func(body *bufio.Reader) ([]byte, error)
 }
 
 var (
 	// SSE is server-sent events. Only their data counts: every format repeats an event's name in it.
-	SSE = Framing{opens: opensEvent, next: nextEvent}
+	SSE = Framing{openings: []string{":", "data:", "event:", "id:", "retry:"}, next: nextEvent}
 	// NDJSON is one JSON object a line.
-	NDJSON = Framing{opens: func(first byte) bool { return first == '{' }, next: nextObject}
+	NDJSON = Framing{openings: []string{`{"`, "{ "}, next: nextObject}
 )
 
 var errTooLong = fmt.Errorf("it is larger than %d MiB", api.MaxStepBytes>>20)
-
-// opensEvent accepts a comment, or the start of data, event, id or retry.
-func opensEvent(first byte) bool { return bytes.IndexByte([]byte(":deir"), first) >= 0 }
 
 func nextEvent(body *bufio.Reader) ([]byte, error) {
 	var data []byte
@@ -79,23 +78,24 @@ func nextLine(body *bufio.Reader) ([]byte, error) {
 	}
 }
 
-// firstByte skips a byte order mark and white space, and peeks at what follows.
-func firstByte(body *bufio.Reader) (byte, error) {
+// opens skips a byte order mark and white space, and reports whether such a stream follows.
+func (f Framing) opens(body *bufio.Reader) (bool, error) {
 	for {
 		r, _, err := body.ReadRune()
 		if err != nil {
-			return 0, err
+			return false, err
 		}
-		if r == '\uFEFF' || r == ' ' || r == '\t' || r == '\r' || r == '\n' {
-			continue
+		if r != '\uFEFF' && !unicode.IsSpace(r) {
+			break
 		}
-		if err := body.UnreadRune(); err != nil {
-			return 0, err
-		}
-		first, err := body.Peek(1)
-		if err != nil {
-			return 0, err
-		}
-		return first[0], nil
 	}
+	if err := body.UnreadRune(); err != nil {
+		return false, err
+	}
+	// A body cut within its opening counts as a stream, and so as one that broke.
+	start, _ := body.Peek(len("event:"))
+	return slices.ContainsFunc(f.openings, func(opening string) bool {
+		shared := min(len(start), len(opening))
+		return string(start[:shared]) == opening[:shared]
+	}), nil
 }

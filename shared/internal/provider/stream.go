@@ -35,11 +35,11 @@ func ReadStream(request Request, response port.HTTPResponse, now time.Time, stre
 	}
 	draft := newDraft(request, stream)
 	body := bufio.NewReader(response.Body)
-	first, err := firstByte(body)
+	opens, err := framing.opens(body)
 	if err != nil {
 		return answer.unfinished(draft, err)
 	}
-	if !framing.opens(first) {
+	if !opens {
 		return failed(answer.notStream(readError(body)))
 	}
 	for count := 0; ; count++ {

@@ -26,10 +26,6 @@ func (Wire) Decode(request provider.Request, response port.HTTPResponse, now tim
 type parser struct{}
 
 func (parser) Take(payload []byte, draft *provider.Draft) (bool, error) {
-	// Another server's indented JSON; Ollama keeps each object on one line.
-	if string(payload) == "{" {
-		return false, provider.ErrForeign
-	}
 	var next line
 	if err := provider.Unmarshal(payload, &next); err != nil {
 		return false, err

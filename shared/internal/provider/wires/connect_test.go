@@ -1,0 +1,106 @@
+package wires_test
+
+import (
+	"strings"
+	"testing"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/provider/wires"
+)
+
+func TestUnknownKindListsTheKinds(t *testing.T) {
+	_, err := wires.For("openai")
+	equal(t, "kind", api.KindOf(err), api.Invalid)
+	contains(t, err.Error(), `"openai"`, "chat, ollama")
+}
+
+func TestURLsAsPeopleTypeThem(t *testing.T) {
+	for kind, cases := range map[api.ConnectionKind]map[string][]string{
+		chat: {
+			"https://a.test/v1":                         {" https://a.test/v1/ \r\n", "\uFEFFa.test\u00a0", "HTTPS://A.test:443//V1", "a.test/v1/chat/completions/", "a.test/v1/v1", "a.test/v1/models#top"},
+			"https://a.test/api/v1":                     {"a.test/api"},
+			"https://a.test/v1beta/openai":              {"a.test/v1beta/openai/"},
+			"https://a.test/inference/chat/completions": {"a.test/inference/chat/completions"},
+			"http://localhost:9/v1":                     {"localhost:9"},
+			"http://192.168.1.4:9/v1":                   {"192.168.1.4:9/v1"},
+			"http://[::1]:9/v1":                         {"[::1]:9"},
+		},
+		ollama: {
+			"http://127.0.0.1:9":    {"127.0.0.1:9/", "http://127.0.0.1:9/v1", "127.0.0.1:9/api", "127.0.0.1:9/api/chat", "127.0.0.1:9/v1/chat/completions"},
+			"http://desk.local:9":   {"desk.local:9"},
+			"https://a.test/ollama": {"a.test/ollama/api/tags"},
+		},
+	} {
+		for want, typed := range cases {
+			for _, text := range append(typed, want) {
+				if got, err := wireOf(t, kind).BaseURL(text); got != want {
+					t.Errorf("%s: %q gave %q, %v; want %q", kind, text, got, err, want)
+				}
+			}
+		}
+	}
+}
+
+func TestBadURLsAreRefusedWithoutBeingRepeated(t *testing.T) {
+	for typed, says := range map[string]string{
+		" ":                           "empty",
+		"ftp://a.test":                "http://",
+		"file:///SECRET":              "http://",
+		"javascript:alert(1)":         "not a valid address",
+		"https://me:SECRET@a.test":    "password",
+		"me:SECRET@a.test":            "password",
+		"https://a.test?key=SECRET":   "query",
+		"https://a.test/v1 SECRET":    "no space",
+		"http//a.test":                "not a valid address",
+		"http:/a.test":                "not a valid address",
+		"http://":                     "not a valid address",
+		"a.test:99999":                "not a valid address",
+		strings.Repeat("SECRET", 400): "longer",
+	} {
+		for _, kind := range wires.Kinds() {
+			_, err := wireOf(t, kind).BaseURL(typed)
+			if api.KindOf(err) != api.Invalid || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "SECRET") {
+				t.Errorf("%s: %.40q gave %v, want an error that says %q", kind, typed, err, says)
+			}
+		}
+	}
+}
+
+func FuzzBaseURL(f *testing.F) {
+	f.Add("a.test/v1/chat/completions/")
+	f.Add(" HTTP://[::1]:80/api/%41#x")
+	f.Fuzz(func(t *testing.T, typed string) {
+		for _, kind := range wires.Kinds() {
+			tidy, err := wireOf(t, kind).BaseURL(typed)
+			if err != nil || len(typed) > 500 {
+				continue
+			}
+			if again, err := wireOf(t, kind).BaseURL(tidy); again != tidy || !strings.HasPrefix(tidy, "http") {
+				t.Fatalf("%s: %q gave %q, and that %q, %v", kind, typed, tidy, again, err)
+			}
+		}
+	})
+}
+
+func TestListingModels(t *testing.T) {
+	for name, test := range map[string]struct {
+		kind   api.ConnectionKind
+		status int
+		body   string
+		want   []api.Model
+		fails  api.ErrorKind
+	}{
+		"llama.cpp":      {chat, 200, `{"data":[{"id":"b","meta":{"n_ctx":8192,"n_ctx_train":32768}},{"id":"a"},{"id":"a"},{}]}`, []api.Model{{ID: "a"}, {ID: "b", ContextTokens: 8192}}, ""},
+		"OpenRouter":     {chat, 200, `{"data":[{"id":"a","context_length":9,"supported_parameters":["tools"]},{"id":"b","supported_parameters":["seed"]}]}`, []api.Model{{ID: "a", ContextTokens: 9}}, ""},
+		"Ollama":         {ollama, 200, `{"models":[{"name":"tiny:latest"}]}`, []api.Model{{ID: "tiny:latest"}}, ""},
+		"none yet":       {ollama, 200, `{"models":[]}`, []api.Model{}, ""},
+		"wrong key":      {chat, 401, "{}", nil, api.Unauthorized},
+		"busy":           {chat, 503, "", nil, api.Unavailable},
+		"a web page":     {chat, 200, "<html>", nil, api.Invalid},
+		"some other API": {ollama, 200, `{"ok":true}`, nil, api.Invalid},
+	} {
+		models, err := wireOf(t, test.kind).ReadModels(requestOf(test.kind).Connection, respond(test.status, strings.NewReader(test.body)))
+		equal(t, name, models, test.want)
+		equal(t, name, api.KindOf(err), test.fails)
+	}
+}
