@@ -1,0 +1,105 @@
+// Runs each attempt at most once, for the newest owner of its thread, within the time limit.
+import { limits } from "../../../wasm/embed/api.gen";
+import { act } from "./act";
+import { type AppCall, Halt, type Report, Run } from "./call";
+import { open } from "./open";
+import { readSettings } from "./permission";
+import { read } from "./read";
+import { Stored, withNewest } from "./stored";
+
+const ATTEMPTS_KEPT = 1000;
+const THREADS_KEPT = 500;
+/** Leaves time for the report to reach the engine within the limit. */
+const CALL_MS = limits.pageSeconds * 1000 - 1000;
+
+const attempts = new Stored<string[]>("session", "pages.attempts", []);
+const epochs = new Stored<{ thread: string; epoch: number }[]>("session", "pages.epochs", []);
+const running = new Map<Run, Promise<Report>>();
+
+/** The engine has checked the arguments. */
+const tools = new Map<string, (run: Run, args: never) => Promise<Report>>([
+  ["page_open", open],
+  ["page_read", read],
+  ["page_act", act],
+]);
+
+export function runOnce(call: AppCall): Promise<Report> {
+  const run = new Run(call, Date.now() + CALL_MS);
+  const timer = setTimeout(() => run.end("error", `The page took more than ${limits.pageSeconds} seconds.`), CALL_MS);
+  const report = perform(run)
+    .catch((error) => reportOf(run, error))
+    .finally(() => {
+      clearTimeout(timer);
+      running.delete(run);
+    });
+  running.set(run, report);
+  return report;
+}
+
+async function perform(run: Run): Promise<Report> {
+  const { thread, attempt, epoch, name, args } = run.call;
+  const tool = tools.get(name);
+  if (!tool) return { outcome: "error", text: `This browser has no tool named ${JSON.stringify(name)}.` };
+  if (!(await noteAttempt(thread, attempt))) {
+    return { outcome: "unknown", text: "This attempt was started or cancelled before, so it was not run again." };
+  }
+  if (!(await raiseEpoch(thread, epoch))) {
+    return { outcome: "error", text: "The thread has a newer owner, so nothing was done." };
+  }
+  const report = await tool(run, args as never);
+  if (!report.page || (await readSettings(run).catch(() => undefined))?.pageRead) return report;
+  const done = run.inputSent ? "The input was sent, but page" : "Page";
+  return { outcome: "error", text: `${done} reading was no longer on, so the result is withheld.` };
+}
+
+function reportOf(run: Run, error: unknown): Report {
+  const report: Report =
+    error instanceof Halt ? error.report : { outcome: "error", text: `The browser refused (${error}).` };
+  if (!run.inputSent) return report;
+  return {
+    outcome: report.outcome === "stopped" ? "stopped" : "unknown",
+    text: `${report.text} The input may have reached the page. Read the page before you try again.`,
+  };
+}
+
+/** False if the attempt had been noted already. */
+async function noteAttempt(thread: string, attempt: string): Promise<boolean> {
+  const key = `${thread} ${attempt}`;
+  let fresh = false;
+  await attempts.update((keys) => {
+    fresh = !keys.includes(key);
+    return fresh ? withNewest(keys, key, ATTEMPTS_KEPT) : keys;
+  });
+  return fresh;
+}
+
+/** Ends the work of older epochs. False if a newer one is known. */
+async function raiseEpoch(thread: string, epoch: number): Promise<boolean> {
+  let newest = true;
+  await epochs.update((list) => {
+    const known = list.find((entry) => entry.thread === thread)?.epoch ?? -1;
+    newest = epoch >= known;
+    return epoch > known ? withNewest(list, { thread, epoch }, THREADS_KEPT, (old) => old.thread === thread) : list;
+  });
+  await endRuns((call) => call.thread === thread && call.epoch < epoch);
+  return newest;
+}
+
+async function endRuns(matches: (call: AppCall) => boolean): Promise<void> {
+  const ending = [...running].filter(([run]) => matches(run.call));
+  for (const [run] of ending) run.end("stopped", "The call was stopped.");
+  await Promise.all(ending.map(([, report]) => report));
+}
+
+/** Ends an attempt, also one whose call has not arrived yet. */
+export async function cancel(thread: string, attempt: string): Promise<void> {
+  await Promise.all([
+    endRuns((call) => call.thread === thread && call.attempt === attempt),
+    noteAttempt(thread, attempt),
+  ]);
+}
+
+/** Resolves once no work of an older epoch can act any more. */
+export async function fence(thread: string, epoch: number): Promise<void> {
+  await raiseEpoch(thread, epoch);
+}
