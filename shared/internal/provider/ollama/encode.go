@@ -60,7 +60,11 @@ func (w Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 		}
 		messages = slices.Insert(messages, 0, system)
 	}
-	head := requestHead{Model: request.Model, Stream: true, Tools: provider.FunctionTools(request.Setup.Tools)}
+	tools, err := withoutRefs(request.Setup.Tools)
+	if err != nil {
+		return port.HTTPRequest{}, err
+	}
+	head := requestHead{Model: request.Model, Stream: true, Tools: provider.FunctionTools(tools)}
 	tail := requestTail{options{Window: cmp.Or(request.Window, w.DefaultWindow()), MaxOutput: request.MaxOutput}}
 	body, err := provider.Body(head, "messages", messages, tail)
 	if err != nil {

@@ -132,3 +132,14 @@ func TestRequestOverTheStepLimitIsRefused(t *testing.T) {
 	_, err := wireOf(t, chat).Encode(request)
 	equal(t, "kind", api.KindOf(err), api.Limit)
 }
+
+func TestOllamaGetsSchemasWithoutReferences(t *testing.T) {
+	request := requestOf(ollama, said(1, "Hi"))
+	request.Setup.Tools = []transcript.ToolSpec{
+		{Name: "flat", Schema: `{"type":"object","properties":{"a":{"$ref":"#/$defs/n","description":"A"}},"$defs":{"n":{"type":"number"}}}`},
+		{Name: "cyclic", Schema: `{"type":"object","properties":{"a":{"$ref":"#/$defs/n"},"b":{"$ref":"#/absent"}},"$defs":{"n":{"anyOf":[{"$ref":"#/$defs/n"},{"$ref":"#/$defs/n"}]}}}`},
+	}
+	seen := accepted(t, request)
+	equal(t, "schema", seen.Tools[0].Schema, `{"properties":{"a":{"description":"A","type":"number"}},"type":"object"}`)
+	equal(t, "a reference is left", bytes.Contains(seen.Body, []byte("$ref")), false)
+}
