@@ -19,6 +19,8 @@ type command struct {
 }
 
 var commands = []command{
+	{"start", "Build the extension and open it in a browser", withoutArgs(start)},
+	{"test", "Run every linter and test, or only the steps that are named", test},
 	{"build", "Write dist/extension, dist/embed and dist/bobbin", withoutArgs(buildAll)},
 	{"generate", "Write the TypeScript types and docs/api.md from shared/api", withoutArgs(generate)},
 }
