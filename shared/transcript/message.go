@@ -15,6 +15,8 @@ const (
 	RoleTool Role = "tool"
 	// RoleSummary stands in, for the model, for the messages up to its watermark.
 	RoleSummary Role = "summary"
+	// RoleNote is something that the engine tells the model, in the user's place.
+	RoleNote Role = "note"
 	// RoleSetup holds the system prompt and tools. It is not listed by the API.
 	RoleSetup Role = "setup"
 )

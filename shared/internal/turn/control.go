@@ -1,0 +1,146 @@
+package turn
+
+import (
+	"fmt"
+
+	"bobbin/shared/transcript"
+)
+
+// Sent says that a message was queued for a thread that is not running.
+type Sent struct{}
+
+func (Sent) apply(d *decision) error {
+	if d.State.Status != Waiting {
+		d.State.First = 0
+	}
+	d.abandonCalls("The user sent a message instead of allowing this.")
+	d.resume()
+	return nil
+}
+
+// Stop is the user's Stop. The thread must be running, waiting or interrupted.
+type Stop struct {
+	// Underway means that the first open intent's effect had begun.
+	Underway bool
+	// StepsDone counts that effect's finished steps.
+	StepsDone int
+	// Partial is what the model had streamed.
+	Partial []transcript.Block
+}
+
+func (s Stop) apply(d *decision) error {
+	state := &d.State
+	switch {
+	case state.Status == Interrupted:
+		d.abandonCalls("")
+	case state.Answered == state.Calls:
+		d.addPartial(s.Partial, nil)
+	case s.Underway:
+		d.addResult(transcript.Reportf(transcript.OutcomeStopped,
+			"The user stopped this call while it ran, so it may have taken effect.%s Check before doing it again.", stepsDone(s.StepsDone)))
+	default:
+		d.addResult(transcript.Reportf(transcript.OutcomeStopped, "The user stopped the turn before this could finish.%s", stepsDone(state.StepsDone)))
+	}
+	d.skipCalls("the user stopped the turn")
+	d.halt(Stopped, "")
+	return nil
+}
+
+// Retry sends the unknown or failed attempt once more.
+type Retry struct{ Attempt string }
+
+func (r Retry) apply(d *decision) error {
+	if status := d.State.Status; status != Interrupted && status != Failed {
+		return Conflict(fmt.Sprintf("There is nothing to retry: the thread is %s.", status))
+	}
+	if err := d.checkAttempt(r.Attempt); err != nil {
+		return err
+	}
+	d.resume()
+	return nil
+}
+
+// Continue goes on without repeating a call.
+type Continue struct{ Attempt string }
+
+func (c Continue) apply(d *decision) error {
+	state := &d.State
+	if state.Status == Running || state.Status == Waiting || (state.Status == Idle && d.QueueLength == 0) {
+		return Conflict(fmt.Sprintf("There is nothing to continue: the thread is %s.", state.Status))
+	}
+	if err := d.checkAttempt(c.Attempt); err != nil {
+		return err
+	}
+	if state.Unknown != nil && state.Unknown.Tool == "" && state.Draft == nil {
+		d.add(transcript.Message{Role: transcript.RoleNote, Blocks: transcript.TextBlocks(
+			"The last request to the model was cut off, and its outcome is unknown. No tool ran because of it. Go on from here.")})
+	}
+	d.abandonCalls("")
+	state.Repeats = nil
+	d.resume()
+	return nil
+}
+
+func (d *decision) checkAttempt(attempt string) error {
+	if unknown := d.State.Unknown; attempt != "" && (unknown == nil || unknown.Attempt != attempt) {
+		return Conflict("That attempt is no longer the one that holds the thread. Read the thread again.")
+	}
+	return nil
+}
+
+// Answer is the user's answer to a question.
+type Answer struct {
+	Question string
+	Allow    bool
+}
+
+// Check reports whether the answer is to the question that is open.
+func (a Answer) Check(state State) error {
+	if state.Question == nil || state.Question.ID != a.Question {
+		return Conflict("That question is no longer open. Read the thread again.")
+	}
+	return nil
+}
+
+func (a Answer) apply(d *decision) error {
+	if err := a.Check(d.State); err != nil {
+		return err
+	}
+	if a.Allow {
+		d.first.Approval = d.State.Question.Token
+	} else {
+		d.abandonCalls("The user did not allow this. Do not try it another way; say what you need, or do what you can without it.")
+	}
+	d.resume()
+	return nil
+}
+
+// abandonCalls gives a result to each call that a halted turn left open, and runs none.
+func (d *decision) abandonCalls(denial string) {
+	state := &d.State
+	switch {
+	case state.Answered == state.Calls:
+	case state.Question != nil:
+		d.addResult(transcript.Reportf(transcript.OutcomeDenied, "%s%s The question was: %s", denial, stepsDone(state.StepsDone), state.Question.Text))
+		d.skipCalls("the user declined an earlier call")
+	case state.Unknown != nil:
+		d.addResult(transcript.Reportf(transcript.OutcomeUnknown,
+			"%s%s It was not repeated. Check what happened before doing it again.", state.Unknown.Text, stepsDone(state.StepsDone)))
+		d.skipCalls("the outcome of an earlier call is unknown")
+	default:
+		for state.Answered < state.Calls {
+			d.addResult(transcript.Reportf(transcript.OutcomeUnknown,
+				"The thread was rewound or copied to a point before this call's result. It may have run; check before doing it again."))
+		}
+	}
+}
+
+func stepsDone(count int) string {
+	switch count {
+	case 0:
+		return ""
+	case 1:
+		return " Its first step was done."
+	}
+	return fmt.Sprintf(" Its first %d steps were done.", count)
+}
