@@ -1,0 +1,67 @@
+// Package broker performs effects through the ports. Each needs the ticket of a
+// durable attempt, and happens at most once: the broker never retries.
+package broker
+
+import (
+	"context"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/provider"
+	"bobbin/shared/internal/provider/wires"
+	"bobbin/shared/internal/store"
+	"bobbin/shared/transcript"
+)
+
+// Broker holds the ports that reach the world.
+type Broker struct {
+	HTTP  port.HTTP
+	App   port.App
+	Clock port.Clock
+}
+
+const noTicket = "Bobbin refused to act without a durable attempt. This is a fault in Bobbin."
+
+// Ask sends one model request, and passes each piece of the reply to stream.
+func (b Broker) Ask(ctx context.Context, ticket *store.Ticket, request provider.Request, stream func(provider.Piece)) transcript.Reply {
+	wire, err := wires.For(request.Connection.Kind)
+	if err != nil {
+		return Rejected(err.Error())
+	}
+	outgoing, err := wire.Encode(request)
+	switch {
+	case api.KindOf(err) == api.Limit, len(outgoing.Body) > api.MaxStepBytes:
+		return failed(transcript.FailureOverflow, "The request is over Bobbin's limit for one step.")
+	case err != nil:
+		return Rejected(err.Error())
+	case !ticket.Use():
+		return Rejected(noTicket)
+	}
+	response, err := b.HTTP.Do(ctx, outgoing)
+	if err != nil {
+		return provider.Unanswered(request.Connection, err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	return wire.Decode(request, response, b.Clock.Now(), stream)
+}
+
+// Models asks a server for its models. That changes nothing and costs nothing, so it needs no attempt.
+func (b Broker) Models(ctx context.Context, connection api.Connection) ([]api.Model, error) {
+	wire, err := wires.For(connection.Kind)
+	if err != nil {
+		return nil, err
+	}
+	response, err := b.HTTP.Do(ctx, wire.ListModels(connection))
+	if err != nil {
+		return nil, api.Errorf(api.Unavailable, "%s", provider.Unanswered(connection, err).Failure.Message)
+	}
+	defer func() { _ = response.Body.Close() }()
+	return wire.ReadModels(connection, response)
+}
+
+// Rejected is the reply to a request that could not be made.
+func Rejected(message string) transcript.Reply { return failed(transcript.FailureRejected, message) }
+
+func failed(kind transcript.FailureKind, message string) transcript.Reply {
+	return transcript.Reply{Outcome: transcript.OutcomeError, Failure: &transcript.Failure{Kind: kind, Message: message}}
+}

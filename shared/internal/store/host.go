@@ -1,0 +1,177 @@
+package store
+
+import (
+	"fmt"
+	"sync"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/sqlitedb"
+	"bobbin/shared/transcript"
+)
+
+// HostFile is the name of the host store.
+const HostFile = "host.db"
+
+// DamagedHostPrefix starts the name of a host store that was set aside.
+const DamagedHostPrefix = "host-damaged-"
+
+// Host holds what outlives a thread. It is safe for concurrent use.
+type Host struct {
+	mu sync.Mutex
+	db *sqlitedb.DB
+}
+
+// OpenHost opens the host store, or makes it. A damaged one is set aside and a
+// new one started, since it must not lock the user out of every thread.
+func OpenHost(disk port.Disk, now int64) (*Host, error) {
+	db, err := sqlitedb.Open(disk, HostFile, hostSchema, true)
+	if err == nil {
+		if err = db.Check(); err != nil {
+			_ = db.Close()
+		}
+	}
+	if api.KindOf(err) == api.Corrupt {
+		if err = sqlitedb.SetAside(disk, HostFile, fmt.Sprintf("%s%d.db", DamagedHostPrefix, now)); err == nil {
+			db, err = sqlitedb.Open(disk, HostFile, hostSchema, true)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Host{db: db}, nil
+}
+
+// Close closes the store.
+func (h *Host) Close() error { return h.read(h.db.Close) }
+
+// Check verifies every page of the store.
+func (h *Host) Check() error { return h.read(h.db.Check) }
+
+func (h *Host) read(work func() error) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	err := work()
+	if api.KindOf(err) == api.Corrupt {
+		// Not Corrupt, which would mark the caller's thread as damaged.
+		return api.Errorf(api.Internal, "%s. Restart Bobbin, which will set it aside.", err.Error())
+	}
+	return err
+}
+
+func (h *Host) write(work func() error) error {
+	return h.read(func() error { return h.db.Tx(work) })
+}
+
+func (h *Host) exec(sql string, args ...any) error {
+	return h.write(func() error { return h.db.Exec(sql, args...) })
+}
+
+// Settings returns the settings.
+func (h *Host) Settings() (settings api.Settings, err error) {
+	err = h.read(func() error { return h.loadSettings(&settings) })
+	return settings, err
+}
+
+func (h *Host) loadSettings(settings *api.Settings) error {
+	settings.Approval = api.ApprovalAuto
+	_, err := h.db.Get("SELECT body FROM settings", nil, asJSON(settings))
+	return err
+}
+
+// ChangeSettings applies change, and returns the settings as stored.
+func (h *Host) ChangeSettings(change func(*api.Settings)) (settings api.Settings, err error) {
+	err = h.write(func() error {
+		if err := h.loadSettings(&settings); err != nil {
+			return err
+		}
+		change(&settings)
+		return h.db.Exec("INSERT OR REPLACE INTO settings VALUES (1, ?)", asJSON(settings))
+	})
+	return settings, err
+}
+
+// Connection returns one connection.
+func (h *Host) Connection(id string) (connection api.Connection, err error) {
+	err = h.read(func() error {
+		found, err := h.db.Get("SELECT body FROM connections WHERE id = ?", []any{id}, asJSON(&connection))
+		if err == nil && !found {
+			return api.Errorf(api.NotFound, "There is no connection %.80q. Add it, or choose another model.", id)
+		}
+		return err
+	})
+	return connection, err
+}
+
+// Connections lists the connections, oldest first.
+func (h *Host) Connections() ([]api.Connection, error) {
+	connections := []api.Connection{}
+	err := h.read(func() error {
+		return h.db.Query("SELECT body FROM connections ORDER BY rowid", nil, func(row sqlitedb.Row) error {
+			connections = append(connections, api.Connection{})
+			return row.Scan(asJSON(&connections[len(connections)-1]))
+		})
+	})
+	return connections, err
+}
+
+// PutConnection adds or replaces a connection.
+func (h *Host) PutConnection(connection api.Connection) error {
+	return h.exec("INSERT INTO connections VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body", connection.ID, asJSON(connection))
+}
+
+// DeleteConnection removes a connection, if it exists.
+func (h *Host) DeleteConnection(id string) error {
+	return h.exec("DELETE FROM connections WHERE id = ?", id)
+}
+
+// Work is why start-up must look at a thread.
+type Work string
+
+// The kinds of work.
+const (
+	// Building means that the thread's file may be half made, and is to be removed.
+	Building Work = "building"
+	// Active means that the thread may have a turn to resume, or changes that the index lacks.
+	Active Work = "active"
+)
+
+// SetWork lists a thread for start-up.
+func (h *Host) SetWork(thread string, work Work) error {
+	return h.exec("INSERT OR REPLACE INTO work VALUES (?, ?)", thread, string(work))
+}
+
+// ClearWork takes a thread off that list.
+func (h *Host) ClearWork(thread string) error {
+	return h.exec("DELETE FROM work WHERE thread = ?", thread)
+}
+
+// Work returns the list.
+func (h *Host) Work() (map[string]Work, error) {
+	listed := map[string]Work{}
+	err := h.read(func() error {
+		return h.db.Query("SELECT thread, kind FROM work", nil, func(row sqlitedb.Row) error {
+			var thread, kind string
+			err := row.Scan(&thread, &kind)
+			listed[thread] = Work(kind)
+			return err
+		})
+	})
+	return listed, err
+}
+
+// ReserveProbe records the attempt of a model request that belongs to no thread.
+func (h *Host) ReserveProbe(name string, now int64, source transcript.Source) (*Ticket, error) {
+	if err := h.exec("INSERT INTO probes VALUES (?, ?, ?, NULL)", name, now, asJSON(source)); err != nil {
+		return nil, err
+	}
+	ticket := &Ticket{attempt: Attempt{Name: name, Time: now}}
+	ticket.valid.Store(true)
+	return ticket, nil
+}
+
+// SettleProbe stores a probe's receipt.
+func (h *Host) SettleProbe(name string, reply transcript.Reply) error {
+	reply.Blocks = nil
+	return h.exec("UPDATE probes SET receipt = ? WHERE name = ?", asJSON(reply), name)
+}
