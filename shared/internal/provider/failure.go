@@ -79,41 +79,37 @@ func (a answer) refusal(body []byte) *transcript.Failure {
 		return a.explain(transcript.FailureRejected, "redirects to "+cmp.Or(oneLine(target), "another address")+", and Bobbin follows no redirect", "",
 			"Set the connection's URL to the final address; it may need https.")
 	case isPage && a.status == 413:
-		return a.classify(Complaint{Words: title})
+		return a.classify(ServerError{Words: title})
 	case isPage && (a.status == 429 || a.status >= 502) && a.mayPass():
 		// A gateway speaks HTML even when the API behind it is only busy.
 		return a.passing("is unavailable, and answered with a web page", title, "Try again later. If it lasts, check the connection's URL.")
 	case isPage:
 		return a.unexpected(body, "")
 	}
-	return a.classify(*ParseComplaint(body))
+	return a.classify(*ParseError(body))
 }
 
 // inStream explains an error that followed a status of 200. After output, it is never waited out.
-func (a answer) inStream(complaint Complaint, afterOutput bool) *transcript.Failure {
-	if a.status = complaint.status; a.status == 0 && complaint.says(saysBusy) && !afterOutput {
-		return a.passing("is busy or failing", complaint.Words, "Try again later.")
+func (a answer) inStream(said ServerError, afterOutput bool) *transcript.Failure {
+	if a.status = said.status; a.status == 0 && said.says(saysBusy) && !afterOutput {
+		return a.passing("is busy or failing", said.Words, "Try again later.")
 	}
-	failure := a.classify(complaint)
+	failure := a.classify(said)
 	if afterOutput && failure.Kind != transcript.FailureOverflow {
-		return a.explain(transcript.FailureRejected, "stopped with an error in the middle of its reply", complaint.Words, "None of the reply's tool calls ran. Try again, or choose another model.")
+		return a.explain(transcript.FailureRejected, "stopped with an error in the middle of its reply", said.Words, "None of the reply's tool calls ran. Try again, or choose another model.")
 	}
 	return failure
 }
 
-func (a answer) classify(said Complaint) *transcript.Failure {
+func (a answer) classify(said ServerError) *transcript.Failure {
+	if failure := a.accountFault(said); failure != nil {
+		return failure
+	}
+	// A rate limit is often worded like an overflow, and names the model too.
 	limited := a.status == 429 || said.says(saysRateLimit)
 	switch {
-	case a.status == 402 && a.retryAfter() > 0 && a.header["x-should-retry"] != "false":
-		return a.passing("is waiting for earlier requests to be paid for", said.Words, "Try again later, or add credit.")
-	case a.status == 402 || said.says(saysQuota):
-		return a.explain(transcript.FailureRejected, "says that the account is out of credit or quota", said.Words, "Add credit or raise the limit with the provider, then try again.")
 	case a.status == 413 || !limited && said.says(saysOverflow):
 		return a.overflow(said)
-	case a.status == 403 && said.Words == "" && a.connection.Kind == api.KindOllama:
-		return a.explain(transcript.FailureRejected, "refuses requests from this origin or host name", "", "Use the address 127.0.0.1, or add chrome-extension://* to OLLAMA_ORIGINS and restart Ollama.")
-	case a.status == 401 || a.status == 403 || said.says(saysBadKey):
-		return a.explain(transcript.FailureKey, "did not accept the API key", said.Words, "Save a valid key for this connection, then try again.")
 	case said.says(saysNoTools):
 		return a.explain(transcript.FailureRejected, fmt.Sprintf("cannot use tools with the model %q", a.model), said.Words, "Choose a model that supports tool calling.")
 	case a.model != "" && !limited && said.says(saysNoModel):
@@ -128,16 +124,31 @@ func (a answer) classify(said Complaint) *transcript.Failure {
 	return a.explain(transcript.FailureRejected, "rejected the request", said.Words, "Deal with that and try again, or choose another model.")
 }
 
+// accountFault explains a refusal that is about who asks, and is nil for any other.
+func (a answer) accountFault(said ServerError) *transcript.Failure {
+	switch {
+	case a.status == 402 && a.retryAfter() > 0 && a.header["x-should-retry"] != "false":
+		return a.passing("is waiting for earlier requests to be paid for", said.Words, "Try again later, or add credit.")
+	case a.status == 402 || said.says(saysQuota):
+		return a.explain(transcript.FailureRejected, "says that the account is out of credit or quota", said.Words, "Add credit or raise the limit with the provider, then try again.")
+	case a.status == 403 && said.Words == "" && a.connection.Kind == api.KindOllama:
+		return a.explain(transcript.FailureRejected, "refuses requests from this origin or host name", "", "Use the address 127.0.0.1, or add Bobbin's origin to OLLAMA_ORIGINS and restart Ollama.")
+	case a.status == 401 || a.status == 403 || said.says(saysBadKey):
+		return a.explain(transcript.FailureKey, "did not accept the API key", said.Words, "Save a valid key for this connection, then try again.")
+	}
+	return nil
+}
+
 const checkURL = "Check the connection's URL and its kind."
 
-func (a answer) overflow(said Complaint) *transcript.Failure {
+func (a answer) overflow(said ServerError) *transcript.Failure {
 	failure := a.explain(transcript.FailureOverflow, "says that the request is too large for the model's context window", said.Words, "Send less, or choose a model with a larger window.")
 	failure.Tokens = cmp.Or(said.tokens, said.number(namesTokens))
 	failure.Window = cmp.Or(said.window, said.number(namesWindow))
 	return failure
 }
 
-func (a answer) unknownModel(said Complaint) *transcript.Failure {
+func (a answer) unknownModel(said ServerError) *transcript.Failure {
 	next := "Check its name, or choose one from the server's list."
 	if a.connection.Kind == api.KindOllama {
 		next = `Download it with "ollama pull", or choose one that is installed.`
@@ -154,7 +165,7 @@ func (a answer) unexpected(body []byte, wanted string) *transcript.Failure {
 	if title, isPage := webPage(body); isPage {
 		return a.explain(transcript.FailureRejected, "answered with a web page, so "+a.connection.BaseURL+" is not a model API", title, checkURL)
 	}
-	said := ParseComplaint(body)
+	said := ParseError(body)
 	if said.status != 0 {
 		return a.inStream(*said, false)
 	}

@@ -16,7 +16,7 @@ import (
 // Parser knows one format's payloads, and keeps what it needs between them.
 type Parser interface {
 	// Take adds one payload to the draft. It returns true for the completion marker,
-	// ErrForeign for JSON of another format, and a *Complaint for the server's own error.
+	// ErrForeign for JSON of another format, and a *ServerError for the server's own error.
 	Take(payload []byte, draft *Draft) (done bool, err error)
 }
 
@@ -77,10 +77,10 @@ func Unmarshal(data []byte, target any) error {
 // unfinished explains a stream that err ended.
 func (a answer) unfinished(draft *Draft, err error) transcript.Reply {
 	reply := transcript.Reply{Outcome: transcript.OutcomeError, Blocks: draft.prose(), Usage: draft.Usage}
-	complaint, complained := errors.AsType[*Complaint](err)
+	said, isServers := errors.AsType[*ServerError](err)
 	switch {
-	case complained:
-		reply.Failure = a.inStream(*complaint, draft.started())
+	case isServers:
+		reply.Failure = a.inStream(*said, draft.started())
 	case errors.Is(err, errTooLong), errors.Is(err, errTooManyCalls):
 		reply.Blocks = nil
 		reply.Failure = failuref(transcript.FailureRejected, "The reply from %s was dropped: %v. Ask for less at a time, or choose another model.", a.origin(), err)

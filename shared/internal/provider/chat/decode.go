@@ -78,14 +78,14 @@ func (p *parser) Take(payload []byte, draft *provider.Draft) (bool, error) {
 		draft.Usage = next.Usage.tokens()
 	}
 	if provider.Present(next.Error) {
-		return false, provider.ParseComplaint(next.Error)
+		return false, provider.ParseError(next.Error)
 	}
 	if len(next.Choices) == 0 {
 		return false, nil
 	}
 	choice := next.Choices[0]
 	if provider.Present(choice.Error) {
-		return false, provider.ParseComplaint(choice.Error)
+		return false, provider.ParseError(choice.Error)
 	}
 	draft.Add(provider.Piece{Text: choice.Delta.Content + choice.Delta.Refusal, Reasoning: p.reasoning.take(choice.Delta, draft)})
 	for _, fragment := range choice.Delta.ToolCalls {
@@ -93,7 +93,7 @@ func (p *parser) Take(payload []byte, draft *provider.Draft) (bool, error) {
 	}
 	switch p.finish = cmp.Or(choice.FinishReason, p.finish); p.finish {
 	case "error", "content_filter", "insufficient_system_resource":
-		return false, &provider.Complaint{Words: "finish_reason: " + p.finish}
+		return false, &provider.ServerError{Words: "finish_reason: " + p.finish}
 	case "length", "model_length":
 		draft.Clipped = true
 	}

@@ -31,7 +31,7 @@ func (parser) Take(payload []byte, draft *provider.Draft) (bool, error) {
 		return false, err
 	}
 	if provider.Present(next.Error) {
-		return false, provider.ParseComplaint(next.Error)
+		return false, provider.ParseError(next.Error)
 	}
 	if next.Done == nil {
 		return false, provider.ErrForeign

@@ -13,8 +13,8 @@ import (
 
 const maxWordsBytes = 500
 
-// Complaint is an error in a server's own terms.
-type Complaint struct {
+// ServerError is an error in a server's own terms.
+type ServerError struct {
 	// Words is what the server said, on one line and of bounded length.
 	Words string
 	// labels holds the error's type and code, for matching.
@@ -24,7 +24,7 @@ type Complaint struct {
 	tokens, window int64
 }
 
-func (c *Complaint) Error() string { return c.Words }
+func (e *ServerError) Error() string { return e.Words }
 
 // errorFields is the union of the shapes in which servers report an error.
 type errorFields struct {
@@ -35,35 +35,35 @@ type errorFields struct {
 	Window              int64 `json:"n_ctx"`
 }
 
-// ParseComplaint reads an error body, or a payload that holds an error, in any shape.
-func ParseComplaint(data []byte) *Complaint {
-	complaint := readComplaint(data, 6)
-	complaint.Words = oneLine(complaint.Words)
-	return &complaint
+// ParseError reads an error body, or a payload that holds an error, in any shape.
+func ParseError(data []byte) *ServerError {
+	said := unwrapError(data, 6)
+	said.Words = oneLine(said.Words)
+	return &said
 }
 
 // Present reports whether a JSON field was there and not null.
 func Present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }
 
-// readComplaint unwraps at most depth layers, as proxies put one error inside another.
-func readComplaint(data []byte, depth int) Complaint {
+// unwrapError unwraps at most depth layers, as proxies put one error inside another.
+func unwrapError(data []byte, depth int) ServerError {
 	data = bytes.TrimSpace(data)
 	var text string
 	var list []json.RawMessage
 	var fields errorFields
 	switch {
 	case !Present(data):
-		return Complaint{}
+		return ServerError{}
 	case depth == 0:
-		return Complaint{Words: string(data)}
+		return ServerError{Words: string(data)}
 	case Unmarshal(data, &text) == nil:
-		return readComplaint([]byte(text), depth-1)
+		return unwrapError([]byte(text), depth-1)
 	case Unmarshal(data, &list) == nil && len(list) > 0:
-		return readComplaint(list[0], depth-1)
+		return unwrapError(list[0], depth-1)
 	case Unmarshal(data, &fields) != nil:
-		return Complaint{Words: string(data)}
+		return ServerError{Words: string(data)}
 	}
-	inner := readComplaint(firstPresent(fields.Error, fields.Metadata.Raw, fields.Detail), depth-1)
+	inner := unwrapError(firstPresent(fields.Error, fields.Metadata.Raw, fields.Detail), depth-1)
 	words := cmp.Or(fields.Message, inner.Words, string(data))
 	if inner.Words != "" && inner.Words != words {
 		words += ": " + inner.Words
@@ -72,7 +72,7 @@ func readComplaint(data []byte, depth int) Complaint {
 	if status < 400 || status > 599 {
 		status = inner.status
 	}
-	return Complaint{
+	return ServerError{
 		Words:  words,
 		labels: fields.Type + " " + string(fields.Code) + " " + inner.labels,
 		status: status,
@@ -90,13 +90,13 @@ func firstPresent(fields ...json.RawMessage) json.RawMessage {
 	return nil
 }
 
-func (c *Complaint) says(pattern *regexp.Regexp) bool {
-	return pattern.MatchString(c.Words) || pattern.MatchString(c.labels)
+func (e *ServerError) says(pattern *regexp.Regexp) bool {
+	return pattern.MatchString(e.Words) || pattern.MatchString(e.labels)
 }
 
 // number is the first number that pattern captures in the server's words.
-func (c *Complaint) number(pattern *regexp.Regexp) int64 {
-	match := pattern.FindStringSubmatch(c.Words)
+func (e *ServerError) number(pattern *regexp.Regexp) int64 {
+	match := pattern.FindStringSubmatch(e.Words)
 	if match == nil {
 		return 0
 	}
