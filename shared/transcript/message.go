@@ -110,3 +110,15 @@ func (m Message) Calls() []Call {
 	}
 	return calls
 }
+
+// Bytes is the size of the message's text and calls.
+func (m Message) Bytes() int {
+	size := len(m.Facts)
+	for _, block := range m.Blocks {
+		size += len(block.Text)
+		if call := block.Call; call != nil {
+			size += len(call.Name) + len(call.Arguments)
+		}
+	}
+	return size
+}

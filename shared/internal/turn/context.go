@@ -131,12 +131,5 @@ func messageBytes(message transcript.Message) int {
 	if message.Summary != nil {
 		return len(message.Summary.Prompt) + framingBytes
 	}
-	size := len(message.Facts) + framingBytes
-	for _, block := range message.Blocks {
-		size += len(block.Text)
-		if call := block.Call; call != nil {
-			size += len(call.Name) + len(call.Arguments) + framingBytes
-		}
-	}
-	return size
+	return message.Bytes() + framingBytes*max(1, len(message.Blocks))
 }

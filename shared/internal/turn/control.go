@@ -39,7 +39,7 @@ func (s Stop) apply(d *decision) error {
 		d.addResult(transcript.Reportf(transcript.OutcomeStopped,
 			"The user stopped this call while it ran, so it may have taken effect.%s Check before doing it again.", stepsDone(s.StepsDone)))
 	default:
-		d.addResult(transcript.Reportf(transcript.OutcomeStopped, "The user stopped the turn before this could finish.%s", stepsDone(state.StepsDone)))
+		d.addResult(transcript.Reportf(transcript.OutcomeStopped, "The user stopped the turn before this could finish.%s", stepsDone(max(s.StepsDone, state.StepsDone))))
 	}
 	d.skipCalls("the user stopped the turn")
 	d.halt(Stopped, "")

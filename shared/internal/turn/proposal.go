@@ -22,9 +22,8 @@ type Head struct {
 	Source transcript.Source
 	Window int64
 	// Setup is the system prompt and tools that this host would choose now.
-	Setup         transcript.Setup
-	ResendUnknown bool
-	Limits        Limits
+	Setup  transcript.Setup
+	Limits Limits
 }
 
 // Limits are the engine's limits that bear on a decision.

@@ -13,6 +13,8 @@ type Replied struct {
 	Attempt string
 	Intent  Intent
 	Reply   transcript.Reply
+	// ResendUnknown is the user's setting.
+	ResendUnknown bool
 }
 
 func (r Replied) apply(d *decision) error {
@@ -99,7 +101,7 @@ const longestWaitMillis = 5 * 60 * 1000
 func (d *decision) adoptFailure(r Replied) {
 	failure, canWait := *r.Reply.Failure, d.State.Waits < d.Limits.Waits
 	switch {
-	case r.Reply.Outcome == transcript.OutcomeUnknown && d.ResendUnknown && canWait:
+	case r.Reply.Outcome == transcript.OutcomeUnknown && r.ResendUnknown && canWait:
 		d.wait(failure)
 	case r.Reply.Outcome == transcript.OutcomeUnknown:
 		d.halt(Interrupted, failure.Message)

@@ -1,0 +1,224 @@
+package engine
+
+import (
+	"errors"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/store"
+	"bobbin/shared/internal/turn"
+	"bobbin/shared/transcript"
+)
+
+// change is one transaction on a thread, and what follows once it is durable.
+type change struct {
+	*store.Tx
+	thread *thread
+	events []api.Event
+	// launch is the effect that this transaction has reserved.
+	launch *flight
+	wake   int64
+	// model is looked up once, when a decision first needs it.
+	model *model
+	// cutOff means that an attempt of an earlier owner was found open.
+	cutOff bool
+}
+
+// change runs one transaction, and so one flush: it stores the receipts that are
+// held, does work, which may be nil, and then takes the turn as far as its next effect.
+func (t *thread) change(work func(*change) error) error {
+	if t.problem != nil && t.problem.Kind == api.Corrupt {
+		return t.problem
+	}
+	c := &change{thread: t}
+	var refused bool
+	err := t.markActive()
+	if err == nil {
+		err = t.store.Update(t.engine.now(), func(tx *store.Tx) error {
+			c.Tx = tx
+			workspace := tx.At.Workspace
+			if err := c.settleAttempts(); err != nil {
+				return err
+			}
+			if t.stopWanted {
+				if err := c.stop(); err != nil {
+					return err
+				}
+			}
+			if work != nil {
+				if err := work(c); err != nil {
+					refused = api.KindOf(err) != api.Unavailable && api.KindOf(err) != api.Corrupt
+					return err
+				}
+			}
+			err := c.drive()
+			if tx.At.Workspace != workspace {
+				c.events = append(c.events, api.Event{Type: api.EventFiles})
+			}
+			return err
+		})
+	}
+	if err != nil {
+		c.failed(err, refused)
+		return err
+	}
+	c.committed()
+	return nil
+}
+
+func (t *thread) markActive() error {
+	if t.active {
+		return nil
+	}
+	err := t.engine.host.SetWork(t.id, store.Active)
+	t.active = err == nil
+	return err
+}
+
+// failed forgets what the transaction assumed. refused means that the caller's
+// request was at fault, not the store.
+func (c *change) failed(err error, refused bool) {
+	t := c.thread
+	if !refused || len(c.events) > 0 {
+		t.context = nil
+	}
+	if c.Tx != nil {
+		// The commit may be on the disk after all, but these effects never began.
+		for _, attempt := range c.Reserved() {
+			t.hold(attempt, store.Receipt{Outcome: transcript.OutcomeUnsent})
+		}
+	}
+	if !refused {
+		t.retries++
+		t.noteProblem(err)
+	}
+}
+
+func (c *change) committed() {
+	t := c.thread
+	if t.problem != nil {
+		// A commit that was reported as failed may have happened, unannounced.
+		c.events = append(c.events, api.Event{Type: api.EventRewound}, api.Event{Type: api.EventFiles})
+	}
+	t.held, t.problem, t.retries, t.stopWanted, t.wake = nil, nil, 0, false, c.wake
+	for _, flight := range t.flights {
+		if !c.At.IsFirst(flight.intent.ID) {
+			flight.cancel()
+		}
+	}
+	if c.cutOff {
+		t.fenceSoon(c.At.Epoch)
+	}
+	if c.launch != nil {
+		t.start(c.launch)
+	}
+	// The commit stands even if it cannot be read back; the retry then publishes it.
+	t.noteProblem(t.publish(c.events))
+}
+
+// noteProblem publishes a failure of the store, if err is one.
+func (t *thread) noteProblem(err error) {
+	if err == nil {
+		return
+	}
+	t.problem = api.AsError(err)
+	if t.problem.Kind == api.Corrupt {
+		t.problem = damage(err)
+		for _, flight := range t.flights {
+			flight.cancel()
+		}
+	}
+	if t.shown.ID != "" {
+		t.show(withProblem(t.shown, t.problem), nil)
+	}
+}
+
+func (t *thread) noteDamage(err error) {
+	if api.KindOf(err) == api.Corrupt && t.store != nil && (t.problem == nil || t.stalled()) {
+		t.noteProblem(err)
+	}
+}
+
+func damage(cause error) *api.Error {
+	return api.Errorf(api.Corrupt, "This thread cannot be changed, because %w. It is kept as it is, and you can export what still reads.", cause)
+}
+
+// head gathers what a decision depends on.
+func (c *change) head() (turn.Head, error) {
+	t, e := c.thread, c.thread.engine
+	if t.context == nil {
+		loaded, err := c.Context()
+		if err != nil {
+			return turn.Head{}, err
+		}
+		t.context = &loaded
+	}
+	queued, err := c.OldestQueued()
+	if err != nil {
+		return turn.Head{}, err
+	}
+	if c.model == nil {
+		if c.model, err = e.modelOf(c.At.Info); err != nil {
+			return turn.Head{}, err
+		}
+	}
+	return turn.Head{
+		Revision: c.At.Head, State: c.At.State, Workspace: c.At.Workspace, Context: *t.context,
+		NextMessage: c.At.LastMessage + 1, Queued: queued, QueueLength: c.At.Queued,
+		Room: api.MaxRevisions - c.At.Revisions,
+		Now:  c.Now, Source: c.model.source, Window: c.model.window, Setup: e.setup,
+		Limits: turn.Limits{Intents: api.MaxIntents, Calls: api.MaxCalls, Waits: api.MaxRefusalWaits, StepBytes: api.MaxStepBytes},
+	}, nil
+}
+
+// observe has the turn decide on an observation, and stores its proposal.
+func (c *change) observe(observation turn.Observation) error {
+	head, err := c.head()
+	if err != nil {
+		return err
+	}
+	proposal, err := turn.Decide(head, observation)
+	if err != nil {
+		return asConflict(err)
+	}
+	return c.apply(proposal)
+}
+
+func asConflict(err error) error {
+	if conflict, ok := errors.AsType[turn.Conflict](err); ok {
+		return api.Errorf(api.Conflict, "%w", conflict)
+	}
+	return err
+}
+
+func (c *change) apply(proposal turn.Proposal) error {
+	entries, err := c.Apply(proposal)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if context := c.thread.context; context != nil {
+			*context = context.With(entry)
+		}
+		if entry.Role != transcript.RoleSetup {
+			c.events = append(c.events, api.Event{Type: api.EventMessage, Message: &entry})
+		}
+	}
+	return nil
+}
+
+func (c *change) rewind(revision int64) error {
+	c.thread.context = nil
+	c.events = append(c.events, api.Event{Type: api.EventRewound})
+	return c.Rewind(revision)
+}
+
+func (c *change) rewindBefore(id int64) error {
+	revision, err := c.Revision(id)
+	if err != nil {
+		return err
+	}
+	if revision.Parent == 0 {
+		return api.Errorf(api.Invalid, "Revision %d is the thread's start, so nothing comes before it.", id)
+	}
+	return c.rewind(revision.Parent)
+}

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"bobbin/shared/internal/pace"
+	"bobbin/shared/internal/store"
+	"bobbin/shared/internal/tools"
+	"bobbin/shared/internal/turn"
+	"bobbin/shared/transcript"
+)
+
+// drive takes a running turn through every step that needs only the store, and
+// reserves the attempt for the first that needs the world.
+func (c *change) drive() error {
+	var pacer pace.Pacer
+	for ; c.At.State.Status == turn.Running; pacer.Step() {
+		intent, err := c.FirstIntent()
+		switch {
+		case err != nil:
+			return err
+		case intent.ID == 0:
+			err = c.observe(turn.Proceed{})
+		case c.thread.flightOf(intent.ID) != nil, c.thread.engine.ctx.Err() != nil:
+			return nil
+		case intent.NotBefore > c.Now:
+			c.wake = intent.NotBefore
+			return nil
+		case intent.Kind == turn.IntentTool:
+			err = c.startCall(intent)
+		default:
+			err = c.startRequest(intent)
+		}
+		if err != nil || c.launch != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *change) startCall(intent store.Intent) error {
+	head, err := c.head()
+	if err != nil {
+		return err
+	}
+	call := head.Context.Call(intent.Reply, intent.Call)
+	files := &tools.Files{Tree: c.Files(), Budget: head.ResultBudget()}
+	tool, report := c.thread.engine.findTool(call.Name)
+	switch {
+	case tool.Outside != nil:
+		return c.reserve(intent, c.thread.toolEffect(head, tool, call, intent))
+	case tool.Local != nil:
+		if report, err = tool.Local(files, call.Arguments); err != nil {
+			return err
+		}
+	}
+	return c.adoptReport(files, call, turn.Reported{Report: report})
+}
+
+// findTool returns a tool that this host offers, or else what to tell the model.
+func (e *Engine) findTool(name string) (tools.Tool, transcript.Report) {
+	names := make([]string, len(e.setup.Tools))
+	for i, spec := range e.setup.Tools {
+		names[i] = spec.Name
+	}
+	if tool, known := tools.Find(name); known && slices.Contains(names, name) {
+		return tool, transcript.Report{}
+	}
+	return tools.Tool{}, transcript.Reportf(transcript.OutcomeError, "There is no tool %.64q here. The tools are %s.", name, strings.Join(names, ", "))
+}
+
+// adoptReport cuts a tool's report to what the model can take, and has the turn take it in.
+func (c *change) adoptReport(files *tools.Files, call transcript.Call, reported turn.Reported) (err error) {
+	if reported.Report, err = tools.Fit(files, call.Name, reported.Report); err != nil {
+		return err
+	}
+	reported.Workspace = files.Tree.Root()
+	return c.observe(reported)
+}
+
+func (c *change) startRequest(intent store.Intent) error {
+	head, err := c.head()
+	if err != nil {
+		return err
+	}
+	return c.reserve(intent, c.thread.modelEffect(head, intent))
+}
+
+func (c *change) reserve(intent store.Intent, perform effect) error {
+	ticket, err := c.Reserve(intent)
+	c.launch = &flight{intent: intent, ticket: ticket, perform: perform}
+	return err
+}

@@ -1,0 +1,157 @@
+// Package engine runs Bobbin's threads and answers API v1. A host gives it ports,
+// and passes it calls; the same engine runs in a browser's worker and natively.
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base32"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/broker"
+	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/store"
+	"bobbin/shared/transcript"
+)
+
+// Engine is safe for concurrent use. Threads run at once; operations on one are serial.
+//
+// Locks are taken in this order: a thread's, then any other.
+type Engine struct {
+	ports     Ports
+	broker    broker.Broker
+	host      *store.Host
+	catalog   *catalog
+	events    *events
+	transfers *transfers
+	setup     transcript.Setup
+
+	// ctx ends when the engine closes.
+	ctx    context.Context
+	cancel context.CancelFunc
+	// busy counts the calls and background work that Close waits for.
+	busy sync.WaitGroup
+	// recovered is closed once start-up has looked at every active thread.
+	recovered chan struct{}
+
+	// settingsOrder keeps the settings events in the order of their commits.
+	settingsOrder sync.Mutex
+
+	mu      sync.Mutex
+	threads map[string]*thread
+	// building holds the ids of threads whose files are not yet whole.
+	building map[string]bool
+	// uses counts the look-ups of threads.
+	uses   int64
+	closed bool
+}
+
+// Open starts an engine and resumes the threads that were at work. The listener,
+// which may be nil, gets every event in order; it must neither block nor call the engine.
+func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
+	if ports.Disk == nil || ports.HTTP == nil {
+		return nil, api.Errorf(api.Invalid, "An engine needs the Disk and HTTP ports.")
+	}
+	if ports.Clock == nil {
+		ports.Clock = port.SystemClock{}
+	}
+	if ports.Random == nil {
+		ports.Random = rand.Reader
+	}
+	e := &Engine{
+		ports:     ports,
+		broker:    broker.Broker{HTTP: ports.HTTP, App: ports.App, Clock: ports.Clock},
+		setup:     newSetup(ports.App),
+		recovered: make(chan struct{}),
+		threads:   map[string]*thread{},
+		building:  map[string]bool{},
+	}
+	e.catalog, e.transfers = newCatalog(e), newTransfers(e)
+	stream, err := e.newID()
+	if err != nil {
+		return nil, err
+	}
+	if e.host, err = store.OpenHost(ports.Disk, e.now()); err != nil {
+		return nil, err
+	}
+	work, err := e.host.Work()
+	if err != nil {
+		return nil, errors.Join(err, e.host.Close())
+	}
+	for id, kind := range work {
+		e.building[id] = kind == store.Building
+	}
+	e.ctx, e.cancel = context.WithCancel(context.Background())
+	e.events = &events{stream: stream, listener: listener}
+	e.events.emit(api.Event{Type: api.EventReady})
+	e.busy.Go(func() { e.resume(work) })
+	return e, nil
+}
+
+// resume opens only the threads that the host store lists, however many there are besides.
+func (e *Engine) resume(work map[string]store.Work) {
+	defer close(e.recovered)
+	for _, id := range slices.Sorted(maps.Keys(work)) {
+		if work[id] == store.Building {
+			e.discard(id)
+			continue
+		}
+		// A thread that cannot be opened is reported by threads.list.
+		err := e.withThread(id, func(t *thread) error {
+			t.active = true
+			return nil
+		})
+		if api.KindOf(err) == api.NotFound {
+			_ = e.host.ClearWork(id)
+		}
+	}
+}
+
+// Close cuts off the effects under way, whose outcome is then unknown, and closes every store.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	already := e.closed
+	e.closed = true
+	e.mu.Unlock()
+	if already {
+		return nil
+	}
+	e.cancel()
+	e.transfers.closeAll()
+	e.busy.Wait()
+	var errs []error
+	for _, t := range e.openThreads() {
+		t.mu.Lock()
+		errs = append(errs, t.release())
+		t.mu.Unlock()
+	}
+	return errors.Join(append(errs, e.catalog.close(), e.host.Close())...)
+}
+
+// enter registers work that Close must wait for. If it reports true, call e.busy.Done.
+func (e *Engine) enter() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.closed {
+		e.busy.Add(1)
+	}
+	return !e.closed
+}
+
+func (e *Engine) now() int64 { return e.ports.Clock.Now().UnixMilli() }
+
+func (e *Engine) newID() (string, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var random [10]byte
+	if _, err := io.ReadFull(e.ports.Random, random[:]); err != nil {
+		return "", api.Errorf(api.Unavailable, "The host gave no random bytes: %w.", err)
+	}
+	return strings.ToLower(base32.StdEncoding.EncodeToString(random[:])), nil
+}

@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/store"
+	"bobbin/shared/transcript"
+)
+
+// effect performs an attempt. It runs without the thread's lock.
+type effect func(ctx context.Context, f *flight) store.Receipt
+
+// flight is an attempt whose effect is under way.
+type flight struct {
+	intent  store.Intent
+	ticket  *store.Ticket
+	perform effect
+	cancel  context.CancelFunc
+	done    chan struct{}
+
+	// The thread's lock guards what the model has streamed so far.
+	text, reasoning strings.Builder
+	deltas          int64
+}
+
+func (t *thread) flightOf(intent int64) *flight {
+	for _, flight := range t.flights {
+		if flight.intent.ID == intent {
+			return flight
+		}
+	}
+	return nil
+}
+
+// start performs a durable attempt, once the cancelled ones before it have returned.
+func (t *thread) start(f *flight) {
+	ctx, cancel := context.WithCancel(t.engine.ctx)
+	f.cancel, f.done = cancel, make(chan struct{})
+	earlier := slices.Collect(maps.Values(t.flights))
+	if t.flights == nil {
+		t.flights = map[int64]*flight{}
+	}
+	t.flights[f.ticket.Attempt().ID] = f
+	t.engine.busy.Go(func() {
+		defer cancel()
+		for _, other := range earlier {
+			<-other.done
+		}
+		// An effect that panics leaves the outcome unknown.
+		receipt := store.Receipt{Outcome: transcript.OutcomeUnsent}
+		if ctx.Err() == nil {
+			receipt.Outcome = transcript.OutcomeUnknown
+			_ = survive(func() error {
+				receipt = f.perform(ctx, f)
+				return nil
+			})
+		}
+		close(f.done)
+		t.land(f, receipt)
+	})
+}
+
+func (t *thread) land(f *flight, receipt store.Receipt) {
+	t.mu.Lock()
+	defer t.unlock()
+	delete(t.flights, f.ticket.Attempt().ID)
+	if !t.gone {
+		t.hold(f.ticket.Attempt(), receipt)
+		_ = t.change(nil) // A failure is published as the thread's problem, and the receipt stays held.
+	}
+}
+
+// streamed is what the user has seen of the reply.
+func (f *flight) streamed() []transcript.Block {
+	return []transcript.Block{
+		{Type: transcript.BlockReasoning, Text: f.reasoning.String()},
+		{Type: transcript.BlockText, Text: f.text.String()},
+	}
+}
+
+// fence has the App end the work of every older epoch of the thread.
+func (t *thread) fence(ctx context.Context, epoch int64) error {
+	t.mu.Lock()
+	fenced := t.fenced
+	t.mu.Unlock()
+	if fenced >= epoch {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer t.engine.ports.Clock.AfterFunc(2*api.MaxPageSeconds*time.Second, cancel)()
+	if err := t.engine.ports.App.Fence(ctx, t.id, epoch); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.fenced = max(t.fenced, epoch)
+	return nil
+}
+
+// fenceSoon ends a dead owner's work now, without waiting for the thread's next tool call.
+func (t *thread) fenceSoon(epoch int64) {
+	if t.engine.ports.App != nil {
+		// Should it fail, the next tool call fences again before it acts.
+		t.engine.busy.Go(func() { _ = t.fence(t.engine.ctx, epoch) })
+	}
+}

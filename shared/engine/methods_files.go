@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/turn"
+	"bobbin/shared/internal/workspace"
+)
+
+func init() {
+	handle(api.FilesList, (*Engine).listFiles)
+	handle(api.FilesRead, (*Engine).readFile)
+	handle(api.FilesWrite, (*Engine).writeFile)
+	handle(api.FilesDelete, (*Engine).deleteFile)
+}
+
+func (e *Engine) withFiles(id string, work func(workspace.Tree) error) error {
+	return e.withThread(id, func(t *thread) error {
+		tree, err := t.store.Files()
+		if err != nil {
+			return err
+		}
+		return work(tree)
+	})
+}
+
+// changeFiles commits the tree that edit returns as a new revision.
+func (e *Engine) changeFiles(id string, edit func(workspace.Tree) (workspace.Tree, error)) error {
+	return e.withThread(id, func(t *thread) error {
+		return t.change(func(c *change) error {
+			if err := c.checkRoom(); err != nil {
+				return err
+			}
+			tree, err := edit(c.Files())
+			if err != nil || tree.Root() == c.At.Workspace {
+				return err
+			}
+			return c.apply(turn.Save(c.At.Head, c.At.State, tree.Root()))
+		})
+	})
+}
+
+func fileInfo(file workspace.File) api.FileInfo {
+	return api.FileInfo{Path: file.Path, Size: file.Size, Digest: file.Digest}
+}
+
+func (e *Engine) listFiles(_ context.Context, params api.FilesParams) (api.FilePage, error) {
+	page := api.FilePage{Files: []api.FileInfo{}}
+	limit, err := pageSize(params.Limit, 1000, 10_000)
+	if err != nil {
+		return page, err
+	}
+	err = e.withFiles(params.Thread, func(tree workspace.Tree) error {
+		for file, err := range tree.List(params.After) {
+			if page.More = len(page.Files) == limit; err != nil || page.More {
+				return err
+			}
+			page.Files = append(page.Files, fileInfo(file))
+		}
+		return nil
+	})
+	return page, err
+}
+
+func (e *Engine) readFile(_ context.Context, params api.ReadParams) (part api.FileRange, err error) {
+	err = e.withFiles(params.Thread, func(tree workspace.Tree) error {
+		file, err := tree.Stat(params.Path)
+		if err != nil {
+			return err
+		}
+		if params.Offset < 0 || params.Offset > file.Size {
+			return api.Errorf(api.Invalid, "The offset %d is outside %q, which has %d bytes.", params.Offset, file.Path, file.Size)
+		}
+		part = api.FileRange{Data: make([]byte, min(file.Size-params.Offset, api.MaxRangeBytes)), Size: file.Size, Digest: file.Digest}
+		if n, err := tree.Reader(file).ReadAt(part.Data, params.Offset); n < len(part.Data) || (err != nil && !errors.Is(err, io.EOF)) {
+			return err
+		}
+		return nil
+	})
+	return part, err
+}
+
+func (e *Engine) writeFile(_ context.Context, params api.WriteParams) (written api.FileInfo, err error) {
+	write := func(content io.Reader) error {
+		return e.changeFiles(params.Thread, func(tree workspace.Tree) (workspace.Tree, error) {
+			if err := checkDigest(tree, params); err != nil {
+				return tree, err
+			}
+			tree, file, err := tree.Write(params.Path, content)
+			written = fileInfo(file)
+			return tree, err
+		})
+	}
+	switch {
+	case (params.Data == nil) == (params.Transfer == ""):
+		return written, api.Errorf(api.Invalid, "Give files.write either data or a transfer.")
+	case params.Data != nil:
+		if err = checkRange(*params.Data); err == nil {
+			err = write(bytes.NewReader(*params.Data))
+		}
+		return written, err
+	}
+	err = e.transfers.withUpload(params.Transfer, func(content *io.SectionReader) error {
+		if content.Size() > api.MaxFileBytes {
+			return api.Errorf(api.Limit, "The file has %d bytes; the limit is %d MiB.", content.Size(), api.MaxFileBytes>>20)
+		}
+		return write(content)
+	})
+	if err == nil {
+		e.transfers.close(params.Transfer)
+	}
+	return written, err
+}
+
+func checkDigest(tree workspace.Tree, params api.WriteParams) error {
+	if params.IfDigest == nil {
+		return nil
+	}
+	file, err := tree.Stat(params.Path)
+	if err != nil && api.KindOf(err) != api.NotFound {
+		return err
+	}
+	if file.Digest != *params.IfDigest {
+		return api.Errorf(api.Conflict, "%q has changed since it was read. Read it again, and then save.", params.Path)
+	}
+	return nil
+}
+
+func (e *Engine) deleteFile(_ context.Context, params api.DeleteParams) (api.Empty, error) {
+	return api.Empty{}, e.changeFiles(params.Thread, func(tree workspace.Tree) (workspace.Tree, error) {
+		return tree.Delete(params.Path)
+	})
+}

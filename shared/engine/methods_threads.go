@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/sqlitedb"
+	"bobbin/shared/internal/store"
+	"bobbin/shared/transcript"
+)
+
+func init() {
+	handle(api.ThreadsCreate, (*Engine).createThread)
+	handle(api.ThreadsGet, (*Engine).getThread)
+	handle(api.ThreadsUpdate, (*Engine).updateThread)
+	handle(api.ThreadsDelete, (*Engine).deleteThread)
+}
+
+func (e *Engine) createThread(_ context.Context, params api.CreateParams) (api.Thread, error) {
+	now := e.now()
+	info := store.Info{
+		Title: params.Title, Connection: params.Connection, Model: params.Model,
+		ContextTokens: params.ContextTokens, Created: now, Updated: now,
+	}
+	if err := tidyInfo(&info); err != nil {
+		return api.Thread{}, err
+	}
+	if _, err := e.host.Connection(info.Connection); err != nil {
+		return api.Thread{}, err
+	}
+	return e.build(info, nil)
+}
+
+const leastWindow, mostWindow = 2048, 100_000_000
+
+// tidyInfo trims what people type, and refuses what a thread cannot work with.
+func tidyInfo(info *store.Info) error {
+	info.Title, info.Model = oneLine(info.Title), strings.TrimSpace(info.Model)
+	if tokens := info.ContextTokens; tokens != 0 && (tokens < leastWindow || tokens > mostWindow) {
+		return api.Errorf(api.Invalid, "A context of %d tokens cannot work; give from %d to %d.", tokens, leastWindow, mostWindow)
+	}
+	if info.Title != "" {
+		if err := checkName("title", info.Title); err != nil {
+			return err
+		}
+	}
+	return checkName("model's name", info.Model)
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// excerpt is the start of a text on one line, ending at a word where it can.
+func excerpt(text string, size int) string {
+	line := oneLine(transcript.Clip(strings.TrimSpace(text), 8*size))
+	if len(line) <= size {
+		return line
+	}
+	line = transcript.Clip(line, size)
+	if space := strings.LastIndexByte(line, ' '); space > size/2 {
+		line = line[:space]
+	}
+	return line + "…"
+}
+
+func (e *Engine) getThread(_ context.Context, ref api.ThreadRef) (api.Thread, error) {
+	return e.threadAfter(ref.Thread, func(*thread) error { return nil })
+}
+
+// changeThread runs one transaction, and returns the thread as that leaves it.
+func (e *Engine) changeThread(id string, work func(*change) error) (api.Thread, error) {
+	return e.threadAfter(id, func(t *thread) error { return t.change(work) })
+}
+
+func (e *Engine) updateThread(_ context.Context, params api.UpdateParams) (api.Thread, error) {
+	if params.Connection != "" {
+		if _, err := e.host.Connection(params.Connection); err != nil {
+			return api.Thread{}, err
+		}
+	}
+	return e.changeThread(params.Thread, func(c *change) error {
+		info := &c.At.Info
+		assign(&info.Title, params.Title)
+		assign(&info.Pinned, params.Pinned)
+		assign(&info.ContextTokens, params.ContextTokens)
+		info.Connection, info.Model = cmp.Or(params.Connection, info.Connection), cmp.Or(params.Model, info.Model)
+		c.model = nil
+		return tidyInfo(info)
+	})
+}
+
+// deleteThread writes nothing before it removes the files, so it works on a full disk and on a damaged thread.
+func (e *Engine) deleteThread(_ context.Context, ref api.ThreadRef) (api.Empty, error) {
+	return api.Empty{}, e.withLock(ref.Thread, func(t *thread) error {
+		if !e.exists(t.id) {
+			return noSuchThread(t.id)
+		}
+		_ = t.close() // Whatever the log could not add to the file is about to go with it.
+		if err := sqlitedb.Remove(e.ports.Disk, store.FileName(t.id)); err != nil {
+			return err
+		}
+		e.catalog.remove(t.id)
+		_ = e.host.ClearWork(t.id) // Should this fail, the next start finds no file and clears it.
+		e.events.emit(api.Event{Thread: t.id, Type: api.EventDeleted})
+		return nil
+	})
+}
+
+// exists is false only if the thread's file is known to be missing.
+func (e *Engine) exists(id string) bool {
+	_, err := e.ports.Disk.Size(store.FileName(id))
+	return !errors.Is(err, fs.ErrNotExist)
+}

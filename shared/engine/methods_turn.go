@@ -1,0 +1,213 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/turn"
+	"bobbin/shared/transcript"
+)
+
+func init() {
+	handle(api.TurnSend, (*Engine).send)
+	handle(api.TurnEdit, (*Engine).edit)
+	handle(api.TurnStop, (*Engine).stop)
+	handle(api.TurnRetry, (*Engine).retry)
+	handle(api.TurnContinue, (*Engine).proceed)
+	handle(api.TurnTakeBack, (*Engine).takeBack)
+	handle(api.TurnAnswer, (*Engine).answer)
+}
+
+func (e *Engine) send(_ context.Context, params api.SendParams) (api.Thread, error) {
+	return e.sendAfter(params, func(*change) error { return nil })
+}
+
+func (e *Engine) edit(_ context.Context, params api.EditParams) (api.Thread, error) {
+	return e.sendAfter(params.SendParams, func(c *change) error {
+		message, _, err := c.Message(params.Message)
+		if err != nil {
+			return err
+		}
+		if message.Role != transcript.RoleUser {
+			return api.Errorf(api.Invalid, "Message %d is not one of the user's, so it cannot be edited.", message.ID)
+		}
+		return c.rewindBefore(message.Revision)
+	})
+}
+
+const titleBytes = 72
+
+// sendAfter runs prepare and queues a message, unless the request has been seen before.
+func (e *Engine) sendAfter(params api.SendParams, prepare func(*change) error) (api.Thread, error) {
+	message, err := e.userMessage(params)
+	if err != nil {
+		return api.Thread{}, err
+	}
+	return e.changeThread(params.Thread, func(c *change) error {
+		if params.RequestID != "" {
+			if isNew, err := c.NoteRequest(params.RequestID); !isNew || err != nil {
+				return err
+			}
+		}
+		if err := prepare(c); err != nil {
+			return err
+		}
+		running := c.At.State.Status == turn.Running
+		if running && c.At.Queued >= api.MaxQueued {
+			return api.Errorf(api.Limit, "%d messages are already waiting. Let the model read them, or take one back.", api.MaxQueued)
+		}
+		if err := c.checkRoom(); err != nil {
+			return err
+		}
+		if c.At.Info.Title == "" {
+			c.At.Info.Title = excerpt(params.Text, titleBytes)
+		}
+		if err := c.Enqueue(message); err != nil || running {
+			return err
+		}
+		return c.observe(turn.Sent{})
+	})
+}
+
+// checkRoom keeps the last revisions of a thread for the results of calls that are already made.
+func (c *change) checkRoom() error {
+	if api.MaxRevisions-c.At.Revisions < 2*api.MaxCalls {
+		return api.Errorf(api.Limit, "This thread is at its limit of %d revisions. Start a new thread, or free this one's old lines.", api.MaxRevisions)
+	}
+	return nil
+}
+
+func (e *Engine) userMessage(params api.SendParams) (transcript.Message, error) {
+	switch {
+	case len(params.Text) > api.MaxPromptBytes:
+		return transcript.Message{}, api.Errorf(api.Limit, "The message is longer than %d MiB. Save it as a file of the thread, and ask about that.", api.MaxPromptBytes>>20)
+	case strings.TrimSpace(params.Text) == "":
+		return transcript.Message{}, api.Errorf(api.Invalid, "The message is empty.")
+	case params.RequestID != "":
+		if err := checkName("requestId", params.RequestID); err != nil {
+			return transcript.Message{}, err
+		}
+	}
+	now := e.ports.Clock.Now()
+	message := transcript.Message{Role: transcript.RoleUser, Time: now.UnixMilli(), Blocks: transcript.TextBlocks(params.Text)}
+	var told *transcript.Tab
+	if tab := params.Tab; tab != nil {
+		message.Tab = &transcript.Tab{ID: tab.ID, URL: transcript.Clip(tab.URL, 4*api.MaxNameBytes), Title: transcript.Clip(tab.Title, api.MaxNameBytes)}
+		settings, err := e.host.Settings()
+		if err != nil {
+			return transcript.Message{}, err
+		}
+		if told = message.Tab; !settings.PageRead {
+			told = &transcript.Tab{ID: tab.ID}
+		}
+	}
+	message.Facts = facts(now, told)
+	return message, nil
+}
+
+func (e *Engine) stop(_ context.Context, ref api.ThreadRef) (api.Thread, error) {
+	return e.threadAfter(ref.Thread, func(t *thread) error {
+		err := t.change(func(c *change) error { return c.stop() })
+		if err != nil {
+			// Even when the stop cannot be recorded, nothing more may happen in the world.
+			t.stopWanted = t.stalled()
+			for _, flight := range t.flights {
+				flight.cancel()
+			}
+		}
+		return err
+	})
+}
+
+func (c *change) stop() error {
+	if status := c.At.State.Status; status != turn.Running && status != turn.Waiting && status != turn.Interrupted {
+		return nil
+	}
+	intent, err := c.FirstIntent()
+	if err != nil {
+		return err
+	}
+	var stop turn.Stop
+	if flight := c.thread.flightOf(intent.ID); flight != nil {
+		stop.Underway, stop.Partial = true, flight.streamed()
+	}
+	if intent.Kind == turn.IntentTool {
+		if stop.StepsDone, err = c.StepsDone(intent); err != nil {
+			return err
+		}
+	}
+	return c.observe(stop)
+}
+
+func (e *Engine) retry(_ context.Context, params api.ResumeParams) (api.Thread, error) {
+	return e.resumeTurn(params.Thread, turn.Retry{Attempt: params.Attempt})
+}
+
+func (e *Engine) proceed(_ context.Context, params api.ResumeParams) (api.Thread, error) {
+	return e.resumeTurn(params.Thread, turn.Continue{Attempt: params.Attempt})
+}
+
+func (e *Engine) resumeTurn(id string, observation turn.Observation) (api.Thread, error) {
+	return e.changeThread(id, func(c *change) error {
+		if err := c.checkRoom(); err != nil {
+			return err
+		}
+		return c.observe(observation)
+	})
+}
+
+func (e *Engine) answer(_ context.Context, params api.AnswerParams) (api.Thread, error) {
+	answer := turn.Answer{Question: params.Question, Allow: params.Allow}
+	return e.changeThread(params.Thread, func(c *change) error {
+		if err := answer.Check(c.At.State); err != nil {
+			return asConflict(err)
+		}
+		// The switch comes first: after a crash between the two, the question is merely still open.
+		if question := c.At.State.Question; answer.Allow && question.Kind == transcript.QuestionSwitch {
+			if _, err := e.changeSettings(func(settings *api.Settings) {
+				settings.PageRead = settings.PageRead || slices.Contains(question.Switches, "pageRead")
+				settings.PageAct = settings.PageAct || slices.Contains(question.Switches, "pageAct")
+			}); err != nil {
+				return err
+			}
+		}
+		return c.observe(answer)
+	})
+}
+
+func (e *Engine) takeBack(_ context.Context, params api.TakeBackParams) (taken api.TakenBack, err error) {
+	taken.Thread, err = e.changeThread(params.Thread, func(c *change) error {
+		if params.Queued != 0 || c.At.Queued > 0 {
+			message, err := c.Withdraw(params.Queued)
+			taken.Text = message.Text()
+			return err
+		}
+		taken.Text, err = c.takeBackTurn()
+		return err
+	})
+	return taken, err
+}
+
+func (c *change) takeBackTurn() (string, error) {
+	first := c.At.State.First
+	if first == 0 {
+		return "", api.Errorf(api.Conflict, "There is nothing to take back: no message is queued, and no turn is unfinished. Rewind or edit instead.")
+	}
+	var texts []string
+	var revision int64
+	for message, err := range c.Backward(c.At.Tip) {
+		if err != nil {
+			return "", err
+		}
+		if message.ID < first {
+			break
+		}
+		if message.Role == transcript.RoleUser {
+			texts, revision = append(texts, message.Text()), message.Revision
+		}
+	}
+	slices.Reverse(texts)
+	return strings.Join(texts, "\n\n"), c.rewindBefore(revision)
+}

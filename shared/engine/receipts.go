@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"cmp"
+
+	"bobbin/shared/internal/store"
+	"bobbin/shared/internal/tools"
+	"bobbin/shared/internal/turn"
+	"bobbin/shared/transcript"
+)
+
+// hold keeps a receipt until a transaction has stored it, however long the disk stays full.
+func (t *thread) hold(attempt store.Attempt, receipt store.Receipt) {
+	if t.held == nil {
+		t.held = map[string]store.Receipt{}
+	}
+	t.held[attempt.Name] = receipt
+}
+
+// settleAttempts gives a receipt to every attempt that is no longer under way. One
+// that this engine knows nothing about was cut off by a crash, and so is unknown.
+func (c *change) settleAttempts() error {
+	open, err := c.OpenAttempts()
+	if err != nil {
+		return err
+	}
+	for _, attempt := range open {
+		receipt, held := c.thread.held[attempt.Name]
+		if !held {
+			if c.thread.flights[cmp.Or(attempt.Parent, attempt.ID)] != nil {
+				continue
+			}
+			receipt, c.cutOff = store.Receipt{Outcome: transcript.OutcomeUnknown}, true
+		}
+		if err := c.settle(attempt, receipt); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle stores a receipt. The turn adopts it only if its intent is still the one that is due.
+func (c *change) settle(attempt store.Attempt, receipt store.Receipt) error {
+	if attempt.Parent != 0 || receipt.Outcome == transcript.OutcomeUnsent || !c.At.IsFirst(attempt.Intent) {
+		return c.Settle(attempt.ID, receipt, 0)
+	}
+	intent, err := c.FirstIntent()
+	if err != nil {
+		return err
+	}
+	if intent.Kind == turn.IntentTool {
+		err = c.adoptCall(attempt, intent, receipt.Report)
+	} else {
+		err = c.adoptReply(attempt, intent, receipt.Reply)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Settle(attempt.ID, receipt, c.At.Head)
+}
+
+func (c *change) adoptCall(attempt store.Attempt, intent store.Intent, report *transcript.Report) error {
+	head, err := c.head()
+	if err != nil {
+		return err
+	}
+	call := head.Context.Call(intent.Reply, intent.Call)
+	reported := turn.Reported{
+		Attempt: attempt.Name,
+		Report:  transcript.Reportf(transcript.OutcomeUnknown, "Bobbin was shut down while %s ran, so it may or may not have taken effect.", call.Name),
+	}
+	if report != nil {
+		reported.Report = *report
+	}
+	if reported.StepsDone, err = c.StepsDone(intent); err != nil {
+		return err
+	}
+	return c.adoptReport(&tools.Files{Tree: c.Files(), Budget: head.ResultBudget()}, call, reported)
+}
+
+func (c *change) adoptReply(attempt store.Attempt, intent store.Intent, reply *transcript.Reply) error {
+	replied := turn.Replied{Attempt: attempt.Name, Intent: intent.Intent, Reply: cutOffReply()}
+	if reply != nil {
+		replied.Reply = *reply
+	}
+	if replied.Reply.Outcome == transcript.OutcomeUnknown {
+		settings, err := c.thread.engine.host.Settings()
+		if err != nil {
+			return err
+		}
+		replied.ResendUnknown = settings.ResendUnknown
+	}
+	return c.observe(replied)
+}
+
+func cutOffReply() transcript.Reply {
+	return transcript.Reply{Outcome: transcript.OutcomeUnknown, Failure: &transcript.Failure{
+		Kind:    transcript.FailureUnreachable,
+		Message: "Bobbin was shut down while it waited for the model. The provider may have answered, and charged for it.",
+	}}
+}

@@ -1,0 +1,187 @@
+package engine
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/store"
+	"bobbin/shared/internal/turn"
+)
+
+// thread is an open thread. Everything here is guarded by mu, and nothing here is
+// needed after a crash: the store is the authority.
+type thread struct {
+	engine *Engine
+	id     string
+	// lastUse orders open threads for eviction. The engine's lock guards it.
+	lastUse int64
+
+	mu    sync.Mutex
+	store *store.Thread
+	// gone means that the thread was closed, and must be looked up again.
+	gone bool
+	// active means that the host store lists the thread for start-up.
+	active bool
+	// context is nil until a decision needs it.
+	context   *turn.Context
+	encodings encodings
+
+	// flights holds the attempts whose effects have not returned, by id.
+	flights map[int64]*flight
+	// held holds receipts that are not yet stored, by attempt name.
+	held map[string]store.Receipt
+	// fenced is the epoch that the App was last told of.
+	fenced int64
+
+	// problem is the store's failure, and retries how often it has been tried since.
+	problem *api.Error
+	retries int
+	// stopWanted is a Stop that the store could not take yet.
+	stopWanted bool
+	// wake is when a waiting intent is due, in Unix milliseconds.
+	wake      int64
+	stopTimer func()
+	// shown is the thread as it was last published.
+	shown api.Thread
+}
+
+const (
+	// idleTime is how long a thread at rest stays open.
+	idleTime = 20 * time.Second
+	// A failed write is tried again after retryBase, which doubles a few times.
+	retryBase      = 500 * time.Millisecond
+	retryDoublings = 3
+)
+
+// unlock sets the timer for whatever the thread does next by itself, and lets go of it.
+func (t *thread) unlock() {
+	defer t.mu.Unlock()
+	if t.stopTimer != nil {
+		t.stopTimer()
+	}
+	var delay time.Duration
+	switch {
+	case t.store == nil:
+		t.forget()
+		return
+	case t.stalled():
+		delay = t.retryDelay()
+	case t.atRest():
+		delay = idleTime
+	case t.wake != 0:
+		delay = time.Duration(t.wake-t.engine.now()) * time.Millisecond
+	default:
+		return
+	}
+	t.stopTimer = t.engine.ports.Clock.AfterFunc(delay, t.onTimer)
+}
+
+func (t *thread) onTimer() {
+	if !t.engine.enter() {
+		return
+	}
+	defer t.engine.busy.Done()
+	t.mu.Lock()
+	defer t.unlock()
+	switch {
+	case t.gone:
+	case t.atRest():
+		_ = t.release()
+	default:
+		_ = t.change(nil) // A failure is published as the thread's problem.
+	}
+}
+
+// stalled means that the store has failed in a way that may pass.
+func (t *thread) stalled() bool { return t.problem != nil && t.problem.Kind != api.Corrupt }
+
+func (t *thread) retryDelay() time.Duration { return retryBase << min(t.retries, retryDoublings) }
+
+func (t *thread) atRest() bool {
+	return t.store != nil && len(t.flights) == 0 && !t.stalled() && (t.shown.Status != api.StatusRunning || t.problem != nil)
+}
+
+// load opens the store, and applies the rules for opening after a crash.
+func (t *thread) load() error {
+	opened, err := store.Open(t.engine.ports.Disk, t.id)
+	if api.KindOf(err) == api.NotFound {
+		return noSuchThread(t.id)
+	} else if err != nil {
+		return t.engine.catalog.noteUnreadable(t.id, err)
+	}
+	t.store = opened
+	if t.engine.catalog.wasDamaged(t.id) {
+		t.noteProblem(opened.CheckPages())
+	}
+	unfinished, err := t.unfinished()
+	if err == nil {
+		t.shown, err = t.view()
+	}
+	if err != nil {
+		t.store = nil
+		return errors.Join(t.engine.catalog.noteUnreadable(t.id, err), opened.Close())
+	}
+	t.engine.catalog.note(t.shown.ThreadSummary)
+	if unfinished {
+		_ = t.change(nil) // A failure is published as the thread's problem, and reading still works.
+	}
+	return nil
+}
+
+func (t *thread) unfinished() (bool, error) {
+	at, err := t.store.Position()
+	return at.State.Status == turn.Running || at.SettledAttempts < at.LastAttempt, err
+}
+
+// release closes the thread. It leaves the start-up list only when nothing is left to do for it.
+func (t *thread) release() error {
+	if t.store == nil {
+		return nil
+	}
+	if len(t.held) > 0 {
+		_ = t.change(nil)
+	}
+	unfinished, err := t.unfinished()
+	finished := t.active && err == nil && !unfinished && !t.stalled() && t.syncIndex() == nil
+	err = t.close()
+	if finished && err == nil {
+		// Should this fail, the next start looks at the thread once more.
+		_ = t.engine.host.ClearWork(t.id)
+	}
+	t.forget()
+	return err
+}
+
+// close drops the store and all that depends on it.
+func (t *thread) close() error {
+	for _, flight := range t.flights {
+		flight.cancel()
+	}
+	if t.stopTimer != nil {
+		t.stopTimer()
+	}
+	opened := t.store
+	if t.store = nil; opened == nil {
+		return nil
+	}
+	return opened.Close()
+}
+
+func (t *thread) forget() {
+	t.engine.mu.Lock()
+	defer t.engine.mu.Unlock()
+	if !t.gone {
+		t.gone = true
+		delete(t.engine.threads, t.id)
+	}
+}
+
+func (t *thread) syncIndex() error {
+	at, err := t.store.Position()
+	if err != nil {
+		return err
+	}
+	return t.engine.catalog.sync(t.shown.ThreadSummary, t.store.Backward(at.Tip))
+}

@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"bobbin/shared/api"
+)
+
+func init() {
+	handle(api.TransfersWrite, (*Engine).writeTransfer)
+	handle(api.TransfersRead, (*Engine).readTransfer)
+	handle(api.TransfersClose, (*Engine).closeTransfer)
+}
+
+const (
+	transferIdleTime = 10 * time.Minute
+	mostTransfers    = 64
+	// An upload is staged in a file, since wasm memory never shrinks.
+	uploadPrefix = "upload-"
+	// mostUploadBytes leaves room for a thread's messages beside its objects.
+	mostUploadBytes = 2 * api.MaxObjectBytes
+)
+
+// transfers holds the uploads and downloads that move large content in ranges. None outlives the engine.
+type transfers struct {
+	engine *Engine
+	sweep  sync.Once
+
+	mu   sync.Mutex
+	open map[string]*transfer
+}
+
+// transfer is an upload, with file, or a download, with stream.
+type transfer struct {
+	id     string
+	stream *io.PipeReader
+
+	mu        sync.Mutex
+	closed    bool
+	stopTimer func()
+	file      File
+	size      int64
+	// last is the download's latest range, which starts at lastOffset.
+	last       api.TransferRange
+	lastOffset int64
+	// warning is set before the stream ends.
+	warning string
+}
+
+func newTransfers(e *Engine) *transfers {
+	return &transfers{engine: e, open: map[string]*transfer{}}
+}
+
+// sweepOnce removes the uploads that a crash left behind.
+func (ts *transfers) sweepOnce() {
+	ts.sweep.Do(func() {
+		disk := ts.engine.ports.Disk
+		names, _ := disk.List() // What is missed now is swept after the next start.
+		for _, name := range names {
+			if strings.HasPrefix(name, uploadPrefix) {
+				_ = disk.Remove(name)
+			}
+		}
+	})
+}
+
+func (ts *transfers) add(t *transfer) (err error) {
+	if t.id, err = ts.engine.newID(); err != nil {
+		return err
+	}
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.engine.ctx.Err() != nil {
+		return errClosed
+	}
+	if len(ts.open) >= mostTransfers {
+		return api.Errorf(api.Limit, "%d transfers are open. Close some with transfers.close.", mostTransfers)
+	}
+	ts.open[t.id] = t
+	ts.keep(t)
+	return nil
+}
+
+func (ts *transfers) keep(t *transfer) {
+	t.stopTimer = ts.engine.ports.Clock.AfterFunc(transferIdleTime, func() { ts.close(t.id) })
+}
+
+func (ts *transfers) with(id string, work func(*transfer) error) error {
+	ts.mu.Lock()
+	t := ts.open[id]
+	ts.mu.Unlock()
+	if t != nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+	}
+	if t == nil || t.closed {
+		return api.Errorf(api.NotFound, "There is no transfer %.80q: it has ended, or the engine has restarted. Start it again.", id)
+	}
+	t.stopTimer()
+	defer ts.keep(t)
+	return work(t)
+}
+
+func (ts *transfers) close(id string) {
+	ts.mu.Lock()
+	t := ts.open[id]
+	delete(ts.open, id)
+	ts.mu.Unlock()
+	if t == nil {
+		return
+	}
+	if t.stream != nil {
+		_ = t.stream.Close()
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.closed = true
+	t.stopTimer()
+	if t.file != nil {
+		_ = t.file.Close()
+		_ = ts.engine.ports.Disk.Remove(uploadPrefix + id) // Or else the next start sweeps it.
+	}
+}
+
+func (ts *transfers) closeAll() {
+	ts.mu.Lock()
+	ids := slices.Collect(maps.Keys(ts.open))
+	ts.mu.Unlock()
+	for _, id := range ids {
+		ts.close(id)
+	}
+}
+
+func (e *Engine) closeTransfer(_ context.Context, ref api.TransferRef) (api.Empty, error) {
+	e.transfers.close(ref.Transfer)
+	return api.Empty{}, nil
+}
