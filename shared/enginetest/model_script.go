@@ -62,7 +62,8 @@ func (r Request) Results() []string {
 	for _, message := range r.Messages {
 		if message.Role == transcript.RoleUser {
 			results = nil
-		} else if message.Role == transcript.RoleTool {
+		}
+		if message.Role == transcript.RoleTool {
 			results = append(results, message.Text)
 		}
 	}
