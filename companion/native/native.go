@@ -1,0 +1,75 @@
+// Package native runs the engine on this computer's files and network.
+package native
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"bobbin/companion/internal/durable"
+	"bobbin/shared/api"
+	"bobbin/shared/engine"
+)
+
+// Host is an open engine, with its keys. It is an api.Caller, for any number of goroutines.
+type Host struct {
+	engine *engine.Engine
+	owner  *flock.Flock
+	keys   *keyring
+	// keyCalls keeps a key from being saved for a connection that is being deleted.
+	keyCalls sync.Mutex
+}
+
+// Open starts the engine on the folder dir, which it makes if need be. While another
+// host has the folder, it fails with the kind api.Locked. The listener gets every
+// event in order, and must neither block nor call the host.
+func Open(dir string, listener func(api.Event)) (*Host, error) {
+	store := filepath.Join(dir, "store")
+	if err := durable.MkdirAll(store); err != nil {
+		return nil, api.Errorf(api.Unavailable, "%s cannot be used as Bobbin's folder: %w. Choose another.", dir, err)
+	}
+	host := &Host{owner: flock.New(filepath.Join(dir, "lock"))}
+	owned, err := host.owner.TryLock()
+	if err != nil {
+		return nil, api.Errorf(api.Unavailable, "%s cannot be locked: %w. Choose another folder.", dir, err)
+	}
+	if !owned {
+		return nil, api.Errorf(api.Locked, "%s is in use by another Bobbin. End that one first, or choose another folder.", dir)
+	}
+	if host.keys, err = openKeyring(filepath.Join(dir, "keys.json")); err == nil {
+		host.engine, err = engine.Open(engine.Ports{Disk: disk{dir: store}, HTTP: newHTTPPort(host.keys)}, listener)
+	}
+	if err != nil {
+		return nil, errors.Join(err, host.owner.Close())
+	}
+	return host, nil
+}
+
+// Call implements api.Caller.
+func (h *Host) Call(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	answer, found := keyMethods[method]
+	if !found {
+		return h.engine.Call(ctx, method, params)
+	}
+	h.keyCalls.Lock()
+	defer h.keyCalls.Unlock()
+	if !h.owner.Locked() {
+		return nil, api.Errorf(api.Unavailable, "The engine is closed. Open it again.")
+	}
+	result, err := answer(h, ctx, params)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(result)
+}
+
+// Close stops the engine and frees the folder.
+func (h *Host) Close() error {
+	h.keyCalls.Lock()
+	defer h.keyCalls.Unlock()
+	return errors.Join(h.engine.Close(), h.owner.Close())
+}
