@@ -1,5 +1,11 @@
 import { render } from "preact";
-import "./styles/tokens.css";
+import { App } from "./app";
+import { followDrafts } from "./state/draft";
+import { followOverview } from "./state/overview";
+import { followTab } from "./state/tab";
+import "./styles/index.css";
 
-void chrome.runtime.sendMessage({ type: "engine.start" });
-render(<h1>Bobbin</h1>, document.body);
+render(<App />, document.body);
+followOverview();
+followDrafts();
+followTab();

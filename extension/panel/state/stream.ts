@@ -1,0 +1,31 @@
+import type { Activity, Delta } from "../../../wasm/embed/api.gen";
+
+/** The reply that is arriving. */
+export interface Stream {
+  attempt: string;
+  text: string;
+  reasoning: string;
+  /** The index of the next delta. */
+  next: number;
+}
+
+/** What a panel that joins in mid-reply starts from. */
+export function streamOf(activity: Activity | undefined): Stream | undefined {
+  if (activity?.kind !== "model" || !activity.attempt) return undefined;
+  const { attempt, text = "", reasoning = "", deltas = 0 } = activity;
+  return { attempt, text, reasoning, next: deltas };
+}
+
+/** Adds a delta. One that is already included changes nothing; after a missed one, it is a gap. */
+export function withDelta(stream: Stream | undefined, delta: Delta): Stream | "gap" {
+  const { attempt } = delta;
+  const base = stream?.attempt === attempt ? stream : { attempt, text: "", reasoning: "", next: 0 };
+  if (delta.index < base.next) return base;
+  if (delta.index > base.next) return "gap";
+  return {
+    attempt,
+    text: base.text + (delta.text ?? ""),
+    reasoning: base.reasoning + (delta.reasoning ?? ""),
+    next: base.next + 1,
+  };
+}

@@ -1,0 +1,149 @@
+import { Globe } from "lucide";
+import { useState } from "preact/hooks";
+import type { Message } from "../../../wasm/embed/api.gen";
+import { draftOf } from "../state/draft";
+import { engine } from "../state/engine";
+import { hostOf } from "../text/format";
+import { type Entry, revisionOf, textOf } from "../text/timeline";
+import { Button } from "../ui/button";
+import { Icon } from "../ui/icon";
+import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
+import { Fold, Reasoning } from "./fold";
+import { MessageActions } from "./history";
+import { Markdown } from "./markdown";
+import { StepView } from "./step";
+
+interface Props {
+  thread: string;
+  entry: Entry;
+  last: boolean;
+}
+
+export function EntryView(props: Props) {
+  switch (props.entry.message.role) {
+    case "user":
+      return <UserEntry {...props} />;
+    case "assistant":
+    case "tool":
+      return <Reply {...props} />;
+    case "summary":
+      return <SummaryEntry {...props} />;
+    default:
+      return <NoteEntry {...props} />;
+  }
+}
+
+function UserEntry({ thread, entry: { message }, last }: Props) {
+  const draft = draftOf(thread, message.id);
+  const [editing, setEditing] = useState(draft.text.peek() !== "");
+  const text = textOf(message);
+  const edit = () => {
+    draft.set(text);
+    setEditing(true);
+  };
+  return (
+    <article class="entry user" data-message={message.id}>
+      <h2 class="unseen">You</h2>
+      {editing ? (
+        <Editor thread={thread} message={message} close={() => setEditing(false)} />
+      ) : (
+        <>
+          <div class="bubble">
+            {message.tab?.url && (
+              <p class="shared" title={message.tab.url}>
+                <Icon of={Globe} />
+                <span class="one-line">{message.tab.title || hostOf(message.tab.url)}</span>
+              </p>
+            )}
+            <p dir="auto">{text}</p>
+          </div>
+          <MessageActions {...{ thread, text, last }} revision={message.revision} onEdit={edit} />
+        </>
+      )}
+    </article>
+  );
+}
+
+function Editor({ thread, message, close }: { thread: string; message: Message; close(): void }) {
+  const draft = draftOf(thread, message.id);
+  const cancel = () => {
+    draft.set("");
+    close();
+    focusComposer();
+  };
+  const blank = !draft.text.value.trim();
+  const send = async () => {
+    if (blank) return;
+    const { id, tab } = message;
+    const sent = await draft.send((text, requestId) =>
+      engine.call("turn.edit", { thread, message: id, text, requestId, ...(tab && { tab }) }),
+    );
+    if (!sent) return;
+    draftOf(thread).restore(draft.text.value);
+    cancel();
+  };
+  return (
+    <div class="stack tight editor">
+      <div class="composer">
+        <DraftBox draft={draft} label="Edited message" onEnter={send} onEscape={cancel} />
+      </div>
+      <DraftNotes draft={draft} />
+      <p class="hint">The thread and its files go back to before this message. Nothing outside is undone.</p>
+      <div class="buttons end">
+        <Button onClick={cancel}>Cancel</Button>
+        <Button look="primary" disabled={blank} busy={draft.sending.value} onClick={send}>
+          Resend
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+function Reply({ thread, entry, last }: Props) {
+  const { message, steps } = entry;
+  const text = textOf(message);
+  const final = steps.length === 0;
+  return (
+    <article
+      class={`entry reply ${final ? "final" : "working"}`}
+      data-message={message.role === "assistant" ? message.id : undefined}
+    >
+      {(text || final) && <h2 class="unseen">Bobbin</h2>}
+      <Reasoning text={textOf(message, "reasoning")} />
+      {(text || final) && (
+        <div class="said">
+          {text ? <Markdown text={text} /> : !message.partial && <p class="hint">The reply was empty.</p>}
+          {message.partial && <p class="caveat">Unfinished. The model will not see this reply.</p>}
+          {message.clipped && <p class="caveat">Cut short at the model’s output limit.</p>}
+          <MessageActions {...{ thread, text, last }} revision={revisionOf(entry)} />
+        </div>
+      )}
+      {steps.map((step) => (
+        <StepView key={step.call.id} thread={thread} step={step} last={last && step === steps.at(-1)} />
+      ))}
+    </article>
+  );
+}
+
+function SummaryEntry({ thread, entry: { message }, last }: Props) {
+  const text = textOf(message);
+  return (
+    <Fold class="entry divider" message={message.id} head="Earlier messages were summarised">
+      {() => (
+        <>
+          <p class="hint">The model now sees this in their place. They all stay here for you.</p>
+          <Markdown text={text} />
+          <MessageActions {...{ thread, text, last }} revision={message.revision} />
+        </>
+      )}
+    </Fold>
+  );
+}
+
+function NoteEntry({ entry: { message } }: Props) {
+  return (
+    <Fold class="entry divider" message={message.id} head="Bobbin added a note for the model">
+      {() => <p>{textOf(message)}</p>}
+    </Fold>
+  );
+}

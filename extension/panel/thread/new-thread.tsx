@@ -1,0 +1,67 @@
+import { Settings } from "lucide";
+import type { Tab } from "../../../wasm/embed/api.gen";
+import { PageSwitches } from "../settings/switches";
+import { chooseModel } from "../setup/model-dialog";
+import { draftOf } from "../state/draft";
+import { engine } from "../state/engine";
+import { defaultModel, setDefaultModel } from "../state/models";
+import { go, goToThread, wide } from "../state/route";
+import { IconButton } from "../ui/button";
+import { Mark } from "../ui/icon";
+import { Header } from "../ui/screen";
+import { Composer, sendDraft } from "./composer";
+
+const draftKey = "new";
+
+export function NewThread() {
+  const model = defaultModel.value;
+  return (
+    <>
+      <Header title="New thread">
+        {!wide.value && <IconButton icon={Settings} label="Settings" onClick={() => go({ screen: "settings" })} />}
+      </Header>
+      <div class="scroller centre">
+        <div class="column stack narrow">
+          <div class="greeting">
+            <Mark />
+            <h2>What shall we do?</h2>
+            <p>Ask about a page, or hand over a task. The work goes on when you close the panel.</p>
+          </div>
+          <div class="group">
+            <PageSwitches />
+          </div>
+        </div>
+      </div>
+      <Composer
+        draft={draftOf(draftKey)}
+        placeholder="Ask, or describe a task"
+        shareAtFirst
+        model={model}
+        onChooseModel={choose}
+        onSend={start}
+      />
+    </>
+  );
+}
+
+function choose(): void {
+  chooseModel("Model for new threads", defaultModel.value, setDefaultModel);
+}
+
+/** The draft moves to the thread before it is sent, so a send that fails is tried again there. */
+async function start(tab: Tab | undefined): Promise<boolean> {
+  const model = defaultModel.value;
+  if (!model) {
+    choose();
+    return false;
+  }
+  const draft = draftOf(draftKey);
+  return draft.whileSending(async () => {
+    const { id } = await engine.call("threads.create", model);
+    const text = draft.text.value;
+    draft.set("");
+    draftOf(id).set(text);
+    goToThread(id);
+    await sendDraft(id, tab);
+  });
+}

@@ -1,0 +1,68 @@
+import { Ban, Check, CircleDashed, CircleHelp, CircleStop, CircleX, Hand, type IconNode, LoaderCircle } from "lucide";
+import { describeStep, parseArguments, stateNotes } from "../text/steps";
+import { type Step, type StepState, textOf } from "../text/timeline";
+import { Icon } from "../ui/icon";
+import { Fold } from "./fold";
+import { MessageActions } from "./history";
+import { Scrolling } from "./markdown";
+
+const stateIcons: Record<StepState, IconNode> = {
+  ok: Check,
+  running: LoaderCircle,
+  queued: CircleDashed,
+  question: Hand,
+  error: CircleX,
+  denied: Ban,
+  stopped: CircleStop,
+  unknown: CircleHelp,
+  unsent: CircleDashed,
+  missing: CircleDashed,
+};
+
+export function StepView({ thread, step, last }: { thread: string; step: Step; last: boolean }) {
+  const { call, state, result } = step;
+  const head = (
+    <>
+      <Icon of={stateIcons[state]} class={state === "running" ? "spin" : "state"} />
+      <span>
+        {describeStep(step)} {stateNotes[state] && <span class="state note">{stateNotes[state]}</span>}
+      </span>
+    </>
+  );
+  return (
+    <Fold class={`step ${state}`} message={result?.id} head={head}>
+      {() => (
+        <>
+          <Detail label={`Call to ${call.name}`} text={readable(call.arguments)} />
+          {result && (
+            <>
+              <Detail label="Result" text={textOf(result, "result")} />
+              <MessageActions {...{ thread, last }} text={textOf(result, "result")} revision={result.revision} />
+            </>
+          )}
+        </>
+      )}
+    </Fold>
+  );
+}
+
+function Detail({ label, text }: { label: string; text: string }) {
+  return (
+    <div class="detail">
+      <p class="hint">{label}</p>
+      {text && <Scrolling text={text} />}
+    </div>
+  );
+}
+
+/** One argument to a line, with text as it is and not as a JSON string. */
+function readable(json: string): string {
+  const fields = parseArguments(json);
+  if (!fields) return json;
+  return Object.entries(fields)
+    .map(([name, value]) => {
+      const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
+      return `${name}:${typeof value === "string" && text.includes("\n") ? "\n" : " "}${text}`;
+    })
+    .join("\n");
+}

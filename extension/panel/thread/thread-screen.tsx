@@ -1,0 +1,130 @@
+import { Folder, GitBranch, HardDrive, Maximize2, TriangleAlert } from "lucide";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Thread, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { openInTab } from "../host";
+import { draftOf } from "../state/draft";
+import { engine, kindOf, messageOf } from "../state/engine";
+import { OpenThread } from "../state/open-thread";
+import { threads, titleOf } from "../state/overview";
+import { go, wide } from "../state/route";
+import { deleteThread, exportThread, isDamaged, threadMenu } from "../threads/actions";
+import { Button } from "../ui/button";
+import { Card } from "../ui/card";
+import { Menu, type MenuItem } from "../ui/menu";
+import { attempt } from "../ui/notices";
+import { Header, NewThreadButton } from "../ui/screen";
+import { Announcer } from "./announcer";
+import { Composer, sendDraft } from "./composer";
+import { focusComposer } from "./draft-box";
+import { showFiles } from "./files";
+import { showLines } from "./history";
+import { Transcript } from "./transcript";
+import { changeModel } from "./turn-cards";
+
+export function ThreadScreen({ id, target }: { id: string; target: number | undefined }) {
+  const open = useMemo(() => new OpenThread(id), [id]);
+  useLayoutEffect(() => open.follow(), [open]);
+  const toEnd = useRef<() => void>(() => {});
+
+  const state = open.state.value;
+  const failure = open.failure.value;
+  const listed = threads.value.find((thread) => thread.id === id);
+  const summary = listed ?? state;
+  const damaged = kindOf(failure) === "corrupt" || (summary !== undefined && isDamaged(summary));
+
+  // A store that could not be read may be readable once its problem has passed.
+  const problem = listed?.problem;
+  useEffect(() => {
+    if (!problem && open.failure.peek()) void open.refresh();
+  }, [open, problem]);
+
+  const active = state?.status === "running" || state?.status === "waiting";
+  const stop = () => {
+    focusComposer();
+    void attempt(() => engine.call("turn.stop", { thread: id }));
+  };
+  return (
+    <>
+      <Header title={summary ? titleOf(summary) : "Thread"}>
+        {state && <FilesButton open={open} />}
+        {summary && <Menu label="Thread actions" items={() => threadMenu(summary, extraItems(id, damaged))} />}
+        {!wide.value && <NewThreadButton />}
+      </Header>
+      <div class="column banner" role="alert">
+        {damaged && summary ? (
+          <Damaged thread={summary} reason={summary.problem?.message ?? messageOf(failure)} />
+        ) : (
+          <Problem open={open} state={state} />
+        )}
+      </div>
+      {state ? <Transcript open={open} target={target} toEnd={toEnd} /> : <div class="scroller" />}
+      <Announcer open={open} />
+      {!damaged && (
+        <Composer
+          draft={draftOf(id)}
+          placeholder={state?.status === "running" ? "Add to the task, or steer it" : "Reply"}
+          shareAtFirst={Boolean(state) && open.page.value.messages.length === 0}
+          model={state ?? (summary && { ...summary, contextTokens: 0 })}
+          onChooseModel={() => state && changeModel(state)}
+          onStop={active ? stop : undefined}
+          onSend={(tab) => {
+            toEnd.current();
+            return sendDraft(id, tab);
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+function extraItems(thread: string, damaged: boolean): MenuItem[] {
+  if (damaged) return [];
+  const lines = { label: "Earlier lines", icon: GitBranch, run: () => showLines(thread) };
+  return wide.value ? [lines] : [lines, { label: "Open in a tab", icon: Maximize2, run: openInTab }];
+}
+
+function FilesButton({ open }: { open: OpenThread }) {
+  const { files, more } = open.files.value;
+  return (
+    <Button look="quiet" icon={Folder} class="files-button" onClick={() => showFiles(open)}>
+      <span class="unseen">Files </span>
+      {files.length > 0 && `${files.length}${more ? "+" : ""}`}
+    </Button>
+  );
+}
+
+function Damaged({ thread, reason }: { thread: ThreadSummary; reason: string }) {
+  return (
+    <Card title="This thread is damaged" icon={TriangleAlert} tone="danger">
+      <p>{reason}</p>
+      <p class="hint">An export holds as much as can still be read. Other threads are not affected.</p>
+      <div class="buttons">
+        <Button onClick={() => exportThread(thread, "bundle")}>Export</Button>
+        <Button onClick={() => deleteThread(thread)}>Delete</Button>
+      </div>
+    </Card>
+  );
+}
+
+function Problem({ open, state }: { open: OpenThread; state: Thread | undefined }) {
+  if (open.failure.value) {
+    return (
+      <Card title="This thread could not be read" icon={TriangleAlert} tone="danger">
+        <p>{messageOf(open.failure.value)}</p>
+        <div class="buttons">
+          <Button onClick={() => open.refresh()}>Try again</Button>
+        </div>
+      </Card>
+    );
+  }
+  if (!state?.problem) return null;
+  return (
+    <Card title="This thread cannot be saved" icon={HardDrive} tone="warning">
+      <p>{state.problem.message}</p>
+      <p class="hint">Free some disk space, or delete a thread. This one goes on by itself once there is room.</p>
+      <div class="buttons">
+        <Button onClick={() => go({ screen: "storage" })}>Open storage</Button>
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,158 @@
+// What a thread offers when its turn cannot go on without the user.
+
+import { CircleAlert, CircleHelp, CircleStop, Hand } from "lucide";
+import { Fragment } from "preact";
+import type { Question, Thread } from "../../../wasm/embed/api.gen";
+import { editConnection } from "../settings/connections";
+import { chooseModel } from "../setup/model-dialog";
+import { engine } from "../state/engine";
+import { connections } from "../state/overview";
+import { ErrorNote, useAction } from "../ui/action";
+import { Button } from "../ui/button";
+import { Card } from "../ui/card";
+import { focusComposer } from "./draft-box";
+import { Scrolling } from "./markdown";
+import { takeBack } from "./queue";
+
+interface Way {
+  label: string;
+  means?: string;
+  primary?: boolean;
+  run(): Promise<unknown>;
+}
+
+export function changeModel(thread: Thread): void {
+  chooseModel("Model for this thread", thread, (choice) =>
+    engine.call("threads.update", { thread: thread.id, ...choice }),
+  );
+}
+
+export function TurnCard({ thread }: { thread: Thread }) {
+  switch (thread.status) {
+    case "waiting":
+      return thread.question && <Asking thread={thread.id} question={thread.question} />;
+    case "interrupted":
+      return <Interrupted thread={thread} />;
+    case "failed":
+      return <Failed thread={thread} />;
+    case "stopped":
+      return <Stopped thread={thread} />;
+    default:
+      return null;
+  }
+}
+
+function Asking({ thread, question }: { thread: string; question: Question }) {
+  const isSwitch = question.kind === "switch";
+  const answer = (allow: boolean) => () => engine.call("turn.answer", { thread, question: question.id, allow });
+  const ways = [
+    { label: isSwitch ? "Turn on and continue" : "Allow", primary: true, run: answer(true) },
+    { label: isSwitch ? "Not now" : "Don’t allow", run: answer(false) },
+  ];
+  return (
+    <Card title={isSwitch ? "Bobbin needs access" : "Allow this?"} icon={Hand} tone="accent">
+      <p>{question.text}</p>
+      {question.detail && <Scrolling text={question.detail} />}
+      {isSwitch && <p class="hint">It stays on for all threads until you turn it off in Settings.</p>}
+      <Ways ways={ways} />
+    </Card>
+  );
+}
+
+function Interrupted({ thread }: { thread: Thread }) {
+  const { unknown } = thread;
+  const params = { thread: thread.id, ...(unknown && { attempt: unknown.attempt }) };
+  const retry: Way = {
+    label: "Retry",
+    means: unknown?.tool
+      ? "Runs the step again. If it did happen, it happens twice."
+      : "Sends the request again. You may pay for both.",
+    primary: !unknown?.tool,
+    run: () => engine.call("turn.retry", params),
+  };
+  const goOn: Way = {
+    label: "Continue",
+    means: unknown?.tool
+      ? "Repeats nothing. The model is told that the outcome is unknown."
+      : "Goes on from the last finished step. No tool is repeated.",
+    primary: Boolean(unknown?.tool),
+    run: () => engine.call("turn.continue", params),
+  };
+  return (
+    <Card title="Interrupted" icon={CircleHelp} tone="warning">
+      <p>{thread.reason}</p>
+      <Ways ways={[retry, goOn, ...takeBackWay(thread)]} />
+    </Card>
+  );
+}
+
+function Failed({ thread }: { thread: Thread }) {
+  const connection = connections.value.find(({ id }) => id === thread.connection);
+  const retry: Way = {
+    label: "Retry",
+    means: "Sends the request again.",
+    primary: true,
+    run: () => engine.call("turn.retry", { thread: thread.id }),
+  };
+  return (
+    <Card title="The turn failed" icon={CircleAlert} tone="danger">
+      <p>{thread.reason}</p>
+      <Ways ways={[retry, ...takeBackWay(thread)]} />
+      <div class="buttons">
+        {connection && (
+          <Button class="link" onClick={() => editConnection(connection)}>
+            Connection settings
+          </Button>
+        )}
+        <Button class="link" onClick={() => changeModel(thread)}>
+          Change model
+        </Button>
+      </div>
+    </Card>
+  );
+}
+
+function Stopped({ thread }: { thread: Thread }) {
+  const goOn: Way = {
+    label: "Continue",
+    means: "Goes on from here.",
+    primary: true,
+    run: () => engine.call("turn.continue", { thread: thread.id }),
+  };
+  return (
+    <Card title="Stopped" icon={CircleStop}>
+      {thread.reason && <p>{thread.reason}</p>}
+      <Ways ways={[goOn, ...takeBackWay(thread)]} />
+    </Card>
+  );
+}
+
+// While messages are queued, turn.takeBack withdraws those, and each has its own button.
+function takeBackWay(thread: Thread): Way[] {
+  if (thread.queue.length > 0) return [];
+  const means = "Returns your message and rewinds this turn, files too.";
+  return [{ label: "Take back", means, run: () => takeBack(thread.id) }];
+}
+
+function Ways({ ways }: { ways: Way[] }) {
+  const action = useAction();
+  return (
+    <>
+      <div class={ways.some((way) => way.means) ? "ways" : "buttons"}>
+        {ways.map(({ label, means, primary, run }) => (
+          <Fragment key={label}>
+            <Button
+              {...(primary && { look: "primary" })}
+              disabled={Boolean(action.busy)}
+              onClick={() => action.run(() => run().then(focusComposer))}
+            >
+              {label}
+            </Button>
+            {means && <p class="hint">{means}</p>}
+          </Fragment>
+        ))}
+      </div>
+      <ErrorNote text={action.error} />
+    </>
+  );
+}

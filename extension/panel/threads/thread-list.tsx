@@ -1,0 +1,144 @@
+import { signal } from "@preact/signals";
+import { Import, Pin, Search, Settings } from "lucide";
+import { useRef } from "preact/hooks";
+import type { Status, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { threads, titleOf } from "../state/overview";
+import { go, goBack, hrefOf, route } from "../state/route";
+import { formatWhen } from "../text/format";
+import { Button } from "../ui/button";
+import { Icon, Mark } from "../ui/icon";
+import { Menu } from "../ui/menu";
+import { Header, NewThreadButton } from "../ui/screen";
+import { useShowMore } from "../ui/show-more";
+import { importThread, isDamaged, threadMenu } from "./actions";
+import { SearchResults } from "./search-results";
+
+// It outlives the list, so that the way back from a hit leads to the other hits.
+const query = signal("");
+
+const statusWords: Record<Status, string> = {
+  idle: "",
+  running: "Working",
+  waiting: "Needs your answer",
+  stopped: "Stopped",
+  interrupted: "Interrupted",
+  failed: "Failed",
+  moved: "Moved",
+};
+
+export function ThreadsScreen() {
+  return (
+    <>
+      <Header title="Threads" back={goBack}>
+        <NewThreadButton />
+      </Header>
+      <ThreadList />
+    </>
+  );
+}
+
+export function Sidebar() {
+  return (
+    <nav class="sidebar" aria-label="Threads">
+      <div class="bar">
+        <Mark />
+        <strong class="grow">Bobbin</strong>
+        <NewThreadButton />
+      </div>
+      <ThreadList />
+    </nav>
+  );
+}
+
+function ThreadList() {
+  const words = query.value.trim();
+  return (
+    <>
+      <search class="search">
+        <Icon of={Search} />
+        <input
+          type="search"
+          aria-label="Search all threads"
+          placeholder="Search all threads"
+          value={query.value}
+          onInput={(event) => {
+            query.value = event.currentTarget.value;
+          }}
+        />
+      </search>
+      <div class="scroller list">{words ? <SearchResults query={words} /> : <Rows />}</div>
+      <div class="list-foot">
+        <Button look="quiet" icon={Settings} onClick={() => go({ screen: "settings" })}>
+          Settings
+        </Button>
+        <ImportButton />
+      </div>
+    </>
+  );
+}
+
+function Rows() {
+  const [shown, more] = useShowMore(threads.value);
+  if (shown.length === 0) return <p class="empty">No threads yet.</p>;
+  return (
+    <>
+      <ul>
+        {shown.map((thread) => (
+          <Row key={thread.id} thread={thread} />
+        ))}
+      </ul>
+      {more}
+    </>
+  );
+}
+
+function Row({ thread }: { thread: ThreadSummary }) {
+  const at = route.value;
+  const title = titleOf(thread);
+  const trouble = isDamaged(thread) ? "Damaged" : "Cannot be saved";
+  const status = thread.problem ? trouble : statusWords[thread.status];
+  return (
+    <li class="list-row">
+      <a
+        href={hrefOf({ screen: "thread", thread: thread.id })}
+        aria-current={at.screen === "thread" && at.thread === thread.id ? "page" : undefined}
+      >
+        <strong class="one-line" dir="auto">
+          {title}
+        </strong>
+        <span class="hint row">
+          {thread.pinned && (
+            <span role="img" aria-label="Pinned">
+              <Icon of={Pin} />
+            </span>
+          )}
+          {status && <span class={`status ${thread.problem ? "failed" : thread.status}`}>{status}</span>}
+          {thread.updated > 0 && formatWhen(thread.updated)}
+        </span>
+      </a>
+      <Menu label={`Actions for ${title}`} items={() => threadMenu(thread)} />
+    </li>
+  );
+}
+
+function ImportButton() {
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Button look="quiet" icon={Import} onClick={() => picker.current?.click()}>
+        Import
+      </Button>
+      <input
+        ref={picker}
+        type="file"
+        accept=".bobbin"
+        hidden
+        onChange={({ currentTarget: input }) => {
+          const file = input.files?.[0];
+          input.value = "";
+          if (file) void importThread(file);
+        }}
+      />
+    </>
+  );
+}

@@ -1,0 +1,62 @@
+import { ArrowLeft, PanelLeft, SquarePen } from "lucide";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { threads } from "../state/overview";
+import { go, wide } from "../state/route";
+import { IconButton } from "./button";
+
+interface HeaderProps {
+  title: string;
+  /** Where the screen leads back to. Without it, the header leads to the list of threads. */
+  back?: (() => void) | undefined;
+  children?: ComponentChildren;
+}
+
+export function Header({ title, back, children }: HeaderProps) {
+  const heading = useRef<HTMLHeadingElement>(null);
+  useLayoutEffect(() => {
+    document.title = title === "Bobbin" ? title : `${title} · Bobbin`;
+  }, [title]);
+  // The control that led here is gone, and the focus with it.
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) heading.current?.focus();
+  }, []);
+  return (
+    <header class="bar">
+      {back ? <IconButton icon={ArrowLeft} label="Back" onClick={back} /> : <ThreadsButton />}
+      <h1 ref={heading} tabIndex={-1} class="grow" dir="auto">
+        {title}
+      </h1>
+      {children}
+    </header>
+  );
+}
+
+/** A screen of settings or text, in one scrolling column. */
+export function Page({ children, ...header }: HeaderProps) {
+  return (
+    <>
+      <Header {...header} />
+      <div class="scroller">
+        <div class="column page">{children}</div>
+      </div>
+    </>
+  );
+}
+
+export function NewThreadButton() {
+  return <IconButton icon={SquarePen} label="New thread" onClick={() => go({ screen: "new" })} />;
+}
+
+function ThreadsButton() {
+  if (wide.value) return null;
+  const needed = threads.value.some(({ status }) => ["waiting", "interrupted"].includes(status));
+  return (
+    <IconButton
+      icon={PanelLeft}
+      label="Threads"
+      class={needed ? "dotted" : ""}
+      onClick={() => go({ screen: "threads" })}
+    />
+  );
+}
