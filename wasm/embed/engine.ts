@@ -35,7 +35,7 @@ interface Core {
   knows(method: string): boolean;
 }
 
-const lockWaitMilliseconds = 10_000;
+const lockWaitMilliseconds = 5000;
 
 /** Opens the engine. It needs a dedicated worker, and fails with `locked` while another has the folder. */
 export async function openEngine(options: EngineOptions): Promise<Engine> {

@@ -1,0 +1,26 @@
+import { httpHost } from "../../embed/http";
+import { Folder } from "../../embed/opfs";
+import { startProgram } from "../../embed/runtime";
+
+// Runs one Go test, and posts how the program ended and what it printed.
+addEventListener("message", async ({ data }: MessageEvent<{ test: string; server: string; closed: string }>) => {
+  const lines: string[] = [];
+  console.log = (line) => lines.push(line);
+  const disk = await Folder.open(data.test);
+  await startProgram({
+    wasm: "browsertest.wasm",
+    args: ["-test.v", "-test.timeout=50s", `-test.run=^${data.test}$`],
+    host: {
+      ...data,
+      disk,
+      async emptyDisk() {
+        disk.close();
+        for (const name of await disk.list()) await disk.remove(name);
+      },
+      http: (saved: string, origin: string, key: string) =>
+        httpHost((connection) => (connection === saved ? { origin, key } : undefined)),
+    },
+    imports: (memory) => disk.imports(memory),
+    onEnd: (cause) => postMessage({ end: String(cause), output: lines.join("\n") }),
+  });
+});
