@@ -41,7 +41,7 @@ const leastWindow, mostWindow = 2048, 100_000_000
 func tidyInfo(info *store.Info) error {
 	info.Title, info.Model = oneLine(info.Title), strings.TrimSpace(info.Model)
 	if tokens := info.ContextTokens; tokens != 0 && (tokens < leastWindow || tokens > mostWindow) {
-		return api.Errorf(api.Invalid, "A context of %d tokens cannot work; give from %d to %d.", tokens, leastWindow, mostWindow)
+		return api.Errorf(api.Invalid, "A context of %d tokens cannot work; give contextTokens from %d to %d.", tokens, leastWindow, mostWindow)
 	}
 	if info.Title != "" {
 		if err := checkName("title", info.Title); err != nil {

@@ -562,7 +562,7 @@ export interface RewindParams {
 }
 
 /** Role says who or what a message comes from. */
-export type Role = "user" | "assistant" | "tool" | "summary" | "setup";
+export type Role = "user" | "assistant" | "tool" | "summary" | "note" | "setup";
 
 /** SearchHit is one message or title that matches. */
 export interface SearchHit {

@@ -135,7 +135,8 @@ func (db *DB) connect() error {
 		return err
 	}
 	// Without shared memory, the locking mode must be set before the first read of a log.
-	err = conn.Exec(fmt.Sprintf(`PRAGMA locking_mode = exclusive; PRAGMA synchronous = full;
+	// Check verifies the references: to enforce them on each write would cost an index apiece.
+	err = conn.Exec(fmt.Sprintf(`PRAGMA locking_mode = exclusive; PRAGMA synchronous = full; PRAGMA foreign_keys = off;
 		PRAGMA temp_store = memory; PRAGMA cache_size = -1024; PRAGMA wal_autocheckpoint = %d;
 		PRAGMA journal_size_limit = %d`, checkpointPages, 2*checkpointPages*4096))
 	if err == nil && db.OnConnect != nil {
