@@ -5,16 +5,21 @@ type ConnectionKind string
 
 // The wire formats.
 const (
-	KindChat   ConnectionKind = "chat"
-	KindOllama ConnectionKind = "ollama"
+	KindAnthropic ConnectionKind = "anthropic"
+	KindChat      ConnectionKind = "chat"
+	KindGemini    ConnectionKind = "gemini"
+	KindResponses ConnectionKind = "responses"
+	KindOllama    ConnectionKind = "ollama"
 )
 
 // Connection is a model server. Its key is kept by the host.
 type Connection struct {
 	ID      string         `json:"id"`
 	Kind    ConnectionKind `json:"kind"`
-	BaseURL string         `json:"baseUrl" jsonschema:"For chat, the URL that ends in /v1. For ollama, the server's root."`
+	BaseURL string         `json:"baseUrl" jsonschema:"As people paste it: with or without the version, or a whole endpoint."`
 	Name    string         `json:"name,omitempty" jsonschema:"What the panel calls it."`
+
+	StallSeconds int `json:"stallSeconds,omitempty" jsonschema:"How long the server may stay silent before a request is given up: 300 by default, and 900 on a private address."`
 }
 
 // ConnectionRef names a connection.
@@ -25,23 +30,6 @@ type ConnectionRef struct {
 // ConnectionList is the result of connections.list.
 type ConnectionList struct {
 	Connections []Connection `json:"connections"`
-}
-
-// ModelRef names a model of a connection.
-type ModelRef struct {
-	Connection string `json:"connection"`
-	Model      string `json:"model"`
-}
-
-// Model is a model that a server offers.
-type Model struct {
-	ID            string `json:"id"`
-	ContextTokens int64  `json:"contextTokens,omitempty" jsonschema:"Where the server reports it."`
-}
-
-// ModelList is the result of models.list.
-type ModelList struct {
-	Models []Model `json:"models"`
 }
 
 // KeyParams are the params of keys.put.

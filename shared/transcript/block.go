@@ -10,6 +10,8 @@ const (
 	BlockCall      BlockType = "call"
 	// BlockResult has the text that the model is sent, and Result.
 	BlockResult BlockType = "result"
+	// BlockImage follows a user's text or a result.
+	BlockImage BlockType = "image"
 )
 
 // Block is one part of a message.
@@ -18,6 +20,7 @@ type Block struct {
 	Text   string    `json:"text,omitempty"`
 	Call   *Call     `json:"call,omitempty"`
 	Result *Result   `json:"result,omitempty"`
+	Image  *Image    `json:"image,omitempty"`
 	Opaque string    `json:"opaque,omitempty" jsonschema:"The provider's own data for the block, such as a signature."`
 }
 
@@ -40,6 +43,24 @@ type Result struct {
 type Page struct {
 	URL   string `json:"url"`
 	Title string `json:"title,omitempty"`
+}
+
+// Image is a picture as models are sent it: small enough for every provider, so that a thread can change its model.
+type Image struct {
+	Path      string `json:"path,omitempty" jsonschema:"The workspace file that it was made from."`
+	MediaType string `json:"mediaType" jsonschema:"image/png or image/jpeg."`
+	Width     int    `json:"width"`
+	Height    int    `json:"height"`
+	Data      []byte `json:"data"`
+}
+
+// ImageBlocks gives each image a block.
+func ImageBlocks(images []Image) []Block {
+	var blocks []Block
+	for _, image := range images {
+		blocks = append(blocks, Block{Type: BlockImage, Image: &image})
+	}
+	return blocks
 }
 
 // TextBlocks is the content of a message that holds only text.

@@ -29,8 +29,9 @@ type Message struct {
 	Time     int64   `json:"time" jsonschema:"Unix milliseconds."`
 	Blocks   []Block `json:"blocks"`
 
-	Tab   *Tab   `json:"tab,omitempty" jsonschema:"The tab that the user shared with the message."`
-	Facts string `json:"facts,omitempty" jsonschema:"What the model is told after the user's text: the date and the shared tab."`
+	Tab   *Tab     `json:"tab,omitempty" jsonschema:"The tab that the user shared with the message."`
+	Files []string `json:"files,omitempty" jsonschema:"The workspace files that the user attached."`
+	Facts string   `json:"facts,omitempty" jsonschema:"What the model is told after the user's text: the date, the shared tab and the attached files."`
 
 	Source  *Source `json:"source,omitempty" jsonschema:"The model that wrote a reply or a summary."`
 	Usage   *Usage  `json:"usage,omitempty" jsonschema:"Absent when the provider did not report it."`
@@ -62,6 +63,9 @@ type Usage struct {
 	CacheRead  int64 `json:"cacheRead,omitempty"`
 	CacheWrite int64 `json:"cacheWrite,omitempty"`
 	Reasoning  int64 `json:"reasoning,omitempty"`
+
+	Cost   *float64 `json:"cost,omitempty" jsonschema:"In US dollars: what the provider charged if it says so, or else by the model's price. Absent when unknown."`
+	Millis int64    `json:"millis,omitempty" jsonschema:"The time from the reply's first piece to its last."`
 }
 
 // Summary says what a summary message replaces, and what it keeps word for word.
@@ -109,6 +113,17 @@ func (m Message) Calls() []Call {
 		}
 	}
 	return calls
+}
+
+// Images lists the message's images in order.
+func (m Message) Images() []Image {
+	var images []Image
+	for _, block := range m.Blocks {
+		if block.Image != nil {
+			images = append(images, *block.Image)
+		}
+	}
+	return images
 }
 
 // Bytes is the size of the message's text and calls.

@@ -23,6 +23,7 @@ type Report struct {
 	Outcome Outcome `json:"outcome"`
 	// Text has no outcome prefix; ForModel adds it.
 	Text     string    `json:"text,omitempty"`
+	Images   []Image   `json:"images,omitempty"`
 	Page     *Page     `json:"page,omitempty"`
 	Question *Question `json:"question,omitempty"`
 }

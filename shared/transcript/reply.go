@@ -24,6 +24,8 @@ type Failure struct {
 	// Tokens and Window are the request's size and the model's, where an overflow names them.
 	Tokens int64 `json:"tokens,omitempty"`
 	Window int64 `json:"window,omitempty"`
+	// Lacks is set with FailureRejected when the same request could succeed without one feature.
+	Lacks Feature `json:"lacks,omitempty"`
 }
 
 // FailureKind decides what a turn does about a failure.
@@ -37,8 +39,25 @@ const (
 	FailureOverflow FailureKind = "overflow"
 	// FailureKey means that the server did not accept the key.
 	FailureKey FailureKind = "key"
+	// FailureLocked means that the key is in a vault that is locked, so nothing was sent.
+	FailureLocked FailureKind = "locked"
+	// FailureSpend means that a limit on spend kept the request from being made.
+	FailureSpend FailureKind = "spend"
 	// FailureUnreachable means that no server got the request, or that its stream broke.
 	FailureUnreachable FailureKind = "unreachable"
 	// FailureRejected is any other failure that waiting will not mend.
 	FailureRejected FailureKind = "rejected"
+)
+
+// Feature is something that a model or its server may lack.
+type Feature string
+
+// The features. A model that lacks one is asked without it.
+const (
+	FeatureTools  Feature = "tools"
+	FeatureVision Feature = "vision"
+	// FeatureReasoning is the setting of an effort.
+	FeatureReasoning Feature = "reasoning"
+	// FeatureStreaming is streaming in a request that offers tools.
+	FeatureStreaming Feature = "streaming"
 )

@@ -168,12 +168,13 @@ export interface Block {
   text?: string;
   call?: Call;
   result?: Result;
+  image?: Image;
   /** The provider's own data for the block, such as a signature. */
   opaque?: string;
 }
 
 /** BlockType says which fields of a block are set. */
-export type BlockType = "text" | "reasoning" | "call" | "result";
+export type BlockType = "text" | "reasoning" | "call" | "result" | "image";
 
 /** Call is a model's request to run a tool. */
 export interface Call {
@@ -202,14 +203,16 @@ export interface CheckReport {
 export interface Connection {
   id: string;
   kind: ConnectionKind;
-  /** For chat, the URL that ends in /v1. For ollama, the server's root. */
+  /** As people paste it: with or without the version, or a whole endpoint. */
   baseUrl: string;
   /** What the panel calls it. */
   name?: string;
+  /** How long the server may stay silent before a request is given up: 300 by default, and 900 on a private address. */
+  stallSeconds?: number;
 }
 
 /** ConnectionKind is a wire format. */
-export type ConnectionKind = "chat" | "ollama";
+export type ConnectionKind = "anthropic" | "chat" | "gemini" | "responses" | "ollama";
 
 /** ConnectionList is the result of connections.list. */
 export interface ConnectionList {
@@ -277,6 +280,9 @@ export interface ExportParams {
   format?: ExportFormat;
 }
 
+/** Feature is something that a model or its server may lack. */
+export type Feature = "tools" | "vision" | "reasoning" | "streaming";
+
 /** FileInfo describes a workspace file. */
 export interface FileInfo {
   path: string;
@@ -323,6 +329,18 @@ export interface ForkParams {
   /** The head by default. */
   revision?: number;
   title?: string;
+}
+
+/** Image is a picture as models are sent it: small enough for every provider, so that a thread can change its model. */
+export interface Image {
+  /** The workspace file that it was made from. */
+  path?: string;
+  /** image/png or image/jpeg. */
+  mediaType: string;
+  width: number;
+  height: number;
+  /** Base64. */
+  data: string;
 }
 
 /** ImportParams are the params of threads.import. */
@@ -415,7 +433,9 @@ export interface Message {
   blocks: Block[];
   /** The tab that the user shared with the message. */
   tab?: Tab;
-  /** What the model is told after the user's text: the date and the shared tab. */
+  /** The workspace files that the user attached. */
+  files?: string[];
+  /** What the model is told after the user's text: the date, the shared tab and the attached files. */
   facts?: string;
   /** The model that wrote a reply or a summary. */
   source?: Source;
@@ -460,15 +480,16 @@ export interface Meta {
 }
 
 /** Model is a model that a server offers. */
-export interface Model {
+export interface Model extends Traits {
   id: string;
-  /** Where the server reports it. */
-  contextTokens?: number;
+  name?: string;
 }
 
 /** ModelList is the result of models.list. */
 export interface ModelList {
   models: Model[];
+  /** How many match, on all pages. */
+  total: number;
 }
 
 /** ModelRef names a model of a connection. */
@@ -484,6 +505,18 @@ export type Outcome = "ok" | "error" | "denied" | "stopped" | "unknown" | "quest
 export interface Page {
   url: string;
   title?: string;
+}
+
+/** Price is what a model costs. */
+export interface Price extends Rates {
+  /** By rising size. */
+  tiers?: PriceTier[];
+}
+
+/** PriceTier has the rates for all the tokens of a long request. */
+export interface PriceTier extends Rates {
+  /** It applies to more input tokens than this. */
+  above: number;
 }
 
 /** PruneParams are the params of threads.prune. */
@@ -521,6 +554,16 @@ export interface QueuedMessage {
   id: number;
   /** Its first 2,000 bytes. */
   text: string;
+}
+
+/** Rates are US dollars for a million tokens. */
+export interface Rates {
+  input: number;
+  output: number;
+  /** As input by default. */
+  cacheRead?: number;
+  /** As input by default. */
+  cacheWrite?: number;
 }
 
 /** ReadParams are the params of files.read. */
@@ -731,6 +774,10 @@ export interface TokenUsage {
   cacheRead?: number;
   cacheWrite?: number;
   reasoning?: number;
+  /** In US dollars: what the provider charged if it says so, or else by the model's price. Absent when unknown. */
+  cost?: number;
+  /** The time from the reply's first piece to its last. */
+  millis?: number;
 }
 
 /** ToolSpec is a tool as a model sees it. */
@@ -739,6 +786,22 @@ export interface ToolSpec {
   description: string;
   /** A JSON Schema with an object at its root, as JSON text. */
   schema: string;
+}
+
+/** Traits is what is known of a model. A feature in neither list is tried, and remembered if it fails. */
+export interface Traits {
+  /** The window that a thread gets by default. */
+  contextTokens?: number;
+  /** The largest window that the model can be given, where a request chooses it. */
+  mostTokens?: number;
+  /** The longest reply. */
+  outputTokens?: number;
+  has?: Feature[];
+  lacks?: Feature[];
+  /** The provider's names for the efforts that the model takes. One that reasons and has none takes a budget of tokens. */
+  efforts?: string[];
+  /** Absent when unknown. */
+  price?: Price;
 }
 
 /** TransferRange is the result of transfers.read. */

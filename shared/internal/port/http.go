@@ -9,6 +9,9 @@ import (
 // ErrNotSent is wrapped by an HTTP error when the request never reached a server.
 var ErrNotSent = errors.New("the request was not sent")
 
+// ErrLocked is wrapped along with ErrNotSent when the request's key is in a locked vault.
+var ErrLocked = errors.New("the vault is locked")
+
 // HTTP sends requests for the core, which never holds a secret.
 type HTTP interface {
 	// Do sends the request once: no retry, no cookies and no redirect. A redirect is

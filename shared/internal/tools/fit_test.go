@@ -3,6 +3,7 @@ package tools_test
 import (
 	"errors"
 	"regexp"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -22,7 +23,7 @@ func TestFitKeepsBothEndsAndSavesTheWhole(t *testing.T) {
 		before, report := d.Tree.Root(), transcript.Report{Outcome: transcript.OutcomeError, Text: whole, Page: &transcript.Page{}}
 		got := must(tools.Fit(&d.Files, rapid.String().Draw(t, "label"), report))
 		if len(whole) <= d.Budget {
-			if got != report || d.Tree.Root() != before {
+			if !reflect.DeepEqual(got, report) || d.Tree.Root() != before {
 				t.Fatal("a report that fits was changed")
 			}
 			return
