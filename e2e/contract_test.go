@@ -10,6 +10,7 @@ import (
 
 func TestContractOverTheChannel(t *testing.T) {
 	var b *browser.Browser
+	suite := t
 	enginetest.Contract(t, enginetest.Host{
 		Serve: modelserver.Serve,
 		Start: func(t *testing.T) enginetest.Session {
@@ -18,9 +19,17 @@ func TestContractOverTheChannel(t *testing.T) {
 				return b.Connect()
 			}
 			b.Kill()
-			again := b.With(t)
+			again := b.With(outliving{t, suite})
 			again.Start()
 			return again.Connect()
 		},
 	})
 }
+
+// outliving leaves its cleanups to the suite, as a check's own cleanups still call the engine.
+type outliving struct {
+	testing.TB
+	suite *testing.T
+}
+
+func (o outliving) Cleanup(tidy func()) { o.suite.Cleanup(tidy) }

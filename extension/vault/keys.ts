@@ -90,16 +90,16 @@ function tidy(pasted: string): string {
   return key;
 }
 
-// The messages quote nothing from params, where a key may be in the wrong place.
+// The messages quote no value, as a key may be in the wrong place.
 function stringsOf<Name extends string>(params: unknown, ...names: Name[]): Record<Name, string> {
   const fields = Object(params);
-  const exact = Object.values(fields).filter((value) => value !== undefined).length === names.length;
-  if (fields !== params || Array.isArray(params) || !exact || names.some((name) => typeof fields[name] !== "string")) {
-    const wanted = names.map((name) => `"${name}"`).join(" and ");
-    throw new BobbinError(
-      "invalid",
-      `The params must be an object with ${wanted ? `only ${wanted}, as text` : "no fields"}.`,
-    );
+  if (fields !== params || Array.isArray(params)) throw new BobbinError("invalid", "The params must be an object.");
+  const stray = Object.keys(fields).find((name) => fields[name] !== undefined && !names.includes(name as Name));
+  if (stray !== undefined) {
+    const named = /^[a-z]{1,20}$/i.test(stray) ? `the unknown field "${stray}"` : "an unknown field";
+    throw new BobbinError("invalid", `The params have ${named}. Leave it out.`);
   }
+  const missing = names.find((name) => typeof fields[name] !== "string");
+  if (missing) throw new BobbinError("invalid", `The params need the field "${missing}", as text.`);
   return fields;
 }

@@ -43,7 +43,7 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 	if err := c.copyInto(filepath.Join(dir, "icons"), icons...); err != nil {
 		return err
 	}
-	return c.engine(ctx, dir)
+	return c.Engine(ctx, dir)
 }
 
 // Embed replaces dir with the npm package that runs the engine in any web app.
@@ -70,7 +70,7 @@ func (c Checkout) Embed(ctx context.Context, dir string) error {
 	if err := os.WriteFile(filepath.Join(dir, "package.json"), append(manifest, '\n'), 0o644); err != nil {
 		return err
 	}
-	return c.engine(ctx, dir)
+	return c.Engine(ctx, dir)
 }
 
 // Companion writes the bobbin program into dir, and returns its path.
@@ -97,8 +97,9 @@ func (c Checkout) prepare(ctx context.Context, dir string) error {
 	return c.copyInto(dir, "LICENSE")
 }
 
-// engine goes through the cache because Go skips the slow link only when its output is already there.
-func (c Checkout) engine(ctx context.Context, dir string) error {
+// Engine writes bobbin.wasm into dir. It goes through the cache because Go skips
+// the slow link only when its output is already there.
+func (c Checkout) Engine(ctx context.Context, dir string) error {
 	return WithCache(ctx, "wasm", func(cache string) error {
 		linked := filepath.Join(cache, "bobbin.wasm")
 		if err := c.compile(ctx, WasmEnv, "./wasm", linked); err != nil {

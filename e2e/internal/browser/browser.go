@@ -66,17 +66,7 @@ func (b *Browser) Start() {
 	must(b.t, err)
 	program, err := chromium.Find()
 	must(b.t, err)
-	b.session, err = chromium.Launch(context.Background(), program, b.Profile(), slices.Concat([]chromedp.ExecAllocatorOption{
-		chromedp.Flag("headless", true),
-		chromedp.DisableGPU,
-		chromedp.WindowSize(1280, 900),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1"),
-		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("disable-background-networking", true),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("disable-dev-shm-usage", true),
-		chromedp.Flag("password-store", "basic"),
-		chromedp.Flag("use-mock-keychain", true),
+	b.session, err = chromium.Launch(context.Background(), program, b.Profile(), slices.Concat(chromium.Secluded, []chromedp.ExecAllocatorOption{
 		chromedp.Flag("enable-logging", "stderr"),
 		chromedp.CombinedOutput(&b.console),
 		chromedp.Env("TMPDIR=" + b.home),

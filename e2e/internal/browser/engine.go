@@ -127,7 +127,7 @@ func (e *Engine) WaitStatus(id string, status api.Status) api.Thread {
 	var thread api.Thread
 	Eventually(e.Page.t, "the thread to be "+string(status), func() error {
 		if thread = Call(e, api.ThreadsGet, api.ThreadRef{Thread: id}); thread.Status != status {
-			return fmt.Errorf("it is %s. %s", thread.Status, thread.Reason)
+			return fmt.Errorf("it is %.1000s", Literal(thread))
 		}
 		return nil
 	})
