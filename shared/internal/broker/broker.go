@@ -37,26 +37,12 @@ func (b Broker) Ask(ctx context.Context, ticket *store.Ticket, request provider.
 	case !ticket.Use():
 		return Rejected(noTicket)
 	}
-	response, err := b.HTTP.Do(ctx, outgoing)
+	response, err := b.send(ctx, request.Connection, outgoing)
 	if err != nil {
 		return provider.Unanswered(request.Connection, err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	return wire.Decode(request, response, b.Clock.Now(), stream)
-}
-
-// Models asks a server for its models. That changes nothing and costs nothing, so it needs no attempt.
-func (b Broker) Models(ctx context.Context, connection api.Connection) ([]api.Model, error) {
-	wire, err := wires.For(connection.Kind)
-	if err != nil {
-		return nil, err
-	}
-	response, err := b.HTTP.Do(ctx, wire.ListModels(connection))
-	if err != nil {
-		return nil, api.Errorf(api.Unavailable, "%s", provider.Unanswered(connection, err).Failure.Message)
-	}
-	defer func() { _ = response.Body.Close() }()
-	return wire.ReadModels(connection, response)
 }
 
 // Rejected is the reply to a request that could not be made.

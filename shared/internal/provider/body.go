@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
-	"slices"
-	"strings"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
@@ -75,34 +72,19 @@ func FunctionTools(specs []transcript.ToolSpec) []FunctionTool {
 	return tools
 }
 
-// BearerRequest is a GET, or with a body a POST, to which the host adds the connection's key.
-func BearerRequest(connection api.Connection, url string, body []byte) port.HTTPRequest {
-	request := port.HTTPRequest{Method: "GET", URL: url, Secret: &port.SecretHeader{Connection: connection.ID, Name: "Authorization", Prefix: "Bearer "}}
+// KeyedRequest is a GET, or with a body a POST, to which the host adds the connection's key as the header name.
+func KeyedRequest(connection api.Connection, name, url string, body []byte) port.HTTPRequest {
+	request := port.HTTPRequest{Method: "GET", URL: url, Header: map[string]string{}, Secret: &port.SecretHeader{Connection: connection.ID, Name: name}}
 	if body != nil {
 		request.Method, request.Body = "POST", body
-		request.Header = map[string]string{"Content-Type": "application/json"}
+		request.Header["Content-Type"] = "application/json"
 	}
 	return request
 }
 
-// ReadModels is Wire.ReadModels for any format. Parse fails on a body that is not its list.
-func ReadModels(connection api.Connection, response port.HTTPResponse, parse func(body []byte) ([]api.Model, error)) ([]api.Model, error) {
-	answer := answer{connection: connection, status: response.Status, header: response.Header}
-	if !succeeded(response) {
-		return nil, AsError(answer.refusal(readError(response.Body)))
-	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, api.MaxStepBytes+1))
-	if len(body) > api.MaxStepBytes {
-		err = errTooLong
-	}
-	if err != nil {
-		return nil, api.Errorf(api.Unavailable, "The list of models from %s could not be read: %s. Try again, or type the model's name.", answer.origin(), cause(err))
-	}
-	models, err := parse(body)
-	if err != nil {
-		return nil, AsError(answer.unexpected(body, "a list of models"))
-	}
-	models = slices.DeleteFunc(append([]api.Model{}, models...), func(model api.Model) bool { return model.ID == "" || len(model.ID) > api.MaxNameBytes })
-	slices.SortStableFunc(models, func(a, b api.Model) int { return strings.Compare(a.ID, b.ID) })
-	return slices.CompactFunc(models, func(a, b api.Model) bool { return a.ID == b.ID }), nil
+// BearerRequest is a KeyedRequest with the key as a bearer token.
+func BearerRequest(connection api.Connection, url string, body []byte) port.HTTPRequest {
+	request := KeyedRequest(connection, "Authorization", url, body)
+	request.Secret.Prefix = "Bearer "
+	return request
 }

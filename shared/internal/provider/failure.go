@@ -41,7 +41,13 @@ type answer struct {
 // Unanswered is the reply to a request for which port.HTTP.Do returned err.
 func Unanswered(connection api.Connection, err error) transcript.Reply {
 	origin := Origin(connection.BaseURL)
-	if !errors.Is(err, port.ErrNotSent) {
+	stall, stalled := errors.AsType[*StallError](err)
+	switch {
+	case stalled:
+		return transcript.Reply{Outcome: transcript.OutcomeUnknown, Failure: stall.failure(origin)}
+	case errors.Is(err, port.ErrLocked):
+		return failed(failuref(transcript.FailureLocked, "The key for %s is in the vault, which is locked. Nothing was sent. Unlock the vault, then try again.", origin))
+	case !errors.Is(err, port.ErrNotSent):
 		return transcript.Reply{Outcome: transcript.OutcomeUnknown, Failure: failuref(transcript.FailureUnreachable,
 			"The connection to %s broke before it answered: %s. It may have received the request. Retry to send it again.", origin, cause(err))}
 	}
@@ -49,7 +55,7 @@ func Unanswered(connection api.Connection, err error) transcript.Reply {
 	switch {
 	case connection.Kind == api.KindOllama:
 		next = "Start Ollama (open the app, or run \"ollama serve\") and check the connection's URL"
-	case isNearby(Host(connection.BaseURL)):
+	case IsPrivate(connection.BaseURL):
 		next = "Check that the server is running and that the connection's URL is right"
 	}
 	return failed(failuref(transcript.FailureUnreachable, "Could not reach %s: %s. %s, then try again.", origin, cause(err), next))
@@ -63,8 +69,10 @@ func AsError(failure *transcript.Failure) error {
 		kind = api.Unauthorized
 	case transcript.FailureRefused, transcript.FailureUnreachable:
 		kind = api.Unavailable
-	case transcript.FailureOverflow:
+	case transcript.FailureOverflow, transcript.FailureSpend:
 		kind = api.Limit
+	case transcript.FailureLocked:
+		kind = api.Locked
 	case transcript.FailureRejected:
 	}
 	return api.Errorf(kind, "%s", failure.Message)

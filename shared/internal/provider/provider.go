@@ -1,5 +1,5 @@
 // Package provider turns transcripts into model requests, and responses into
-// replies. It has one subpackage for each wire format, and sends nothing itself.
+// replies. It has one subpackage for each wire format, and reaches no port itself.
 package provider
 
 import (
@@ -21,16 +21,24 @@ type Wire interface {
 	// Decode reads a response to its end, of any status, and calls stream for each
 	// piece of text or reasoning. It does not close the body.
 	Decode(request Request, response port.HTTPResponse, now time.Time, stream func(Piece)) transcript.Reply
-	// ListModels builds the request for a server's models; ReadModels reads its response.
-	ListModels(connection api.Connection) port.HTTPRequest
-	ReadModels(connection api.Connection, response port.HTTPResponse) ([]api.Model, error)
+	// Models lists the server's models that can chat, from all its pages and in any order.
+	Models(server Server) ([]api.Model, error)
+	// Describe gives what the server knows of one model beyond its list, which may be nothing.
+	Describe(server Server, model string) (api.Traits, error)
 }
 
 // Request is what to ask a model.
 type Request struct {
 	Connection api.Connection
 	Model      string
-	Setup      transcript.Setup
+	// Traits is what is known of the model. What it lacks is left out of the request.
+	Traits api.Traits
+	// Effort is empty for the model's own default.
+	Effort api.Effort
+	// Thread keys the provider's prompt cache. It is empty for a request that is not worth caching.
+	Thread string
+	// Setup has no tools for a model that lacks them, and then old calls and results are sent as text.
+	Setup transcript.Setup
 	// Messages are user, summary, assistant and tool messages. None is partial, and
 	// each call is followed, in order, by its result. Send a user's message or a
 	// summary as its Prompt.
@@ -45,4 +53,8 @@ type Request struct {
 }
 
 // Piece is the next bit of a streaming reply.
-type Piece struct{ Text, Reasoning string }
+type Piece struct {
+	Text, Reasoning string
+	// Arguments is a part of a tool call. It is counted, never shown.
+	Arguments string
+}

@@ -78,7 +78,10 @@ func Unmarshal(data []byte, target any) error {
 func (a answer) unfinished(draft *Draft, err error) transcript.Reply {
 	reply := transcript.Reply{Outcome: transcript.OutcomeError, Blocks: draft.prose(), Usage: draft.Usage}
 	said, isServers := errors.AsType[*ServerError](err)
+	stall, stalled := errors.AsType[*StallError](err)
 	switch {
+	case stalled:
+		reply.Outcome, reply.Failure = transcript.OutcomeUnknown, stall.failure(a.origin())
 	case isServers:
 		reply.Failure = a.inStream(*said, draft.started())
 	case errors.Is(err, errTooLong), errors.Is(err, errTooManyCalls):

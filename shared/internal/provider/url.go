@@ -85,11 +85,17 @@ func isNearby(host string) bool {
 	return false
 }
 
-// CutEndpoint removes from path the first of the endpoints that it ends in.
-func CutEndpoint(path string, endpoints ...string) string {
+// IsPrivate reports whether a connection's URL names this machine or one on its own network.
+func IsPrivate(baseURL string) bool {
+	host := strings.ToLower(Host(baseURL))
+	return host != "" && isNearby(host)
+}
+
+// CutEndpoints removes endpoints from the end of path for as long as it ends in one.
+func CutEndpoints(path string, endpoints ...string) string {
 	for _, endpoint := range endpoints {
 		if at := len(path) - len(endpoint); at >= 0 && strings.EqualFold(path[at:], endpoint) {
-			return path[:at]
+			return CutEndpoints(path[:at], endpoints...)
 		}
 	}
 	return path

@@ -8,6 +8,7 @@ import (
 
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
+	"bobbin/shared/internal/provider/compat"
 	"bobbin/shared/transcript"
 )
 
@@ -64,7 +65,7 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
-	return provider.BearerRequest(request.Connection, endpoint(request.Connection, completions), body), nil
+	return provider.BearerRequest(request.Connection, compat.Endpoint(request.Connection, completions), body), nil
 }
 
 var openAIReasoner = regexp.MustCompile(`^(o\d|gpt-[5-9])`)

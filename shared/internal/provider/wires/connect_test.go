@@ -81,26 +81,3 @@ func FuzzBaseURL(f *testing.F) {
 		}
 	})
 }
-
-func TestListingModels(t *testing.T) {
-	for name, test := range map[string]struct {
-		kind   api.ConnectionKind
-		status int
-		body   string
-		want   []api.Model
-		fails  api.ErrorKind
-	}{
-		"llama.cpp":      {chat, 200, `{"data":[{"id":"b","meta":{"n_ctx":8192,"n_ctx_train":32768}},{"id":"a"},{"id":"a"},{}]}`, []api.Model{{ID: "a"}, {ID: "b", ContextTokens: 8192}}, ""},
-		"OpenRouter":     {chat, 200, `{"data":[{"id":"a","context_length":9,"supported_parameters":["tools"]},{"id":"b","supported_parameters":["seed"]}]}`, []api.Model{{ID: "a", ContextTokens: 9}}, ""},
-		"Ollama":         {ollama, 200, `{"models":[{"name":"tiny:latest"}]}`, []api.Model{{ID: "tiny:latest"}}, ""},
-		"none yet":       {ollama, 200, `{"models":[]}`, []api.Model{}, ""},
-		"wrong key":      {chat, 401, "{}", nil, api.Unauthorized},
-		"busy":           {chat, 503, "", nil, api.Unavailable},
-		"a web page":     {chat, 200, "<html>", nil, api.Invalid},
-		"some other API": {ollama, 200, `{"ok":true}`, nil, api.Invalid},
-	} {
-		models, err := wireOf(t, test.kind).ReadModels(requestOf(test.kind).Connection, respond(test.status, strings.NewReader(test.body)))
-		equal(t, name, models, test.want)
-		equal(t, name, api.KindOf(err), test.fails)
-	}
-}
