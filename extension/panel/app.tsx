@@ -3,7 +3,7 @@ import { SettingsScreen } from "./settings/settings-screen";
 import { StorageScreen } from "./settings/storage-screen";
 import { FirstRun } from "./setup/first-run";
 import { engineTrouble } from "./state/engine";
-import { connections, refreshOverview, settings } from "./state/overview";
+import { connected, refreshOverview, settings } from "./state/overview";
 import { route, wide } from "./state/route";
 import { NewThread } from "./thread/new-thread";
 import { ThreadScreen } from "./thread/thread-screen";
@@ -11,16 +11,18 @@ import { Sidebar, ThreadsScreen } from "./threads/thread-list";
 import { Button } from "./ui/button";
 import { Card } from "./ui/card";
 import { Overlays } from "./ui/dialog";
-import { Mark, Spinner } from "./ui/icon";
+import { Mark } from "./ui/icon";
+import { Opening } from "./ui/screen";
 
 export function App() {
-  const started = settings.value !== undefined;
+  // What needs nothing from the engine is drawn at once, so that the user can begin to type.
+  const drawn = settings.value || (connected.value && ["new", "thread"].includes(route.value.screen));
   return (
     <>
-      {started && wide.value && <Sidebar />}
+      {drawn && wide.value && <Sidebar />}
       <main>
-        {started && <Trouble title="Bobbin’s engine is not answering" />}
-        {started ? <Screen /> : <Starting />}
+        {drawn && <Trouble />}
+        {drawn ? <Screen /> : <Starting />}
       </main>
       <Overlays />
     </>
@@ -35,7 +37,7 @@ function Screen() {
   if (at.screen === "settings") return <SettingsScreen />;
   if (at.screen === "storage") return <StorageScreen />;
   if (at.screen === "threads" && !wide.value) return <ThreadsScreen />;
-  return connections.value.length === 0 ? <FirstRun /> : <NewThread />;
+  return connected.value ? <NewThread /> : <FirstRun />;
 }
 
 function Starting() {
@@ -43,22 +45,16 @@ function Starting() {
     <div class="starting">
       <Mark />
       <h1>Bobbin</h1>
-      {engineTrouble.value ? (
-        <Trouble title="Bobbin’s engine could not start" />
-      ) : (
-        <p class="activity" role="status">
-          <Spinner />
-          Starting
-        </p>
-      )}
+      {engineTrouble.value ? <Trouble /> : <Opening />}
     </div>
   );
 }
 
-function Trouble({ title }: { title: string }) {
+function Trouble() {
   if (!engineTrouble.value) return null;
+  const title = settings.value ? "Bobbin’s engine is not answering" : "Bobbin’s engine could not start";
   return (
-    <div class="banner" role="alert">
+    <div class="column banner" role="alert">
       <Card title={title} icon={TriangleAlert} tone="danger">
         <p>{engineTrouble.value}</p>
         <p class="hint">If this goes on, restart the browser. That deletes none of your threads.</p>

@@ -6,7 +6,10 @@ import { Client } from "../../wasm/embed/client";
 /** Starts the engine and connects to it. `onStartError` hears each failed try. */
 export function connect(onStartError: (error: unknown) => void): Client {
   return new Client(new BroadcastChannel("bobbin"), {
-    wake: () => chrome.runtime.sendMessage({ type: "engine.start" }).catch(onStartError),
+    wake: () =>
+      chrome.runtime
+        .sendMessage({ type: "engine.start" })
+        .then((answer) => answer?.error && onStartError(answer.error), onStartError),
   });
 }
 

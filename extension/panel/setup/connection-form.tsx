@@ -1,7 +1,7 @@
 import { Cloud, type IconNode, Laptop } from "lucide";
 import { useState } from "preact/hooks";
 import type { Connection, Model } from "../../../wasm/embed/api.gen";
-import { modelFor } from "../state/models";
+import { type ModelChoice, modelFor } from "../state/models";
 import { keyed } from "../state/overview";
 import { hostOf } from "../text/format";
 import { ErrorNote, useAction } from "../ui/action";
@@ -16,7 +16,7 @@ interface Props {
   /** The connection to edit. */
   saved?: Connection;
   verb: string;
-  onSaved?: () => void;
+  onSaved?: (choice: ModelChoice) => unknown;
 }
 
 export function ConnectionForm({ saved, verb, onSaved }: Props) {
@@ -62,8 +62,8 @@ export function ConnectionForm({ saved, verb, onSaved }: Props) {
     action.run(async () => {
       const id = model.id.trim();
       if (!id) throw new Error("Pick a model from the list, or type its name.");
-      await testAndSave(proposal, { ...model, id });
-      onSaved?.();
+      const choice = await testAndSave(proposal, { ...model, id });
+      await onSaved?.(choice);
     }, "save");
 
   return (

@@ -1,3 +1,4 @@
+import { Plus } from "lucide";
 import { useState } from "preact/hooks";
 import type { Model } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
@@ -5,6 +6,7 @@ import { type ModelChoice, modelFor } from "../state/models";
 import { connectionName, connections } from "../state/overview";
 import { parseTokens } from "../text/format";
 import { ErrorNote, useAction } from "../ui/action";
+import { Button } from "../ui/button";
 import { DialogForm, openDialog } from "../ui/dialog";
 import { SelectField, TextField } from "../ui/fields";
 import { ConnectionForm } from "./connection-form";
@@ -24,13 +26,18 @@ interface Props {
 
 function ModelChooser(props: Props) {
   const [first] = connections.value;
-  if (!first) return <ConnectionForm verb="Test and continue" />;
+  const [adding, setAdding] = useState(!first);
+  if (adding || !first) {
+    return <ConnectionForm verb="Test and use" onSaved={(choice) => props.save(choice).then(props.close)} />;
+  }
   const exists = connections.value.some(({ id }) => id === props.current?.connection);
   const fallback = { connection: first.id, model: modelFor(first.id) ?? "", contextTokens: 0 };
-  return <ModelForm {...props} current={exists && props.current ? props.current : fallback} />;
+  return (
+    <ModelForm {...props} current={exists && props.current ? props.current : fallback} onAdd={() => setAdding(true)} />
+  );
 }
 
-function ModelForm({ current, save, close }: Props & { current: ModelChoice }) {
+function ModelForm({ current, save, close, onAdd }: Props & { current: ModelChoice; onAdd(): void }) {
   const [connection, setConnection] = useState(current.connection);
   const [model, setModel] = useState(current.model);
   const [context, setContext] = useState(String(current.contextTokens || ""));
@@ -56,7 +63,11 @@ function ModelForm({ current, save, close }: Props & { current: ModelChoice }) {
           setContext("");
           listing.clear();
         }}
-      />
+      >
+        <Button icon={Plus} onClick={onAdd}>
+          Add
+        </Button>
+      </SelectField>
       <ModelField
         value={model}
         models={listed?.connection === connection ? listed.models : undefined}

@@ -1,6 +1,6 @@
 import type { Connection, Model } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
-import { defaultModel, setDefaultModel } from "../state/models";
+import { defaultModel, type ModelChoice, setDefaultModel } from "../state/models";
 import { connections, keyed, refreshOverview } from "../state/overview";
 import { withTrial } from "./trial";
 
@@ -25,7 +25,7 @@ export function listModels(proposal: Proposal): Promise<Model[]> {
 }
 
 /** Saves the connection, but only once the model has answered through it. */
-export async function testAndSave(proposal: Proposal, model: Model): Promise<void> {
+export async function testAndSave(proposal: Proposal, model: Model): Promise<ModelChoice> {
   await tryOut(proposal, (connection) => engine.call("connections.test", { connection, model: model.id }));
   const { key, saved } = proposal;
   const connection = saved?.id ?? unusedId(proposal.connection.id);
@@ -37,10 +37,10 @@ export async function testAndSave(proposal: Proposal, model: Model): Promise<voi
   } else if (keyed.value.has(connection) && !keepsAddress(proposal)) {
     await engine.call("keys.delete", { connection });
   }
-  if (becomesDefault && !unchanged) {
-    await setDefaultModel({ connection, model: model.id, contextTokens: model.contextTokens ?? 0 });
-  }
+  const choice = { connection, model: model.id, contextTokens: model.contextTokens ?? 0 };
+  if (becomesDefault && !unchanged) await setDefaultModel(choice);
   await refreshOverview();
+  return choice;
 }
 
 function tryOut<T>(proposal: Proposal, work: (connection: string) => Promise<T>): Promise<T> {

@@ -1,13 +1,19 @@
 // What every screen needs: the settings, the connections and the list of threads.
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { ApiEvent, Connection, Settings, ThreadSummary } from "../../../wasm/embed/api.gen";
 import { isTrial, sweepTrials } from "../setup/trial";
 import { forgetDrafts } from "./draft";
 import { engine, engineTrouble, messageOf } from "./engine";
+import { recall, remember } from "./local";
 import { Mirror } from "./mirror";
 
 const patienceMilliseconds = 20_000;
+const connectedKey = "connected";
+const firstRead = Promise.withResolvers<void>();
+
+/** Settles when the engine has first answered. */
+export const started = firstRead.promise;
 
 /** Undefined until the engine has answered. */
 export const settings = signal<Settings>();
@@ -15,6 +21,9 @@ export const connections = signal<Connection[]>([]);
 /** The ids of the connections that have a key. */
 export const keyed = signal<ReadonlySet<string>>(new Set());
 export const threads = signal<ThreadSummary[]>([]);
+
+/** Whether there is a connection. Until the engine answers, whether there was one last time. */
+export const connected = computed(() => (settings.value ? connections.value.length > 0 : recall(connectedKey)));
 
 const mirror = new Mirror<ApiEvent>({
   async read() {
@@ -32,6 +41,8 @@ const mirror = new Mirror<ApiEvent>({
         keyed.value = new Set(keys.map((key) => key.connection));
         threads.value = listed.threads;
         engineTrouble.value = undefined;
+        remember(connectedKey, connected.value);
+        firstRead.resolve();
       });
   },
   apply(event) {

@@ -12,7 +12,7 @@ function tagsOf(markup: string): string[] {
 describe("a model's Markdown", () => {
   test.each([
     "<script>alert(1)</script>",
-    '<img src="https://example.com/a.png" onerror="alert(1)">',
+    '<img src="//example.com/a.png" onerror="alert(1)">',
     "Before <b>bold</b> <iframe src=//example.com></iframe>",
     "<pre>\n<img src=x>\n</pre>",
     "a <code><img src=x></code> b",

@@ -1,7 +1,7 @@
 // Tool calls in plain words. Only a call that succeeded is put in the past tense.
 
 import { clip, hostOf } from "./format";
-import type { Step, StepState } from "./timeline";
+import type { Entry, Step, StepState } from "./timeline";
 
 type Verb = readonly [plain: string, running: string, done: string];
 type Phrase = readonly [verb: Verb, object: string];
@@ -46,6 +46,15 @@ export function describeStep(step: Step): string {
   return `${named.join(", ")} and ${clauses.length - named.length} more actions`;
 }
 
+/** The paths that were written or edited since the user's last message. */
+export function writtenLast(entries: Entry[]): Set<unknown> {
+  const steps = entries
+    .slice(entries.findLastIndex(({ message }) => message.role === "user") + 1)
+    .flatMap((entry) => entry.steps);
+  const writes = steps.filter(({ call, state }) => state === "ok" && ["write", "edit"].includes(call.name));
+  return new Set(writes.map(({ call }) => parseArguments(call.arguments)?.path));
+}
+
 /** A call's arguments as named values, or undefined if they are not a JSON object. */
 export function parseArguments(json: string): Fields | undefined {
   try {
@@ -64,6 +73,7 @@ function phrasesOf({ call, result, labels }: Step): Phrase[] {
     case "edit":
       return [[verbs[call.name], words(fields.path) || "a file"]];
     case "search":
+      if (!call.arguments) return [[verbs.search, "the files"]];
       return words(fields.pattern)
         ? [[verbs.search, `the files for ${quoted(fields.pattern)}`]]
         : [[verbs.list, words(fields.glob) ? `the files in ${words(fields.glob)}` : "the files"]];

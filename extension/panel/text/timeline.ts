@@ -20,7 +20,8 @@ export interface Entry {
 
 export type Progress = Pick<Thread, "status" | "activity" | "unknown">;
 
-export function timeline(messages: Message[], progress: Progress): Entry[] {
+/** Without `progress`, the messages end before the thread does. */
+export function timeline(messages: Message[], progress: Progress | undefined): Entry[] {
   const entries: Entry[] = [];
   const outlines: Map<string, string>[] = [];
   for (const message of messages) {
@@ -41,7 +42,13 @@ export function timeline(messages: Message[], progress: Progress): Entry[] {
       entries.push({ message, steps: [{ call, labels: {}, ...done }] });
     }
   }
-  markOpenSteps(entries.at(-1)?.steps.filter((step) => !step.result) ?? [], progress);
+  const last = entries.at(-1);
+  if (last && progress)
+    markOpenSteps(
+      last.steps.filter((step) => !step.result),
+      progress,
+    );
+  if (last && !progress) last.steps = last.steps.filter((step) => step.result);
   return entries;
 }
 

@@ -11,7 +11,7 @@ export function Announcer({ open }: { open: OpenThread }) {
   sawTurn.current ||= state?.status === "running";
   return (
     <div class="unseen" role="status">
-      {state && sawTurn.current && announcement(state, open.page.value.messages.at(-1))}
+      {state && sawTurn.current && announcement(state, open.line.last.value)}
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { type Draft, draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import type { ModelChoice } from "../state/models";
 import { currentTab } from "../state/tab";
-import { formatTokens, hostOf } from "../text/format";
+import { hostOf } from "../text/format";
 import { Button, IconButton } from "../ui/button";
 import { Icon } from "../ui/icon";
 import { DraftBox, DraftNotes } from "./draft-box";
@@ -16,7 +16,8 @@ interface Props {
   /** Whether the page beside the panel goes with the first message, unless the user removes it. */
   shareAtFirst?: boolean;
   model: ModelChoice | undefined;
-  onChooseModel(): void;
+  /** Unset until the engine has said which model it is. */
+  onChooseModel: (() => void) | undefined;
   onSend(tab: Tab | undefined): Promise<boolean>;
   /** Set while there is something to stop. */
   onStop?: (() => void) | undefined;
@@ -53,17 +54,7 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
         )}
         <DraftBox draft={draft} label="Message" placeholder={props.placeholder} onEnter={send} />
         <div class="composer-tools">
-          <Button look="quiet" class="model" onClick={props.onChooseModel}>
-            <span class="unseen">Model: </span>
-            <span class="one-line">{model?.model ?? "Choose a model"}</span>
-            {model?.contextTokens ? (
-              <span class="tokens">
-                {formatTokens(model.contextTokens)}
-                <span class="unseen"> context</span>
-              </span>
-            ) : null}
-            <Icon of={ChevronDown} />
-          </Button>
+          {props.onChooseModel && <ModelButton model={model} onClick={props.onChooseModel} />}
           {tab && !sharing && (
             <Button look="quiet" icon={Plus} onClick={() => setChoice(true)}>
               <span class="unseen">Add </span>This page
@@ -83,5 +74,15 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
         </div>
       </div>
     </div>
+  );
+}
+
+function ModelButton({ model, onClick }: { model: ModelChoice | undefined; onClick(): void }) {
+  return (
+    <Button look="quiet" class="model" onClick={onClick}>
+      <span class="unseen">Model: </span>
+      <span class="one-line">{model?.model ?? "Choose a model"}</span>
+      <Icon of={ChevronDown} />
+    </Button>
   );
 }

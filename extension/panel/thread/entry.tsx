@@ -1,6 +1,6 @@
 import { Globe } from "lucide";
-import { useState } from "preact/hooks";
-import type { Message } from "../../../wasm/embed/api.gen";
+import { useMemo, useState } from "preact/hooks";
+import type { FileInfo, Message } from "../../../wasm/embed/api.gen";
 import { draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import { hostOf } from "../text/format";
@@ -8,6 +8,7 @@ import { type Entry, revisionOf, textOf } from "../text/timeline";
 import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
 import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
+import { WrittenFiles } from "./files";
 import { Fold, Reasoning } from "./fold";
 import { MessageActions } from "./history";
 import { Markdown } from "./markdown";
@@ -17,9 +18,18 @@ interface Props {
   thread: string;
   entry: Entry;
   last: boolean;
+  /** What the turn that this entry ends has written. */
+  files: FileInfo[] | undefined;
 }
 
+/** Every event makes the entries anew, but only one that has changed is drawn again. */
 export function EntryView(props: Props) {
+  const { entry, last, files } = props;
+  const states = entry.steps.map((step) => step.state).join();
+  return useMemo(() => viewOf(props), [entry.message, states, last, files]);
+}
+
+function viewOf(props: Props) {
   switch (props.entry.message.role) {
     case "user":
       return <UserEntry {...props} />;
@@ -99,10 +109,10 @@ function Editor({ thread, message, close }: { thread: string; message: Message; 
   );
 }
 
-function Reply({ thread, entry, last }: Props) {
+function Reply({ thread, entry, last, files }: Props) {
   const { message, steps } = entry;
   const text = textOf(message);
-  const final = steps.length === 0;
+  const final = !message.blocks.some((block) => block.call || block.result);
   return (
     <article
       class={`entry reply ${final ? "final" : "working"}`}
@@ -115,6 +125,7 @@ function Reply({ thread, entry, last }: Props) {
           {text ? <Markdown text={text} /> : !message.partial && <p class="hint">The reply was empty.</p>}
           {message.partial && <p class="caveat">Unfinished. The model will not see this reply.</p>}
           {message.clipped && <p class="caveat">Cut short at the model’s output limit.</p>}
+          {final && files && <WrittenFiles thread={thread} files={files} />}
           <MessageActions {...{ thread, text, last }} revision={revisionOf(entry)} />
         </div>
       )}

@@ -1,4 +1,4 @@
-import { Download, File, Trash2 } from "lucide";
+import { Download, FileText, Trash2 } from "lucide";
 import type { FileInfo } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
 import type { OpenThread } from "../state/open-thread";
@@ -9,6 +9,8 @@ import { Button, IconButton } from "../ui/button";
 import { confirmDanger, openDialog } from "../ui/dialog";
 import { Icon } from "../ui/icon";
 import { attempt } from "../ui/notices";
+
+const mostWithAnswer = 4;
 
 export function showFiles(open: OpenThread): void {
   openDialog("Files", () => <Files open={open} />);
@@ -23,7 +25,7 @@ function Files({ open }: { open: OpenThread }) {
     <>
       <ul class="group">
         {files.map((file) => (
-          <FileRow key={file.path} thread={open.id} file={file} />
+          <FileRow key={file.path} thread={open.id} file={file} deletable />
         ))}
       </ul>
       {more && (
@@ -35,7 +37,19 @@ function Files({ open }: { open: OpenThread }) {
   );
 }
 
-function FileRow({ thread, file: { path, size } }: { thread: string; file: FileInfo }) {
+/** The files that go with an answer. */
+export function WrittenFiles({ thread, files }: { thread: string; files: FileInfo[] }) {
+  return (
+    <ul class="group written">
+      {files.slice(0, mostWithAnswer).map((file) => (
+        <FileRow key={file.path} thread={thread} file={file} />
+      ))}
+      {files.length > mostWithAnswer && <li class="setting hint">{files.length - mostWithAnswer} more in Files</li>}
+    </ul>
+  );
+}
+
+function FileRow({ thread, file: { path, size }, deletable }: { thread: string; file: FileInfo; deletable?: boolean }) {
   const download = () => runTransfer(`Downloading ${path}`, (watcher) => downloadFile(thread, path, watcher));
   const remove = () =>
     confirmDanger({
@@ -44,15 +58,19 @@ function FileRow({ thread, file: { path, size } }: { thread: string; file: FileI
       verb: "Delete",
       work: () => engine.call("files.delete", { thread, path }),
     });
+  const slash = path.lastIndexOf("/");
   return (
     <li class="setting compact">
-      <Icon of={File} class="lead" />
+      <Icon of={FileText} class="lead" />
       <div class="grow">
-        <strong>{path}</strong>
-        <p class="hint">{formatBytes(size)}</p>
+        <strong>{path.slice(slash + 1)}</strong>
+        <p class="hint">
+          {formatBytes(size)}
+          {slash > 0 && ` · in ${path.slice(0, slash)}`}
+        </p>
       </div>
       <IconButton icon={Download} label={`Download ${path}`} onClick={download} />
-      <IconButton icon={Trash2} label={`Delete ${path}`} onClick={remove} />
+      {deletable && <IconButton icon={Trash2} label={`Delete ${path}`} onClick={remove} />}
     </li>
   );
 }

@@ -5,6 +5,7 @@ import { chooseModel } from "../setup/model-dialog";
 import { draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import { defaultModel, setDefaultModel } from "../state/models";
+import { settings, started } from "../state/overview";
 import { go, goToThread, wide } from "../state/route";
 import { IconButton } from "../ui/button";
 import { Mark } from "../ui/icon";
@@ -27,7 +28,7 @@ export function NewThread() {
             <h2>What shall we do?</h2>
             <p>Ask about a page, or hand over a task. The work goes on when you close the panel.</p>
           </div>
-          <div class="group">
+          <div class={settings.value ? "group" : "group unknown"}>
             <PageSwitches />
           </div>
         </div>
@@ -37,7 +38,7 @@ export function NewThread() {
         placeholder="Ask, or describe a task"
         shareAtFirst
         model={model}
-        onChooseModel={choose}
+        onChooseModel={settings.value && choose}
         onSend={start}
       />
     </>
@@ -49,14 +50,12 @@ function choose(): void {
 }
 
 /** The draft moves to the thread before it is sent, so a send that fails is tried again there. */
-async function start(tab: Tab | undefined): Promise<boolean> {
-  const model = defaultModel.value;
-  if (!model) {
-    choose();
-    return false;
-  }
+function start(tab: Tab | undefined): Promise<boolean> {
   const draft = draftOf(draftKey);
   return draft.whileSending(async () => {
+    await started;
+    const model = defaultModel.value;
+    if (!model) return choose();
     const { id } = await engine.call("threads.create", model);
     const text = draft.text.value;
     draft.set("");

@@ -12,7 +12,7 @@ import { Button } from "../ui/button";
 import { Card } from "../ui/card";
 import { Menu, type MenuItem } from "../ui/menu";
 import { attempt } from "../ui/notices";
-import { Header, NewThreadButton } from "../ui/screen";
+import { Header, NewThreadButton, Opening } from "../ui/screen";
 import { Announcer } from "./announcer";
 import { Composer, sendDraft } from "./composer";
 import { focusComposer } from "./draft-box";
@@ -57,15 +57,19 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
           <Problem open={open} state={state} />
         )}
       </div>
-      {state ? <Transcript open={open} target={target} toEnd={toEnd} /> : <div class="scroller" />}
+      {state ? (
+        <Transcript open={open} target={target} toEnd={toEnd} />
+      ) : (
+        <div class="scroller">{!failure && <Opening />}</div>
+      )}
       <Announcer open={open} />
       {!damaged && (
         <Composer
           draft={draftOf(id)}
           placeholder={state?.status === "running" ? "Add to the task, or steer it" : "Reply"}
-          shareAtFirst={Boolean(state) && open.page.value.messages.length === 0}
-          model={state ?? (summary && { ...summary, contextTokens: 0 })}
-          onChooseModel={() => state && changeModel(state)}
+          shareAtFirst={Boolean(state) && !open.line.last.value}
+          model={state}
+          onChooseModel={state && (() => changeModel(state))}
           onStop={active ? stop : undefined}
           onSend={(tab) => {
             toEnd.current();

@@ -2,6 +2,7 @@ import { ArrowDown } from "lucide";
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import type { OpenThread } from "../state/open-thread";
+import { writtenLast } from "../text/steps";
 import { timeline } from "../text/timeline";
 import { useAction } from "../ui/action";
 import { Button, IconButton } from "../ui/button";
@@ -23,58 +24,77 @@ interface Props {
 
 export function Transcript({ open, target, toEnd }: Props) {
   const scroll = useScroll();
-  toEnd.current = scroll.toEnd;
+  toEnd.current = () => {
+    open.line.showEnd();
+    scroll.toEnd();
+  };
   useLayoutEffect(() => {
     if (target) void attempt(() => reveal(open, target, scroll));
   }, [open, target, scroll]);
 
-  const state = open.state.value;
-  if (!state) return null;
+  const { older, newer } = open.line.stretch.value;
+  const turn = (work: () => unknown) => {
+    scroll.holdPlace();
+    return attempt(async () => work());
+  };
   return (
     <div class="transcript">
       <div class="scroller" ref={scroll.area}>
         <div class="column entries">
-          <Older open={open} scroll={scroll} />
+          {older && <More label="Show older messages" show={() => turn(() => open.line.showOlder())} />}
           <Entries open={open} />
-          <Live open={open} />
-          <TurnCard key={`${state.status}${state.question?.id}`} thread={state} />
-          <Rewound thread={state} />
-          <Queue thread={state} />
+          {newer && <More label="Show newer messages" show={() => turn(() => open.line.showNewer())} />}
+          {!newer && <Ending open={open} />}
         </div>
       </div>
-      <ToEnd scroll={scroll} />
+      {(newer || !scroll.following.value) && (
+        <IconButton icon={ArrowDown} label="Jump to the end" class="to-end" onClick={toEnd.current} />
+      )}
     </div>
   );
 }
 
 function Entries({ open }: { open: OpenThread }) {
-  const entries = timeline(open.page.value.messages, open.state.value ?? { status: "idle" });
+  const { messages, newer } = open.line.stretch.value;
+  const entries = timeline(messages, newer ? undefined : open.state.value);
+  const last = newer ? undefined : entries.at(-1);
+  const written = writtenLast(entries);
+  const files = open.files.value.files.filter(({ path }) => written.has(path));
   return entries.map((entry) => (
-    <EntryView key={entry.message.id} thread={open.id} entry={entry} last={entry === entries.at(-1)} />
+    <EntryView
+      key={entry.message.id}
+      thread={open.id}
+      entry={entry}
+      last={entry === last}
+      files={entry === last ? files : undefined}
+    />
   ));
 }
 
-function Older({ open, scroll }: { open: OpenThread; scroll: Scroll }) {
-  const action = useAction();
-  if (!open.page.value.more) return null;
-  const load = () => {
-    scroll.holdPlace();
-    return attempt(() => open.loadOlder());
-  };
+function Ending({ open }: { open: OpenThread }) {
+  const state = open.state.value;
+  if (!state) return null;
   return (
-    <Button look="quiet" class="more" busy={Boolean(action.busy)} onClick={() => action.run(load)}>
-      Show older messages
+    <>
+      <Live open={open} />
+      <Rewound thread={state} />
+      <TurnCard key={`${state.status}${state.question?.id}`} thread={state} />
+      <Queue thread={state} />
+    </>
+  );
+}
+
+function More({ label, show }: { label: string; show(): Promise<void> }) {
+  const action = useAction();
+  return (
+    <Button look="quiet" class="more" busy={Boolean(action.busy)} onClick={() => action.run(show)}>
+      {label}
     </Button>
   );
 }
 
-function ToEnd({ scroll }: { scroll: Scroll }) {
-  if (scroll.following.value) return null;
-  return <IconButton icon={ArrowDown} label="Jump to the end" class="to-end" onClick={scroll.toEnd} />;
-}
-
 async function reveal(open: OpenThread, message: number, scroll: Scroll): Promise<void> {
-  await open.reach(message);
+  await open.line.show(message);
   await new Promise(requestAnimationFrame);
   const area = scroll.area.current;
   if (!area) return;

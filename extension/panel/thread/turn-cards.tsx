@@ -1,12 +1,12 @@
 // What a thread offers when its turn cannot go on without the user.
 
-import { CircleAlert, CircleHelp, CircleStop, Hand } from "lucide";
+import { CircleAlert, CircleHelp, CirclePause, Hand, Unplug } from "lucide";
 import { Fragment } from "preact";
 import type { Question, Thread } from "../../../wasm/embed/api.gen";
 import { editConnection } from "../settings/connections";
 import { chooseModel } from "../setup/model-dialog";
 import { engine } from "../state/engine";
-import { connections } from "../state/overview";
+import { connections, settings } from "../state/overview";
 import { ErrorNote, useAction } from "../ui/action";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
@@ -28,6 +28,9 @@ export function changeModel(thread: Thread): void {
 }
 
 export function TurnCard({ thread }: { thread: Thread }) {
+  const lost = settings.value && !connections.value.some(({ id }) => id === thread.connection);
+  if (lost && thread.status !== "running") return <NeedsModel thread={thread} />;
+  if (thread.problem?.kind === "corrupt") return null;
   switch (thread.status) {
     case "waiting":
       return thread.question && <Asking thread={thread.id} question={thread.question} />;
@@ -40,6 +43,19 @@ export function TurnCard({ thread }: { thread: Thread }) {
     default:
       return null;
   }
+}
+
+function NeedsModel({ thread }: { thread: Thread }) {
+  return (
+    <Card title="This thread needs a model" icon={Unplug} tone="accent">
+      <p>It used {thread.model}, through a connection that this browser does not have.</p>
+      <div class="buttons">
+        <Button look="primary" onClick={() => changeModel(thread)}>
+          Choose a model
+        </Button>
+      </div>
+    </Card>
+  );
 }
 
 function Asking({ thread, question }: { thread: string; question: Question }) {
@@ -120,7 +136,7 @@ function Stopped({ thread }: { thread: Thread }) {
     run: () => engine.call("turn.continue", { thread: thread.id }),
   };
   return (
-    <Card title="Stopped" icon={CircleStop}>
+    <Card title="Stopped" icon={CirclePause}>
       {thread.reason && <p>{thread.reason}</p>}
       <Ways ways={[goOn, ...takeBackWay(thread)]} />
     </Card>

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { Import, Pin, Search, Settings } from "lucide";
 import { useRef } from "preact/hooks";
 import type { Status, ThreadSummary } from "../../../wasm/embed/api.gen";
-import { threads, titleOf } from "../state/overview";
+import { settings, threads, titleOf } from "../state/overview";
 import { go, goBack, hrefOf, route } from "../state/route";
 import { formatWhen } from "../text/format";
 import { Button } from "../ui/button";
@@ -79,6 +79,7 @@ function ThreadList() {
 
 function Rows() {
   const [shown, more] = useShowMore(threads.value);
+  if (!settings.value) return null;
   if (shown.length === 0) return <p class="empty">No threads yet.</p>;
   return (
     <>

@@ -20,13 +20,16 @@ interface Labelled {
   hint?: string | undefined;
 }
 
-interface TextFieldProps extends Labelled {
+interface FieldProps extends Labelled {
+  /** Sits beside the input. */
+  children?: ComponentChildren;
+}
+
+interface TextFieldProps extends FieldProps {
   value: string;
   onInput(value: string): void;
   secret?: boolean;
   placeholder?: string | undefined;
-  /** Sits beside the input. */
-  children?: ComponentChildren;
 }
 
 export function TextField(props: TextFieldProps) {
@@ -53,7 +56,7 @@ export function TextField(props: TextFieldProps) {
   );
 }
 
-interface SelectFieldProps extends Labelled {
+interface SelectFieldProps extends FieldProps {
   value: string;
   options: { id: string; name: string }[];
   onChange(value: string): void;
@@ -64,13 +67,21 @@ export function SelectField(props: SelectFieldProps) {
   return (
     <div class="field">
       <label for={id}>{props.label}</label>
-      <select id={id} value={props.value} onChange={(event) => props.onChange(event.currentTarget.value)}>
-        {props.options.map((option) => (
-          <option key={option.id} value={option.id}>
-            {option.name}
-          </option>
-        ))}
-      </select>
+      <div class="row">
+        <select
+          id={id}
+          class="grow"
+          value={props.value}
+          onChange={(event) => props.onChange(event.currentTarget.value)}
+        >
+          {props.options.map((option) => (
+            <option key={option.id} value={option.id}>
+              {option.name}
+            </option>
+          ))}
+        </select>
+        {props.children}
+      </div>
     </div>
   );
 }

@@ -1,9 +1,10 @@
 import { ArrowLeft, PanelLeft, SquarePen } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { threads } from "../state/overview";
+import { settings, threads } from "../state/overview";
 import { go, wide } from "../state/route";
 import { IconButton } from "./button";
+import { Spinner } from "./icon";
 
 interface HeaderProps {
   title: string;
@@ -41,6 +42,16 @@ export function Page({ children, ...header }: HeaderProps) {
         <div class="column page">{children}</div>
       </div>
     </>
+  );
+}
+
+/** Holds the place of what the engine has not yet sent. It shows only if that takes a moment. */
+export function Opening() {
+  return (
+    <p class="activity opening" role="status">
+      <Spinner />
+      {settings.value ? "Opening" : "Starting"}
+    </p>
   );
 }
 
