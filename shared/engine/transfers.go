@@ -34,6 +34,8 @@ type transfers struct {
 
 	mu   sync.Mutex
 	open map[string]*transfer
+	// prunes counts each thread's prunes, so that a long read can tell that one has come between.
+	prunes map[string]int
 }
 
 // transfer is an upload, with file, or a download, with stream.
@@ -54,7 +56,7 @@ type transfer struct {
 }
 
 func newTransfers(e *Engine) *transfers {
-	return &transfers{engine: e, open: map[string]*transfer{}}
+	return &transfers{engine: e, open: map[string]*transfer{}, prunes: map[string]int{}}
 }
 
 // sweepOnce removes the uploads that a crash left behind.

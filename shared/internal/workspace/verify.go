@@ -14,7 +14,8 @@ import (
 type Verifier struct {
 	nodes    nodes
 	sound    map[objects.Digest]span
-	contents map[objects.Content]bool
+	contents map[objects.Content]error
+	salvaged salvaged
 	pacer    pace.Pacer
 }
 
@@ -30,7 +31,7 @@ type span struct {
 
 // NewVerifier returns a Verifier for a backend that loses no object while it is in use.
 func NewVerifier(backend objects.Backend) *Verifier {
-	return &Verifier{nodes: nodes{backend: backend}, sound: map[objects.Digest]span{}, contents: map[objects.Content]bool{}}
+	return &Verifier{nodes: nodes{backend: backend}, sound: map[objects.Digest]span{}, contents: map[objects.Content]error{}}
 }
 
 // Verify fails with api.Corrupt unless the tree is well formed, within every limit, has
@@ -130,12 +131,14 @@ func (v *Verifier) file(it item) error {
 	if it.mode&^modePermissions != modeRegular {
 		return api.Errorf(api.Corrupt, "stored files are damaged: %q has the unknown mode %#o", it.path, it.mode)
 	}
-	if v.contents[it.content] {
-		return nil
+	err, known := v.contents[it.content]
+	if !known {
+		if err = it.content.Verify(v.nodes.backend); err == nil || api.KindOf(err) == api.Corrupt {
+			v.contents[it.content] = err
+		}
 	}
-	if err := it.content.Verify(v.nodes.backend); err != nil {
+	if err != nil {
 		return fmt.Errorf("%q: %w", it.path, err)
 	}
-	v.contents[it.content] = true
 	return nil
 }

@@ -1,0 +1,92 @@
+package workspace
+
+import "bobbin/shared/api"
+
+// salvaged is what a Verifier keeps between calls of Salvage.
+type salvaged struct {
+	nodes nodes
+	roots map[string]string
+	// root is the last tree that was made, and files its items. Revisions differ
+	// little, so the next is derived from it.
+	root  string
+	files map[string]item
+}
+
+// Salvage returns a sound tree with the files of root that are whole. It writes to the backend.
+func (v *Verifier) Salvage(root string) (string, error) {
+	s := &v.salvaged
+	if mended, done := s.roots[root]; done {
+		return mended, nil
+	}
+	if err := v.Verify(root); api.KindOf(err) != api.Corrupt {
+		return root, err
+	}
+	if s.roots == nil {
+		s.nodes, s.roots = remembering(v.nodes.backend), map[string]string{}
+	}
+	files := map[string]item{}
+	top, err := s.nodes.root(root)
+	if err == nil && top.totals().files <= api.MaxFiles {
+		err = v.gather(top, files)
+	}
+	if err != nil && api.KindOf(err) != api.Corrupt {
+		return "", err
+	}
+	if err := s.become(files); err != nil {
+		return "", err
+	}
+	s.roots[root] = s.root
+	return s.root, nil
+}
+
+// gather collects the whole files under a node, and passes over what is damaged.
+func (v *Verifier) gather(n node, files map[string]item) error {
+	for i, it := range n.items {
+		v.pacer.Step()
+		var err error
+		if n.level > 0 {
+			var child node
+			if child, err = v.salvaged.nodes.child(n, i); err == nil {
+				err = v.gather(child, files)
+			}
+		} else if v.salvaged.files[it.path] == it {
+			files[it.path] = it
+		} else if err = v.file(it); err == nil {
+			files[it.path] = it
+		}
+		if err != nil && api.KindOf(err) != api.Corrupt {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *salvaged) become(files map[string]item) error {
+	edit := func(change func(nodes, node) (node, error)) error {
+		store := remembering(s.nodes.backend)
+		top, err := store.root(s.root)
+		if err == nil {
+			top, err = change(store, top)
+		}
+		if err == nil {
+			s.root, err = store.saveRoot(top)
+		}
+		return err
+	}
+	for path := range s.files {
+		if _, kept := files[path]; !kept {
+			if err := edit(func(store nodes, top node) (node, error) { return store.remove(top, path) }); err != nil {
+				return err
+			}
+		}
+	}
+	for path, it := range files {
+		if s.files[path] != it {
+			if err := edit(func(store nodes, top node) (node, error) { return store.put(top, it) }); err != nil {
+				return err
+			}
+		}
+	}
+	s.files = files
+	return nil
+}
