@@ -11,7 +11,9 @@ import (
 	"bobbin/shared/engine"
 )
 
-// disk is the Disk port on a folder.
+// Disk returns the Disk port on a folder that exists. Unlike Open, it does not lock the folder.
+func Disk(dir string) engine.Disk { return disk{dir: dir} }
+
 type disk struct{ dir string }
 
 func (d disk) Open(name string, create bool) (engine.File, error) {
