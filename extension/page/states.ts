@@ -15,7 +15,7 @@ const ARIA_STATES: [attribute: string, words: Record<string, string>][] = [
 ];
 
 export function isDisabled(element: Element): boolean {
-  return element.matches(":disabled") || element.closest('[aria-disabled="true"]') !== null;
+  return element.matches(":disabled") || element.closest('[aria-disabled="true"], [inert]') !== null;
 }
 
 export function isReadOnly(element: Element): boolean {

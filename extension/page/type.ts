@@ -12,6 +12,7 @@ const TEXT_INPUTS = /^(text|search|email|url|tel|password|number)$/;
 
 /** The field that was last typed in. Its label may change with its value, so its ref is not used again. */
 let field: HTMLElement | undefined;
+let wasMarkedInvalid = false;
 let beforeEnter = "";
 
 function isNative(element: Element): element is HTMLInputElement | HTMLTextAreaElement {
@@ -52,6 +53,7 @@ export function armTyping({ id }: { id: number }): boolean {
   if (isNative(element)) element.select();
   else getSelection()?.selectAllChildren(element);
   field = element;
+  wasMarkedInvalid = element.ariaInvalid === "true";
   arm({ types: ["keydown", "beforeinput"], isOnTarget: () => focusedElement() === element });
   return valueIn(element) === "";
 }
@@ -60,19 +62,31 @@ export interface ReadBack {
   verdict: "kept" | "reformatted" | "rejected" | "gone";
   /** The value in words, which never give a password away. */
   holds: string;
+  /** Why the page finds the value invalid, as a clause. */
+  objection?: string;
 }
 
 export function readBack({ text }: { text: string }): ReadBack {
   if (!field?.isConnected) return { verdict: "gone", holds: "" };
   const value = valueIn(field);
-  if (isSecret(field)) return { verdict: value === text ? "kept" : "rejected", holds: "something else" };
+  const objection = text && objectionTo(field);
+  if (isSecret(field)) return { verdict: value === text ? "kept" : "rejected", holds: "something else", objection };
   // An editor draws the same words with other white space.
   const plain = (words: string) =>
     field && isNative(field) ? words.replace(/\r\n?/g, "\n") : words.replace(/\s+/g, " ").trim();
   // Grouping, as in a card or phone number. A point, a comma or a sign would change a number's meaning.
   const ungrouped = (words: string) => words.replace(/[\s()]|(?<=[\d)] ?)[-/](?= ?\d)/g, "");
   const reformatted = ungrouped(value) === ungrouped(text) ? "reformatted" : "rejected";
-  return { verdict: plain(value) === plain(text) ? "kept" : reformatted, holds: quote(clip(value, 200)) };
+  return { verdict: plain(value) === plain(text) ? "kept" : reformatted, holds: quote(clip(value, 200)), objection };
+}
+
+function objectionTo(element: HTMLElement): string {
+  // Constraints bind only in a form that checks them. Elsewhere they often just choose a phone's keyboard.
+  if (isNative(element) && element.form?.noValidate === false && element.validationMessage) {
+    return `the page rejects that value: ${quote(clip(element.validationMessage, 150))}`;
+  }
+  // An older mark may stay until the field is left or the form is sent.
+  return element.ariaInvalid === "true" && !wasMarkedInvalid ? "the page marks that value as invalid" : "";
 }
 
 export function armEnter(): void {

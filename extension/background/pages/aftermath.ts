@@ -27,8 +27,10 @@ interface Scene {
   room: Room;
 }
 
-export async function describeAftermath(scene: Scene, { done, fault }: StepResult): Promise<Report> {
+export async function describeAftermath(scene: Scene, result: StepResult): Promise<Report> {
   const { run, script, session, navigations, before, loaded } = scene;
+  const { done } = result;
+  const fault = session.refusal ?? result.fault;
   const load = navigations.of(script.tab.id);
   const notes = [...session.notes.splice(0), ...(await newTabs(scene))];
   if (!loaded) notes.push("The tab is still loading.");

@@ -17,8 +17,10 @@ let released: Promise<unknown> = Promise.resolve();
 export class Session {
   /** The requests that began during this action and are still open. */
   readonly requests = new Set<string>();
-  /** What the page opened and was refused, in sentences. */
+  /** What the page opened, in sentences. */
   notes: string[] = [];
+  /** What the page asked for during this action and did not get, as a clause. */
+  refusal: string | undefined;
   user: Run | undefined;
   idle: ReturnType<typeof setTimeout> | undefined;
 
@@ -44,28 +46,32 @@ export class Session {
       if (response.status === 204 || response.mimeType === "text/event-stream") this.requests.delete(requestId);
       else setTimeout(() => this.requests.delete(requestId), 500);
     } else if (method === "Page.javascriptDialogOpening") {
-      this.#note(dialogNote(params as Protocol.Page.JavascriptDialogOpeningEvent));
+      this.#noteDialog(params as Protocol.Page.JavascriptDialogOpeningEvent);
       chrome.debugger
         .sendCommand({ tabId: this.tabId }, "Page.handleJavaScriptDialog", { accept: false })
         .catch(() => {});
     } else if (method === "Page.fileChooserOpened") {
-      this.#note("The page asked for a file, and got none: files cannot be uploaded yet.");
+      this.#refuse("the page asked for a file and got none, as files cannot be uploaded yet");
     } else if (method === "Page.downloadWillBegin") {
       this.#note("The page started a download, which goes to the user's downloads and not to the workspace.");
     }
   }
 
+  #noteDialog({ type, message }: Protocol.Page.JavascriptDialogOpeningEvent): void {
+    const words = quote(clip(message, 200));
+    if (type === "alert") this.#note(`The page showed the alert ${words}, which was dismissed.`);
+    else if (type === "beforeunload") this.#refuse("the page warned of unsaved changes, so it was not left");
+    else this.#refuse(`the page asked ${words} in a dialog, and got Cancel. Only the user can accept a dialog`);
+  }
+
+  #refuse(clause: string): void {
+    if (this.user) this.refusal ??= clause;
+    else this.#note(`Before this, ${clause}.`);
+  }
+
   #note(sentence: string): void {
     if (this.notes.length < NOTES_KEPT) this.notes.push(sentence);
   }
-}
-
-function dialogNote({ type, message }: Protocol.Page.JavascriptDialogOpeningEvent): string {
-  const words = quote(clip(message, 200));
-  if (type === "alert") return `The page showed the alert ${words}, which was dismissed.`;
-  if (type === "beforeunload")
-    return "The page asked whether to leave with unsaved changes. That was dismissed, so it stayed.";
-  return `The page asked ${words} in a dialog. That was dismissed as Cancel, since only the user can accept it.`;
 }
 
 /** Starts listening, and lets go of the tabs that a stopped service worker left attached. */
@@ -96,6 +102,7 @@ export async function withDebugger<T>(run: Run, tab: Tab, work: (session: Sessio
   sessions.set(tab.id, session);
   session.user = run;
   session.requests.clear();
+  session.refusal = undefined;
   try {
     if (!attached) await attach(run, tab, session);
     return await work(session);

@@ -11,10 +11,14 @@ const ATTEMPTS_KEPT = 1000;
 const THREADS_KEPT = 500;
 /** Leaves time for the report to reach the engine within the limit. */
 const CALL_MS = limits.pageSeconds * 1000 - 1000;
+/** A later step of a call starts only if this much of the call's time is left. */
+const STEP_MS = 8000;
 
 const attempts = new Stored<string[]>("session", "pages.attempts", []);
 const epochs = new Stored<{ thread: string; epoch: number }[]>("session", "pages.epochs", []);
 const running = new Map<Run, Promise<Report>>();
+/** The last thing that each thread did, if it went well. A question leaves none, so the wait does not count. */
+const succeeded = new Map<string, Run>();
 
 /** The engine has checked the arguments. */
 const tools = new Map<string, (run: Run, args: never) => Promise<Report>>([
@@ -24,8 +28,11 @@ const tools = new Map<string, (run: Run, args: never) => Promise<Report>>([
 ]);
 
 export function runOnce(call: AppCall): Promise<Report> {
-  const run = new Run(call, Date.now() + CALL_MS);
-  const timer = setTimeout(() => run.end("error", `The page took more than ${limits.pageSeconds} seconds.`), CALL_MS);
+  const run = new Run(call, deadlineOf(call));
+  const timer = setTimeout(
+    () => run.end("error", `The page took more than ${limits.pageSeconds} seconds.`),
+    Math.max(run.deadline - Date.now(), STEP_MS),
+  );
   const report = perform(run)
     .catch((error) => reportOf(run, error))
     .finally(() => {
@@ -34,6 +41,14 @@ export function runOnce(call: AppCall): Promise<Report> {
     });
   running.set(run, report);
   return report;
+}
+
+/** The steps of one page_act share its time. */
+function deadlineOf({ thread, epoch, args }: AppCall): number {
+  const last = succeeded.get(thread);
+  succeeded.delete(thread);
+  const continues = (args as { continues?: boolean } | undefined)?.continues;
+  return continues && last?.call.epoch === epoch ? last.deadline : Date.now() + CALL_MS;
 }
 
 async function perform(run: Run): Promise<Report> {
@@ -46,7 +61,12 @@ async function perform(run: Run): Promise<Report> {
   if (!(await raiseEpoch(thread, epoch))) {
     return { outcome: "error", text: "The thread has a newer owner, so nothing was done." };
   }
+  if (Date.now() > run.deadline - STEP_MS) {
+    const text = `Not started, as the call's ${limits.pageSeconds} seconds were nearly over. Send the rest in a new call.`;
+    return { outcome: "error", text };
+  }
   const report = await tool(run, args as never);
+  if (report.outcome === "ok") succeeded.set(thread, run);
   if (!report.page || (await readSettings(run).catch(() => undefined))?.pageRead) return report;
   const done = run.inputSent ? "The input was sent, but page" : "Page";
   return { outcome: "error", text: `${done} reading was no longer on, so the result is withheld.` };

@@ -24,11 +24,11 @@ export async function open(run: Run, args: OpenArgs): Promise<Report> {
   const tab = args.tab === undefined ? undefined : await tabNumbered(args.tab);
   // Loading a page in a tab of the user's throws away what it held, which is more than reading.
   const need: Need = tab && tab.owner !== run.call.thread ? "navigate" : "open";
-  const requirePermission = () =>
+  const requirePermission = (...replaced: unknown[]) =>
     requireLeave(run, need, {
       text: `Open ${url.host} in ${!tab ? "a new tab" : need === "open" ? "Bobbin's tab" : "your tab"}?`,
       detail: url.href,
-      subject: ["open", url.href, tab?.number],
+      subject: ["open", url.href, tab?.number, ...replaced],
     });
   if (!tab) {
     await requirePermission();
@@ -36,7 +36,8 @@ export async function open(run: Run, args: OpenArgs): Promise<Report> {
   }
   return withTab(run, tab, async () => {
     const script = new PageScript(run, tab);
-    await requirePermission();
+    const shown = await run.step(() => chrome.webNavigation.getFrame({ tabId: tab.id, frameId: 0 }));
+    await requirePermission(shown?.documentId, shown?.url);
     const load = (session?: Session) =>
       Navigations.during(async (navigations) => {
         await run.step(() => chrome.tabs.update(tab.id, { url: url.href }));
@@ -74,16 +75,16 @@ async function arrive(
   if (finished && (load.committed || !load.aborted)) finished = await settle(run, tab, navigations, session);
   const notes = session?.notes.splice(0) ?? [];
   if (load.error) throw failure(`Opening failed: ${loadFailure(load.error)}. Check the address.`);
-  if (!load.committed && notes.length > 0) throw failure(notes.join(" "));
+  if (!load.committed && session?.refusal) throw failure(`Opening failed: ${session.refusal}. Use a new tab.`);
   if (!load.committed && load.aborted) throw failure(NO_PAGE);
 
   const script = new PageScript(run, tab);
   const status = await script.ask("httpStatus");
-  await updateThreadTab(run, tab.number);
   if (status >= 400) notes.unshift(`The server answered with HTTP status ${status}.`);
   if (!finished) notes.push("The page is still loading.");
   const room = less(args.room, notes.join(" "));
   const { summary, body } = await readPage(script, { view: args.view ?? "outline", room });
+  await updateThreadTab(run, tab.number);
   return {
     outcome: status >= 400 ? "error" : "ok",
     text: `${[...notes, summary].join(" ")}\n${body}`,

@@ -45,6 +45,12 @@ export async function readSettings(run: Run): Promise<Settings> {
   }
 }
 
+/** For the middle of a step, where it is too late to ask. */
+export async function switchesAreOn(run: Run, need: Need): Promise<boolean> {
+  const settings = await readSettings(run);
+  return NEEDS[need].switches.every((name) => settings[name] === true);
+}
+
 /** Ends the call with a question unless the switches are on. */
 export async function requireSwitches(run: Run, need: Need): Promise<Settings> {
   await spendToken(run);
@@ -55,7 +61,7 @@ export async function requireSwitches(run: Run, need: Need): Promise<Settings> {
   const state =
     off.length === 2 ? "Page reading and acting are" : off[0] === "pageRead" ? "Page reading is" : "Acting on pages is";
   const text = `Bobbin needs to ${purpose}. ${state} off.`;
-  throw new Halt({ outcome: "question", question: { kind: "switch", text, switches } });
+  throw new Halt({ outcome: "question", question: { kind: "switch", text, switches: off } });
 }
 
 /** Ends the call with a question unless the switches are on and the proposal needs no approval or has it. */

@@ -54,6 +54,8 @@ type pageStepCall struct {
 	Tab  int64    `json:"tab,omitempty"`
 	Step pageStep `json:"step"`
 	Room pageRoom `json:"room"`
+	// Continues makes the step share its time limit with the one before.
+	Continues bool `json:"continues,omitempty"`
 }
 
 func actOnPage(app App, arguments string) transcript.Report {
@@ -70,7 +72,7 @@ func actOnPage(app App, arguments string) transcript.Report {
 	for index, step := range steps {
 		// What a step leaves unused goes to the later ones, and the last most often loads a page.
 		share := pageRoom{Chars: room.Chars / (len(steps) - index), Bytes: room.Bytes / (len(steps) - index)}
-		report := app.Step(strconv.Itoa(index), "page_act", pageStepCall{Tab: args.Tab, Step: step, Room: share})
+		report := app.Step(strconv.Itoa(index), "page_act", pageStepCall{Tab: args.Tab, Step: step, Room: share, Continues: index > 0})
 		reports = append(reports, report)
 		if report.Outcome != transcript.OutcomeOK {
 			break
@@ -98,9 +100,12 @@ func parseStep(raw json.RawMessage) (pageStep, error) {
 	var head struct {
 		Do string `json:"do"`
 	}
-	if json.Unmarshal(raw, &head) != nil || pageStepKinds[head.Do] == nil {
-		kinds := strings.Join(slices.Sorted(maps.Keys(pageStepKinds)), ", ")
+	kinds := strings.Join(slices.Sorted(maps.Keys(pageStepKinds)), ", ")
+	if json.Unmarshal(raw, &head) != nil || head.Do == "" {
 		return nil, api.Errorf(api.Invalid, `it must be an object whose "do" is one of %s`, kinds)
+	}
+	if pageStepKinds[head.Do] == nil {
+		return nil, api.Errorf(api.Invalid, "there is no %.40q step; the only ones are %s", head.Do, kinds)
 	}
 	step := pageStepKinds[head.Do]()
 	if err := strictjson.Decode(raw, step); err != nil {

@@ -1,3 +1,4 @@
+import { switchesAreOn } from "../permission";
 import { Declined } from "../script";
 import { deliver, missed, type Stage, type Step, type StepKind, type StepResult } from "./step";
 
@@ -27,11 +28,12 @@ export const type: StepKind<Type> = {
 
     let done = `${text ? "Typed into" : "Cleared"} ${stage.target.mention}`;
     const unsent = submit ? ". Enter was not pressed" : "";
-    const { verdict, holds } = (await script.askIfThere("readBack", { text })) ?? { verdict: "gone" };
+    const { verdict, holds, objection } = (await script.askIfThere("readBack", { text })) ?? { verdict: "gone" };
     if (verdict === "gone") return { done, fault: `the field went away before its value could be read back${unsent}` };
     if (verdict === "rejected")
       return { done, fault: `the page did not keep that text: the field holds ${holds}${unsent}` };
     if (verdict === "reformatted") done += `, which shows it as ${holds}`;
+    if (objection) return { done, fault: `${objection}${unsent}` };
     return submit ? pressEnter(stage, done) : { done };
   },
 };
@@ -49,7 +51,10 @@ async function replaceSelection(stage: Stage, text: string): Promise<void> {
 }
 
 async function pressEnter(stage: Stage, typed: string): Promise<StepResult> {
-  const { script, session } = stage;
+  const { run, script, session } = stage;
+  if (!(await switchesAreOn(run, "act"))) {
+    return { done: typed, fault: "the user turned a page switch off, so Enter was not pressed" };
+  }
   const lostFocus = { done: typed, fault: "the field lost the focus, so Enter was not pressed" };
   try {
     await script.ask("armEnter");
