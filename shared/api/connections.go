@@ -42,6 +42,7 @@ type KeyParams struct {
 type KeyInfo struct {
 	Connection string `json:"connection"`
 	Origin     string `json:"origin" jsonschema:"The only origin that the key is sent to."`
+	Variable   string `json:"variable,omitempty" jsonschema:"The environment variable that holds the key, if it is not a saved one."`
 }
 
 // KeyList is the result of keys.list.

@@ -17,6 +17,9 @@ const (
 	EventDeleted     EventType = "deleted"
 	EventSettings    EventType = "settings"
 	EventConnections EventType = "connections"
+	EventPrompts     EventType = "prompts"
+	EventPull        EventType = "pull"
+	EventVault       EventType = "vault"
 )
 
 // EventDocs says what each type of event means.
@@ -31,6 +34,9 @@ var EventDocs = map[EventType]string{
 	EventDeleted:     "The thread was deleted.",
 	EventSettings:    "The settings changed; `settings` holds them.",
 	EventConnections: "A connection was saved or deleted.",
+	EventPrompts:     "A prompt was saved or deleted.",
+	EventPull:        "`pull` is how far a model's download has come.",
+	EventVault:       "The vault's state changed, or a key was saved or deleted; `vault` holds the state.",
 }
 
 // Event is the params of the notification "event".
@@ -44,6 +50,8 @@ type Event struct {
 	Message  *transcript.Message `json:"message,omitempty"`
 	Delta    *Delta              `json:"delta,omitempty"`
 	Settings *Settings           `json:"settings,omitempty"`
+	Pull     *Pull               `json:"pull,omitempty"`
+	Vault    *Vault              `json:"vault,omitempty"`
 }
 
 // Delta is a piece of a streaming reply.
@@ -52,4 +60,5 @@ type Delta struct {
 	Index     int64  `json:"index" jsonschema:"Counts from 0 within the attempt. Skip one below the activity's deltas."`
 	Text      string `json:"text,omitempty"`
 	Reasoning string `json:"reasoning,omitempty"`
+	Rate      int64  `json:"rate,omitempty" jsonschema:"Tokens a second so far, estimated from the bytes. While a tool call streams, a delta holds only this."`
 }

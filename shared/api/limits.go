@@ -2,65 +2,74 @@ package api
 
 // Every limit of the engine. Sizes are in bytes.
 const (
-	MaxStepBytes      = 32 << 20
-	MaxPromptBytes    = 4 << 20
-	MaxLineBytes      = 64 << 20
-	MaxRevisions      = 1 << 20
-	MaxIntents        = 8
-	MaxQueued         = 32
-	MaxFileBytes      = 64 << 20
-	MaxFiles          = 50_000
-	MaxObjectBytes    = 16 << 30
-	MaxWorkspaceBytes = 2 << 30
-	MaxRangeBytes     = 4 << 20
-	MaxJSONDepth      = 200
-	MaxPageSeconds    = 28
-	MaxPathBytes      = 1024
-	MaxNameBytes      = 512
-	MaxCalls          = 1024
-	MaxRefusalWaits   = 5
+	MaxStepBytes        = 32 << 20
+	MaxPromptBytes      = 4 << 20
+	MaxLineBytes        = 64 << 20
+	MaxRevisions        = 1 << 20
+	MaxIntents          = 8
+	MaxQueued           = 32
+	MaxFileBytes        = 64 << 20
+	MaxFiles            = 50_000
+	MaxObjectBytes      = 16 << 30
+	MaxWorkspaceBytes   = 2 << 30
+	MaxRangeBytes       = 4 << 20
+	MaxJSONDepth        = 200
+	MaxPageSeconds      = 28
+	MaxPathBytes        = 1024
+	MaxNameBytes        = 512
+	MaxCalls            = 1024
+	MaxRefusalWaits     = 5
+	MaxAttachments      = 16
+	MaxImagePixels      = 50_000_000
+	MaxInstructionBytes = 32 << 10
 )
 
 // Limits reports the limits through meta.get.
 type Limits struct {
-	StepBytes      int64 `json:"stepBytes" jsonschema:"One model request, reply or tool result."`
-	PromptBytes    int64 `json:"promptBytes" jsonschema:"One message from the user."`
-	LineBytes      int64 `json:"lineBytes" jsonschema:"One API request."`
-	Revisions      int64 `json:"revisions" jsonschema:"Revisions in a thread."`
-	Intents        int64 `json:"intents" jsonschema:"Intents in a proposal."`
-	Queued         int64 `json:"queued" jsonschema:"Messages waiting to join a turn."`
-	FileBytes      int64 `json:"fileBytes" jsonschema:"One file."`
-	Files          int64 `json:"files" jsonschema:"Files in a workspace."`
-	ObjectBytes    int64 `json:"objectBytes" jsonschema:"Stored file content in a thread, over all its revisions."`
-	WorkspaceBytes int64 `json:"workspaceBytes" jsonschema:"All files of a workspace."`
-	RangeBytes     int64 `json:"rangeBytes" jsonschema:"One range of a file or bundle in the API."`
-	JSONDepth      int64 `json:"jsonDepth" jsonschema:"Nesting of any JSON."`
-	PageSeconds    int64 `json:"pageSeconds" jsonschema:"One page tool call, not counting the wait for an answer."`
-	PathBytes      int64 `json:"pathBytes" jsonschema:"A workspace path."`
-	NameBytes      int64 `json:"nameBytes" jsonschema:"A title, a model's name or an id that a client picks."`
-	Calls          int64 `json:"calls" jsonschema:"Tool calls in one reply."`
-	RefusalWaits   int64 `json:"refusalWaits" jsonschema:"Waits after a provider's refusals of one request."`
+	StepBytes        int64 `json:"stepBytes" jsonschema:"One model request, reply or tool result."`
+	PromptBytes      int64 `json:"promptBytes" jsonschema:"One message from the user."`
+	LineBytes        int64 `json:"lineBytes" jsonschema:"One API request."`
+	Revisions        int64 `json:"revisions" jsonschema:"Revisions in a thread."`
+	Intents          int64 `json:"intents" jsonschema:"Intents in a proposal."`
+	Queued           int64 `json:"queued" jsonschema:"Messages waiting to join a turn."`
+	FileBytes        int64 `json:"fileBytes" jsonschema:"One file."`
+	Files            int64 `json:"files" jsonschema:"Files in a workspace."`
+	ObjectBytes      int64 `json:"objectBytes" jsonschema:"Stored file content in a thread, over all its revisions."`
+	WorkspaceBytes   int64 `json:"workspaceBytes" jsonschema:"All files of a workspace."`
+	RangeBytes       int64 `json:"rangeBytes" jsonschema:"One range of a file or bundle in the API."`
+	JSONDepth        int64 `json:"jsonDepth" jsonschema:"Nesting of any JSON."`
+	PageSeconds      int64 `json:"pageSeconds" jsonschema:"One page tool call, not counting the wait for an answer."`
+	PathBytes        int64 `json:"pathBytes" jsonschema:"A workspace path."`
+	NameBytes        int64 `json:"nameBytes" jsonschema:"A title, a model's name or an id that a client picks."`
+	Calls            int64 `json:"calls" jsonschema:"Tool calls in one reply."`
+	RefusalWaits     int64 `json:"refusalWaits" jsonschema:"Waits after a provider's refusals of one request."`
+	Attachments      int64 `json:"attachments" jsonschema:"Files attached to one message."`
+	ImagePixels      int64 `json:"imagePixels" jsonschema:"One image, before it is scaled down for a model."`
+	InstructionBytes int64 `json:"instructionBytes" jsonschema:"A saved prompt, or the standing instructions."`
 }
 
 // CurrentLimits lists the limits above.
 func CurrentLimits() Limits {
 	return Limits{
-		StepBytes:      MaxStepBytes,
-		PromptBytes:    MaxPromptBytes,
-		LineBytes:      MaxLineBytes,
-		Revisions:      MaxRevisions,
-		Intents:        MaxIntents,
-		Queued:         MaxQueued,
-		FileBytes:      MaxFileBytes,
-		Files:          MaxFiles,
-		ObjectBytes:    MaxObjectBytes,
-		WorkspaceBytes: MaxWorkspaceBytes,
-		RangeBytes:     MaxRangeBytes,
-		JSONDepth:      MaxJSONDepth,
-		PageSeconds:    MaxPageSeconds,
-		PathBytes:      MaxPathBytes,
-		NameBytes:      MaxNameBytes,
-		Calls:          MaxCalls,
-		RefusalWaits:   MaxRefusalWaits,
+		StepBytes:        MaxStepBytes,
+		PromptBytes:      MaxPromptBytes,
+		LineBytes:        MaxLineBytes,
+		Revisions:        MaxRevisions,
+		Intents:          MaxIntents,
+		Queued:           MaxQueued,
+		FileBytes:        MaxFileBytes,
+		Files:            MaxFiles,
+		ObjectBytes:      MaxObjectBytes,
+		WorkspaceBytes:   MaxWorkspaceBytes,
+		RangeBytes:       MaxRangeBytes,
+		JSONDepth:        MaxJSONDepth,
+		PageSeconds:      MaxPageSeconds,
+		PathBytes:        MaxPathBytes,
+		NameBytes:        MaxNameBytes,
+		Calls:            MaxCalls,
+		RefusalWaits:     MaxRefusalWaits,
+		Attachments:      MaxAttachments,
+		ImagePixels:      MaxImagePixels,
+		InstructionBytes: MaxInstructionBytes,
 	}
 }

@@ -66,6 +66,41 @@ type Model struct {
 	Name string `json:"name,omitempty"`
 }
 
+// ModelsParams are the params of models.list.
+type ModelsParams struct {
+	Connection string `json:"connection"`
+	Query      string `json:"query,omitempty" jsonschema:"Words that must all occur in the id or the name."`
+	Offset     int    `json:"offset,omitempty"`
+	Limit      int    `json:"limit,omitempty" jsonschema:"100 by default, 1,000 at most."`
+	Cached     bool   `json:"cached,omitempty" jsonschema:"Use the list that the server last gave, if there is one."`
+	FreeFirst  bool   `json:"freeFirst,omitempty" jsonschema:"Put the free models that can call tools first."`
+}
+
+// ModelParams are the params of models.get.
+type ModelParams struct {
+	ModelRef
+	Cached bool `json:"cached,omitempty" jsonschema:"Ask the server nothing."`
+}
+
+// ModelOverride is what the user says of a model, whatever the server or the catalog says.
+type ModelOverride struct {
+	ContextTokens int64  `json:"contextTokens,omitempty"`
+	Price         *Price `json:"price,omitempty"`
+}
+
+// OverrideParams are the params of models.set.
+type OverrideParams struct {
+	ModelRef
+	ModelOverride
+}
+
+// ModelDetail is a model with all that is known of it, its override included.
+type ModelDetail struct {
+	Model
+	Override ModelOverride `json:"override"`
+	Assumed  bool          `json:"assumed,omitempty" jsonschema:"Nothing gives its context size, so contextTokens is the default of the connection's kind."`
+}
+
 // ModelList is the result of models.list.
 type ModelList struct {
 	Models []Model `json:"models"`
@@ -78,6 +113,21 @@ type LocalServer struct {
 	Kind    ConnectionKind `json:"kind"`
 	BaseURL string         `json:"baseUrl"`
 	Models  int            `json:"models" jsonschema:"How many it has."`
+}
+
+// FindParams are the params of servers.find.
+type FindParams struct {
+	Addresses []string `json:"addresses,omitempty" jsonschema:"Up to 16, on this machine or its own network. Those of the local presets by default."`
+}
+
+// ServerList is the result of servers.find.
+type ServerList struct {
+	Servers []LocalServer `json:"servers"`
+}
+
+// PullList is the result of pulls.list.
+type PullList struct {
+	Pulls []Pull `json:"pulls"`
 }
 
 // Pull is a model's download by Ollama.

@@ -30,6 +30,10 @@ type Settings struct {
 	Approval      Approval  `json:"approval"`
 	ResendUnknown bool      `json:"resendUnknown" jsonschema:"A model request whose outcome is unknown is sent again without asking."`
 	DefaultModel  *ModelRef `json:"defaultModel,omitempty" jsonschema:"What the panel starts new threads with."`
+
+	Instructions string  `json:"instructions,omitempty" jsonschema:"Standing instructions, added to every thread's system prompt."`
+	ThreadLimit  float64 `json:"threadLimit,omitempty" jsonschema:"The most that one thread may spend, in US dollars. Absent for no limit."`
+	DayLimit     float64 `json:"dayLimit,omitempty" jsonschema:"The most that all threads may spend in a day."`
 }
 
 // SettingsChange holds the settings to change.
@@ -39,4 +43,8 @@ type SettingsChange struct {
 	Approval      Approval  `json:"approval,omitempty"`
 	ResendUnknown *bool     `json:"resendUnknown,omitempty"`
 	DefaultModel  *ModelRef `json:"defaultModel,omitempty"`
+
+	Instructions *string  `json:"instructions,omitempty"`
+	ThreadLimit  *float64 `json:"threadLimit,omitempty" jsonschema:"0 removes the limit."`
+	DayLimit     *float64 `json:"dayLimit,omitempty" jsonschema:"0 removes the limit."`
 }

@@ -17,6 +17,13 @@ var (
 	KeysDelete = define[ConnectionRef, Empty]("keys.delete", "Forgets a connection's key.", byHost)
 	KeysList   = define[Empty, KeyList]("keys.list", "Says which connections have a key. No method returns a key.", byHost)
 
+	VaultStatus           = define[Empty, Vault]("vault.status", "Says whether the keys are behind a passphrase, and whether they are locked.", byHost)
+	VaultSetPassphrase    = define[NewPassphraseParams, Vault]("vault.setPassphrase", "Sets or changes the passphrase, and leaves the vault unlocked.", byHost)
+	VaultRemovePassphrase = define[PassphraseParams, Vault]("vault.removePassphrase", "Puts the keys back under the device key.", byHost)
+	VaultUnlock           = define[PassphraseParams, Vault]("vault.unlock", "Opens the vault until it is locked or the engine stops. A wrong passphrase is `unauthorized`.", byHost)
+	VaultLock             = define[Empty, Vault]("vault.lock", "Locks the vault. A request that has been sent goes on.", byHost)
+	VaultReset            = define[Empty, Vault]("vault.reset", "Forgets every saved key and the passphrase, which it does not ask for. Connections and threads stay.", byHost)
+
 	ThreadsCreate = define[CreateParams, Thread]("threads.create", "Starts an empty thread.")
 	ThreadsGet    = define[ThreadRef, Thread]("threads.get", "Returns a thread's present state.")
 	ThreadsList   = define[Empty, ThreadList]("threads.list", "Lists every thread: pinned ones first, then the most recently changed.")

@@ -40,6 +40,13 @@ type Thread struct {
 	Activity      *Activity            `json:"activity,omitempty" jsonschema:"Set while it is running."`
 	Queue         []QueuedMessage      `json:"queue" jsonschema:"Messages that join before the next model request."`
 	Undo          int64                `json:"undo,omitempty" jsonschema:"Until the head moves on after a rewind: the revision that undoes it."`
+
+	Cause       transcript.FailureKind `json:"cause,omitempty" jsonschema:"The kind of failure behind reason, if a model request is what failed."`
+	ContextUsed int64                  `json:"contextUsed" jsonschema:"Tokens: the provider's last count, plus an estimate for what came since."`
+	Lacks       []transcript.Feature   `json:"lacks,omitempty" jsonschema:"What the model is known not to do."`
+	Effort      Effort                 `json:"effort,omitempty" jsonschema:"Absent for the model's own default."`
+	Prompt      string                 `json:"prompt,omitempty" jsonschema:"The id of its saved prompt."`
+	SpendLimit  float64                `json:"spendLimit,omitempty" jsonschema:"Its own limit in US dollars, in place of the setting threadLimit."`
 }
 
 // UnknownStep is an attempt whose outcome nobody knows.
@@ -87,18 +94,24 @@ type ThreadList struct {
 
 // CreateParams are the params of threads.create.
 type CreateParams struct {
-	Connection    string `json:"connection"`
-	Model         string `json:"model"`
-	Title         string `json:"title,omitempty"`
-	ContextTokens int64  `json:"contextTokens,omitempty" jsonschema:"The model's window, at least 2,048. The default depends on the connection's kind."`
+	Connection    string  `json:"connection"`
+	Model         string  `json:"model"`
+	Title         string  `json:"title,omitempty"`
+	ContextTokens int64   `json:"contextTokens,omitempty" jsonschema:"The model's window, at least 2,048. By default, what models.get says."`
+	Effort        Effort  `json:"effort,omitempty"`
+	Prompt        string  `json:"prompt,omitempty" jsonschema:"The id of a saved prompt."`
+	SpendLimit    float64 `json:"spendLimit,omitempty"`
 }
 
 // UpdateParams are the params of threads.update.
 type UpdateParams struct {
-	Thread        string  `json:"thread"`
-	Title         *string `json:"title,omitempty"`
-	Pinned        *bool   `json:"pinned,omitempty"`
-	Connection    string  `json:"connection,omitempty"`
-	Model         string  `json:"model,omitempty"`
-	ContextTokens *int64  `json:"contextTokens,omitempty" jsonschema:"0 brings back the default."`
+	Thread        string   `json:"thread"`
+	Title         *string  `json:"title,omitempty"`
+	Pinned        *bool    `json:"pinned,omitempty"`
+	Connection    string   `json:"connection,omitempty"`
+	Model         string   `json:"model,omitempty"`
+	ContextTokens *int64   `json:"contextTokens,omitempty" jsonschema:"0 brings back the default, as a change of model does."`
+	Effort        *Effort  `json:"effort,omitempty" jsonschema:"Empty brings back the model's default."`
+	Prompt        *string  `json:"prompt,omitempty" jsonschema:"Empty for none."`
+	SpendLimit    *float64 `json:"spendLimit,omitempty" jsonschema:"0 brings back the setting."`
 }

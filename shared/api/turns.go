@@ -8,6 +8,7 @@ type SendParams struct {
 	Text      string          `json:"text"`
 	RequestID string          `json:"requestId,omitempty" jsonschema:"A repeated id has no second effect, even after a restart or a rewind."`
 	Tab       *transcript.Tab `json:"tab,omitempty" jsonschema:"The tab that the message is about. The model learns its title and URL only if pageRead is on."`
+	Files     []string        `json:"files,omitempty" jsonschema:"Workspace files to attach, from files.write. The model is told their paths, and shown the PNG, JPEG, GIF and WebP images. With files, text may be empty."`
 }
 
 // EditParams are the params of turn.edit.
@@ -43,6 +44,7 @@ type TakeBackParams struct {
 
 // TakenBack is the result of turn.takeBack.
 type TakenBack struct {
-	Text   string `json:"text" jsonschema:"The message, or all the user's messages of the rewound turn."`
-	Thread Thread `json:"thread"`
+	Text   string   `json:"text" jsonschema:"The message, or all the user's messages of the rewound turn."`
+	Files  []string `json:"files,omitempty" jsonschema:"The files that were attached. They are still in the workspace."`
+	Thread Thread   `json:"thread"`
 }
