@@ -41,7 +41,7 @@ func (e *Engine) messages(_ context.Context, params api.MessagesParams) (api.Mes
 				break
 			}
 			page.Messages = append(page.Messages, message)
-			size += message.Bytes()
+			size += message.Bytes() + message.ImageBytes()
 		}
 		return nil
 	})

@@ -137,3 +137,12 @@ func (m Message) Bytes() int {
 	}
 	return size
 }
+
+// ImageBytes is the size of the message's images.
+func (m Message) ImageBytes() int {
+	size := 0
+	for _, image := range m.Images() {
+		size += len(image.Data)
+	}
+	return size
+}

@@ -10,15 +10,24 @@ import (
 
 // local makes a Tool.Local of a function from decoded arguments to a result's text.
 func local[Args any](run func(*Files, Args) (string, error)) func(*Files, string) (transcript.Report, error) {
+	return localReport(func(files *Files, args Args) (transcript.Report, error) {
+		text, err := run(files, args)
+		return transcript.Report{Text: text}, err
+	})
+}
+
+// localReport is local for a tool whose result holds more than text.
+func localReport[Args any](run func(*Files, Args) (transcript.Report, error)) func(*Files, string) (transcript.Report, error) {
 	return func(files *Files, arguments string) (transcript.Report, error) {
 		var args Args
 		if err := strictjson.Decode([]byte(arguments), &args); err != nil {
 			return transcript.Reportf(transcript.OutcomeError, "bad arguments: %v. Correct them and call the tool again.", err), nil
 		}
-		text, err := run(files, args)
+		report, err := run(files, args)
 		switch {
 		case err == nil:
-			return transcript.Report{Outcome: transcript.OutcomeOK, Text: text}, nil
+			report.Outcome = transcript.OutcomeOK
+			return report, nil
 		case api.KindOf(err) == api.Corrupt:
 			return transcript.Reportf(transcript.OutcomeError, "%v. Tell the user; rewinding the thread may bring the file back.", err), nil
 		case isRefusal(err):

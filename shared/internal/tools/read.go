@@ -2,11 +2,13 @@ package tools
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/picture"
 	"bobbin/shared/internal/workspace"
 	"bobbin/shared/transcript"
 )
@@ -14,13 +16,13 @@ import (
 var read = Tool{
 	Spec: transcript.ToolSpec{
 		Name:        "read",
-		Description: "Read a text file of the workspace. A long file comes in parts.",
+		Description: "Read a text file or an image of the workspace. A long file comes in parts.",
 		Schema: `{"type":"object","properties":{"path":{"type":"string"},` +
 			`"from":{"type":"integer","description":"First line, from 1"},` +
 			`"lines":{"type":"integer","description":"How many"},` +
 			`"column":{"type":"integer","description":"Only when a result names one"}},"required":["path"]}`,
 	},
-	Local: local(readFile),
+	Local: localReport(readFile),
 }
 
 type readArgs struct {
@@ -40,15 +42,27 @@ const (
 
 func (f *Files) room() int { return max(f.Budget-noteBytes, minTextBytes) }
 
-func readFile(files *Files, args readArgs) (string, error) {
+func readFile(files *Files, args readArgs) (transcript.Report, error) {
+	file, err := files.Tree.Stat(args.Path)
+	if err != nil {
+		return transcript.Report{}, err
+	}
+	image, err := picture.Prepare(file.Path, files.Tree.Reader(file), file.Size)
+	if errors.Is(err, picture.ErrNotImage) {
+		text, err := readText(files, file, args)
+		return transcript.Report{Text: text}, err
+	}
+	return transcript.Report{
+		Text:   fmt.Sprintf("%s is an image, shown at %d by %d pixels.", file.Path, image.Width, image.Height),
+		Images: []transcript.Image{image},
+	}, err
+}
+
+func readText(files *Files, file workspace.File, args readArgs) (string, error) {
 	if args.From < 0 || args.Lines < 0 || args.Column < 0 {
 		return "", api.Errorf(api.Invalid, "from, lines and column cannot be negative; the first line is 1")
 	}
 	args.From, args.Column = max(args.From, 1), max(args.Column, 1)
-	file, err := files.Tree.Stat(args.Path)
-	if err != nil {
-		return "", err
-	}
 	shown, err := readPart(files.Tree, file, args, files.room())
 	if err != nil {
 		return "", err

@@ -115,11 +115,11 @@ func (d *decision) nextCall() transcript.Call {
 
 func (d *decision) addResult(report transcript.Report) {
 	call := d.nextCall()
-	d.add(transcript.Message{Role: transcript.RoleTool, Blocks: []transcript.Block{{
+	d.add(transcript.Message{Role: transcript.RoleTool, Blocks: append([]transcript.Block{{
 		Type:   transcript.BlockResult,
 		Text:   report.ForModel(),
 		Result: &transcript.Result{Call: call.ID, Name: call.Name, Outcome: report.Outcome, Page: report.Page},
-	}}})
+	}}, transcript.ImageBlocks(report.Images)...)})
 	state := &d.State
 	state.Answered++
 	state.Issued, state.StepsDone = max(state.Issued, state.Answered), 0

@@ -40,14 +40,18 @@ func (d *decision) planSummary() *Draft {
 func (d *decision) firstKept() int {
 	space, recent := d.space(), d.Context.recent()
 	kept, size := len(recent), 0
+	var images imageLoad
 	for at := len(recent) - 1; at >= 0; at-- {
 		size += messageBytes(recent[at])
+		images.add(recent[at])
 		if recent[at].Role == transcript.RoleTool {
 			continue // A cut here would part a call from its result.
 		}
 		newest := kept == len(recent)
 		switch {
 		case newest && recent[at].Role == transcript.RoleUser:
+		case images.exceeds(1), !newest && images.exceeds(4):
+			return kept
 		case newest && d.State.Overflows <= 1 && size <= max(space.tail(), d.roomAfterSummary(at)):
 			// The model has not seen the newest results yet, so they stay if they can.
 		case !newest && d.State.Overflows == 0 && size <= min(space.tail(), d.roomAfterSummary(at)):

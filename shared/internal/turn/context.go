@@ -18,6 +18,7 @@ type Context struct {
 	// Prefix is the id of the newest setup or summary. While it stays the same,
 	// each request is the one before plus new messages.
 	Prefix int64
+	images imageLoad
 }
 
 // NewContext builds a context from the setup and summary in force, either of
@@ -31,7 +32,7 @@ func NewContext(setup, summary transcript.Message, entries []transcript.Message)
 }
 
 func (c Context) filled(summary transcript.Message, entries []transcript.Message) Context {
-	c.Messages, c.Bytes = nil, setupBytes(c.Setup)
+	c.Messages, c.Bytes, c.images = nil, setupBytes(c.Setup), imageLoad{}
 	var watermark int64
 	if summary.Summary != nil {
 		c.Messages, watermark = append(c.Messages, summary), summary.Summary.Through
@@ -63,6 +64,7 @@ func (c Context) With(entry transcript.Message) Context {
 	}
 	c.Messages = append(c.Messages, entry)
 	c.Bytes += messageBytes(entry)
+	c.images.add(entry)
 	return c
 }
 
@@ -131,5 +133,5 @@ func messageBytes(message transcript.Message) int {
 	if message.Summary != nil {
 		return len(message.Summary.Prompt) + framingBytes
 	}
-	return message.Bytes() + framingBytes*max(1, len(message.Blocks))
+	return message.Bytes() + imagesAsBytes(message) + framingBytes*max(1, len(message.Blocks))
 }

@@ -86,7 +86,9 @@ func (d *decision) add(message transcript.Message) (id int64) {
 		message.Blocks = []transcript.Block{}
 	}
 	d.out.Entries = append(d.out.Entries, message)
+	before := d.Context.Bytes
 	d.Context = d.Context.With(message)
+	d.countUse(message, before)
 	return message.ID
 }
 
@@ -99,7 +101,7 @@ func (d *decision) intend(intent Intent) {
 
 // halt ends the work until the user acts.
 func (d *decision) halt(status Status, reason string) {
-	d.State.Status, d.State.Reason = status, reason
+	d.State.Status, d.State.Reason, d.State.Cause = status, reason, ""
 	d.State.Question, d.State.Unknown = nil, nil
 	d.State.Issued = d.State.Answered
 	d.out.Close = CloseAll
@@ -108,7 +110,7 @@ func (d *decision) halt(status Status, reason string) {
 // resume starts the work again, with the counts of failures cleared.
 func (d *decision) resume() {
 	state := &d.State
-	state.Status, state.Reason = Running, ""
+	state.Status, state.Reason, state.Cause = Running, "", ""
 	state.Question, state.Unknown = nil, nil
 	state.Waits, state.Overflows, state.StepsDone = 0, 0, 0
 }

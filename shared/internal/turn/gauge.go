@@ -79,6 +79,25 @@ func (g *Gauge) overflowed(failure transcript.Failure, bytes int, configured int
 	}
 }
 
+// countUse follows the context's size as a message joins one of so many bytes.
+func (d *decision) countUse(message transcript.Message, before int) {
+	state := &d.State
+	switch usage := message.Usage; {
+	case message.Setup != nil || message.Summary != nil:
+		state.Used = d.Tokens()
+	case usage != nil && usage.Input > 0:
+		state.Used = usage.Input + usage.Output
+	default:
+		state.Used += int64(d.Context.Bytes-before) * state.Gauge.density() / 1000
+	}
+}
+
+// Tokens is about the size of the next model request.
+func (h Head) Tokens() int64 { return h.State.Gauge.tokens(h.Context.Bytes) }
+
+// SmallWindow is the largest context that gets the compact tools and smaller results.
+const SmallWindow = 16384
+
 // space divides a model's window, in bytes.
 type space struct {
 	// limit is the largest request that leaves room for a reply.
@@ -109,6 +128,9 @@ func (s space) tail() int     { return s.room / 4 }
 func (h Head) ResultBudget() int {
 	const ample, callBytes = 64 << 10, 400
 	space := h.space()
+	if h.Window <= SmallWindow {
+		return space.tail()
+	}
 	budget := space.room * 3 / 5
 	if space.room < ample {
 		budget = min(budget, h.roomAfterSummary(len(h.Context.recent()))-callBytes)

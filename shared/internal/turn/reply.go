@@ -25,7 +25,9 @@ func (r Replied) apply(d *decision) error {
 		if !summary {
 			d.addPartial(r.Reply.Blocks, r.Intent.Source)
 		}
-		d.adoptFailure(r)
+		if d.adoptFailure(r); d.State.Status != Running {
+			d.State.Cause = r.Reply.Failure.Kind
+		}
 	case summary:
 		d.State.Waits = 0
 		d.adoptSummary(r)
@@ -56,6 +58,9 @@ func (d *decision) adoptReply(r Replied) {
 		if message.Clipped {
 			d.noteClipped()
 		}
+	case isCallAsText(message.Text(), d.Context.Setup.Tools):
+		d.add(message)
+		d.askForProperCall()
 	case strings.TrimSpace(message.Text()) != "":
 		d.add(message)
 		d.finish()
@@ -108,6 +113,8 @@ func (d *decision) adoptFailure(r Replied) {
 		d.State.Unknown = &Unknown{Attempt: r.Attempt}
 	case failure.Kind == transcript.FailureOverflow:
 		d.adoptOverflow(r)
+	case failure.Kind == transcript.FailureSpend:
+		d.halt(Stopped, failure.Message)
 	case failure.Kind != transcript.FailureRefused:
 		d.halt(Failed, failure.Message)
 	case failure.RetryAfter > longestWaitMillis:
@@ -139,7 +146,7 @@ func (d *decision) requestModel() {
 		d.State.Setup = d.add(transcript.Message{Role: transcript.RoleSetup, Setup: &d.Setup})
 	}
 	d.State.Gauge.calibrateFor(d.Source, d.Window)
-	if d.State.Draft == nil && d.Context.Bytes > d.space().limit {
+	if d.State.Draft == nil && (d.Context.Bytes > d.space().limit || d.Context.images.exceeds(1)) {
 		d.State.Draft = d.planSummary()
 	}
 	intent := Intent{Kind: IntentModel, Source: &d.Source, Window: d.Window}

@@ -21,9 +21,11 @@ const (
 type State struct {
 	Status Status `json:"status"`
 	// Reason tells the user why a turn is not going on.
-	Reason   string               `json:"reason,omitempty"`
-	Question *transcript.Question `json:"question,omitempty"`
-	Unknown  *Unknown             `json:"unknown,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Cause is the kind of failure behind it, if a model request is what failed.
+	Cause    transcript.FailureKind `json:"cause,omitempty"`
+	Question *transcript.Question   `json:"question,omitempty"`
+	Unknown  *Unknown               `json:"unknown,omitempty"`
 
 	// First is the id of the unfinished turn's first message.
 	First int64 `json:"first,omitempty"`
@@ -52,6 +54,8 @@ type State struct {
 	Summary int64  `json:"summary,omitempty"`
 	Gauge   Gauge  `json:"gauge,omitzero"`
 	Draft   *Draft `json:"draft,omitempty"`
+	// Used is how many tokens the context holds.
+	Used int64 `json:"used,omitempty"`
 
 	// Tab is the tab last shared, and TabMessage the message that it came with.
 	Tab        int64 `json:"tab,omitempty"`

@@ -52,6 +52,8 @@ func (d Draft) rest(context Context) string {
 				fmt.Fprintf(&text, "[assistant calls %s]\n%s\n\n", block.Call.Name, block.Call.Arguments)
 			case block.Result != nil:
 				fmt.Fprintf(&text, "[result of %s]\n%s\n\n", block.Result.Name, block.Text)
+			case block.Image != nil:
+				fmt.Fprintf(&text, "[image %s]\n\n", block.Image.Path)
 			case block.Type == transcript.BlockText:
 				fmt.Fprintf(&text, "[%s]\n%s\n\n", message.Role, block.Text)
 			}

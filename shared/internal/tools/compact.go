@@ -1,0 +1,28 @@
+package tools
+
+import "bobbin/shared/transcript"
+
+// compactSchemas has the tools that a small model is offered, with only the arguments that it
+// needs. Such a model rarely repeats text exactly, so it writes a file again instead of editing it.
+var compactSchemas = map[string]string{
+	"read":      `{"type":"object","properties":{"path":{"type":"string"},"from":{"type":"integer"},"column":{"type":"integer"}},"required":["path"]}`,
+	"write":     write.Spec.Schema,
+	"search":    `{"type":"object","properties":{"glob":{"type":"string"},"pattern":{"type":"string","description":"Regular expression"}}}`,
+	"page_open": `{"type":"object","properties":{"url":{"type":"string"}},"required":["url"]}`,
+	"page_read": `{"type":"object","properties":{` + tabSchema + `,"view":{"type":"string","enum":["outline","text"]},` +
+		`"find":{"type":"string"},"from":{"type":"integer"}}}`,
+	"page_act": `{"type":"object","properties":{"steps":{"type":"array","items":{"type":"object","properties":{` +
+		`"do":{"type":"string","enum":["click","type"]},"ref":{"type":"string"},"text":{"type":"string"},"submit":{"type":"boolean"}` +
+		`},"required":["do","ref"]}}},"required":["steps"]}`,
+}
+
+// Compact cuts a set of tools down for a small context.
+func Compact(offered []transcript.ToolSpec) []transcript.ToolSpec {
+	var specs []transcript.ToolSpec
+	for _, spec := range offered {
+		if spec.Schema = compactSchemas[spec.Name]; spec.Schema != "" {
+			specs = append(specs, spec)
+		}
+	}
+	return specs
+}
