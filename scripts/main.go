@@ -11,6 +11,7 @@ import (
 
 	"bobbin/internal/build"
 	"bobbin/scripts/internal/apigen"
+	"bobbin/scripts/internal/cataloggen"
 )
 
 type command struct {
@@ -22,7 +23,9 @@ var commands = []command{
 	{"start", "Build the extension and open it in a browser", withoutArgs(start)},
 	{"test", "Run every linter and test, or only the steps that are named", test},
 	{"build", "Write dist/extension, dist/embed and dist/bobbin", withoutArgs(buildAll)},
+	{"bench", "Measure the engine natively and in a browser, in every benchmark or those that are named", benchmark},
 	{"generate", "Write the TypeScript types and docs/api.md from shared/api", withoutArgs(generate)},
+	{"catalog", "Write the table of context sizes and prices from the installed price data", withoutArgs(cataloggen.Write)},
 }
 
 func main() {
