@@ -33,7 +33,11 @@ func open([]js.Value) (any, error) {
 		return nil, err
 	}
 	return map[string]any{
-		"call":  jsbridge.Async(func(args []js.Value) (any, error) { return call(opened, args[0].String(), args[1]) }),
+		"call": jsbridge.Async(func(args []js.Value) (any, error) { return call(opened, args[0].String(), args[1]) }),
+		"announceVault": jsbridge.Async(func(args []js.Value) (any, error) {
+			opened.AnnounceVault(api.Vault{State: api.VaultState(args[0].String())})
+			return nil, nil
+		}),
 		"close": jsbridge.Async(func([]js.Value) (any, error) { return nil, opened.Close() }),
 		"knows": js.FuncOf(func(_ js.Value, args []js.Value) any {
 			_, known := api.Lookup(args[0].String())

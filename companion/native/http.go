@@ -70,15 +70,12 @@ func (p httpPort) prepare(ctx context.Context, request engine.HTTPRequest) (*htt
 	if request.Secret == nil {
 		return outgoing, nil, nil
 	}
-	saved, found := p.keys.get(request.Secret.Connection)
-	if !found {
-		return outgoing, nil, nil
+	key, err := p.keys.keyFor(request.Secret.Connection, originOf(outgoing.URL))
+	if key == "" {
+		return outgoing, nil, err
 	}
-	if origin := originOf(outgoing.URL); origin != saved.Origin {
-		return nil, nil, fmt.Errorf("the connection's key was saved for %s, so it is not sent to %s. Save the key again", saved.Origin, origin)
-	}
-	outgoing.Header.Set(request.Secret.Name, request.Secret.Prefix+saved.Key)
-	return outgoing, newBlanker(saved.Key), nil
+	outgoing.Header.Set(request.Secret.Name, request.Secret.Prefix+key)
+	return outgoing, newBlanker(key), nil
 }
 
 // originOf writes an origin as a browser does.

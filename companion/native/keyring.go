@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
 	"os"
-	"slices"
 	"sync"
 
 	"bobbin/companion/internal/durable"
@@ -50,22 +50,16 @@ func (r *keyring) get(connection string) (savedKey, bool) {
 	return saved, found
 }
 
-func (r *keyring) list() api.KeyList {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	list := api.KeyList{Keys: []api.KeyInfo{}}
-	for _, connection := range slices.Sorted(maps.Keys(r.keys)) {
-		list.Keys = append(list.Keys, api.KeyInfo{Connection: connection, Origin: r.keys[connection].Origin})
+// keyFor is the key to send to origin, or empty if there is none. A saved key comes before the environment's.
+func (r *keyring) keyFor(connection, origin string) (string, error) {
+	saved, found := r.get(connection)
+	if !found {
+		return environmentKey(origin)
 	}
-	return list
-}
-
-func (r *keyring) put(connection string, key savedKey) error {
-	return r.change(func(keys map[string]savedKey) { keys[connection] = key })
-}
-
-func (r *keyring) remove(connection string) error {
-	return r.change(func(keys map[string]savedKey) { delete(keys, connection) })
+	if origin != saved.Origin {
+		return "", fmt.Errorf("the connection's key was saved for %s, so it is not sent to %s. Save the key again", saved.Origin, origin)
+	}
+	return saved.Key, nil
 }
 
 func (r *keyring) change(edit func(map[string]savedKey)) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,12 +15,21 @@ import (
 
 const maxKeyBytes = 8192
 
+type keyMethod func(*Host, context.Context, json.RawMessage) (any, error)
+
 // keyMethods are the methods that the host answers, or has a part in.
-var keyMethods = map[string]func(*Host, context.Context, json.RawMessage) (any, error){
+var keyMethods = map[string]keyMethod{
 	api.KeysPut.Name:           (*Host).putKey,
 	api.KeysDelete.Name:        (*Host).deleteKey,
 	api.KeysList.Name:          (*Host).listKeys,
 	api.ConnectionsDelete.Name: (*Host).deleteConnection,
+
+	api.VaultStatus.Name:           (*Host).vaultStatus,
+	api.VaultReset.Name:            (*Host).resetVault,
+	api.VaultSetPassphrase.Name:    refusePassphrase("passphrase", "current"),
+	api.VaultRemovePassphrase.Name: refusePassphrase("passphrase"),
+	api.VaultUnlock.Name:           refusePassphrase("passphrase"),
+	api.VaultLock.Name:             refusePassphrase(),
 }
 
 func (h *Host) putKey(ctx context.Context, params json.RawMessage) (any, error) {
@@ -39,7 +49,9 @@ func (h *Host) putKey(ctx context.Context, params json.RawMessage) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	return api.Empty{}, h.keys.put(connection.ID, savedKey{Origin: originOf(address), Key: key})
+	return api.Empty{}, h.changeKeys(func(keys map[string]savedKey) {
+		keys[connection.ID] = savedKey{Origin: originOf(address), Key: key}
+	})
 }
 
 func (h *Host) deleteKey(_ context.Context, params json.RawMessage) (any, error) {
@@ -47,12 +59,43 @@ func (h *Host) deleteKey(_ context.Context, params json.RawMessage) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	return api.Empty{}, h.keys.remove(given["connection"])
+	return api.Empty{}, h.changeKeys(func(keys map[string]savedKey) { delete(keys, given["connection"]) })
 }
 
-func (h *Host) listKeys(_ context.Context, params json.RawMessage) (any, error) {
-	_, err := stringFields(params)
-	return h.keys.list(), err
+func (h *Host) listKeys(ctx context.Context, params json.RawMessage) (any, error) {
+	if _, err := stringFields(params); err != nil {
+		return nil, err
+	}
+	all, err := api.ConnectionsList.Call(ctx, h.engine, api.Empty{})
+	if err != nil {
+		return nil, err
+	}
+	list := api.KeyList{Keys: []api.KeyInfo{}}
+	for _, connection := range all.Connections {
+		address, err := url.Parse(connection.BaseURL)
+		if err != nil {
+			return nil, err
+		}
+		if saved, found := h.keys.get(connection.ID); found {
+			list.Keys = append(list.Keys, api.KeyInfo{Connection: connection.ID, Origin: saved.Origin})
+		} else if variable, found := keyVariable(originOf(address)); found {
+			list.Keys = append(list.Keys, api.KeyInfo{Connection: connection.ID, Origin: originOf(address), Variable: variable})
+		}
+	}
+	return list, nil
+}
+
+// dropOrphans finishes a connections.delete that a crash cut short.
+func (h *Host) dropOrphans() error {
+	all, err := api.ConnectionsList.Call(context.Background(), h.engine, api.Empty{})
+	if err != nil {
+		return err
+	}
+	return h.keys.change(func(keys map[string]savedKey) {
+		maps.DeleteFunc(keys, func(id string, _ savedKey) bool {
+			return !slices.ContainsFunc(all.Connections, func(connection api.Connection) bool { return connection.ID == id })
+		})
+	})
 }
 
 func (h *Host) deleteConnection(ctx context.Context, params json.RawMessage) (any, error) {
@@ -76,16 +119,31 @@ func tidyKey(pasted string) (string, error) {
 	return key, nil
 }
 
-// stringFields reads params that are exactly the named strings. Its errors quote no value, as one may be a key.
-func stringFields(params json.RawMessage, names ...string) (map[string]string, error) {
+// plainName matches a field's name that is safe to quote, as it cannot be a key in the wrong place.
+var plainName = regexp.MustCompile(`^[A-Za-z]{1,20}$`)
+
+func knownFields(params json.RawMessage, names []string) (map[string]json.RawMessage, error) {
 	var given map[string]json.RawMessage
 	if len(params) > 0 && json.Unmarshal(params, &given) != nil {
 		return nil, api.Errorf(api.Invalid, "The params must be a JSON object.")
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(names, name) {
-			return nil, api.Errorf(api.Invalid, "The field %.80q is unknown. Leave it out.", name)
+		switch {
+		case slices.Contains(names, name):
+		case plainName.MatchString(name):
+			return nil, api.Errorf(api.Invalid, "The field %q is unknown. Leave it out.", name)
+		default:
+			return nil, api.Errorf(api.Invalid, "The params have an unknown field. Leave it out.")
 		}
+	}
+	return given, nil
+}
+
+// stringFields reads params that are exactly the named strings. Its errors quote no value, as one may be a key.
+func stringFields(params json.RawMessage, names ...string) (map[string]string, error) {
+	given, err := knownFields(params, names)
+	if err != nil {
+		return nil, err
 	}
 	values := map[string]string{}
 	for _, name := range names {

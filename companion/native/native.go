@@ -46,6 +46,8 @@ func Open(dir string, listener func(api.Event)) (*Host, error) {
 	if err != nil {
 		return nil, errors.Join(err, host.owner.Close())
 	}
+	// A full disk must not keep the threads from being read, and the next start tries again.
+	_ = host.dropOrphans()
 	return host, nil
 }
 

@@ -1,8 +1,10 @@
-import { BobbinError, type Engine, type Handler, type Key, type KeyList } from "../../wasm/embed";
+import type { Engine, Handler, Key, KeyList } from "../../wasm/embed";
+import { stringsOf, tidyKey } from "./params";
 import type { Vault } from "./vault";
 
 const idPrefix = "connection:";
-const longestKey = 8192;
+
+type Answer = (params: unknown) => Promise<unknown>;
 
 /** The connections' keys, and the methods of the API that the host answers for them. */
 export class Keys {
@@ -22,39 +24,74 @@ export class Keys {
 
   /** Answers what concerns keys, and passes the rest to the engine. */
   around(engine: Engine): Handler {
-    const core = engine.call as Handler;
+    const answers = new Map(Object.entries({ ...this.#keyMethods(engine), ...this.#vaultMethods(engine) }));
     this.#inTurn(() => this.#dropOrphans(engine)).catch(console.warn);
     return (method, params) => {
-      switch (method) {
-        case "keys.put":
-          return this.#inTurn(() => this.#put(engine, params));
-        case "keys.list":
-          return this.#inTurn(() => this.#list(params));
-        case "keys.delete":
-          return this.#inTurn(() => this.#delete(params));
-        case "connections.delete":
-          return this.#inTurn(() => core(method, params).then(() => this.#delete(params)));
-        default:
-          return core(method, params);
-      }
+      const answer = answers.get(method);
+      return answer ? this.#inTurn(() => answer(params)) : (engine.call as Handler)(method, params);
     };
   }
 
-  async #put(engine: Engine, params: unknown): Promise<object> {
-    const { connection, key } = stringsOf(params, "connection", "key");
-    const secret = tidy(key);
-    const { baseUrl } = await engine.call("connections.get", { connection });
-    await this.#vault.put({ id: idPrefix + connection, origin: new URL(baseUrl).origin }, secret);
-    return {};
+  #keyMethods(engine: Engine): Record<string, Answer> {
+    const remove: Answer = async (params) => {
+      await this.#vault.delete(idPrefix + stringsOf(params, ["connection"]).connection);
+      await this.#announce(engine);
+      return {};
+    };
+    return {
+      "keys.put": async (params) => {
+        const { connection, key } = stringsOf(params, ["connection", "key"]);
+        const secret = tidyKey(key);
+        const { baseUrl } = await engine.call("connections.get", { connection });
+        await this.#vault.put({ id: idPrefix + connection, origin: new URL(baseUrl).origin }, secret);
+        await this.#announce(engine);
+        return {};
+      },
+      "keys.list": (params) => {
+        stringsOf(params);
+        return this.#list();
+      },
+      "keys.delete": remove,
+      "connections.delete": async (params) => {
+        await (engine.call as Handler)("connections.delete", params);
+        return remove(params);
+      },
+    };
   }
 
-  async #delete(params: unknown): Promise<object> {
-    await this.#vault.delete(idPrefix + stringsOf(params, "connection").connection);
-    return {};
+  #vaultMethods(engine: Engine): Record<string, Answer> {
+    const vault = this.#vault;
+    const announced = (change: Promise<void>) => change.then(() => this.#announce(engine));
+    return {
+      "vault.status": (params) => {
+        stringsOf(params);
+        return vault.status();
+      },
+      "vault.setPassphrase": (params) => {
+        const { passphrase, current } = stringsOf(params, ["passphrase"], ["current"]);
+        return announced(vault.setPassphrase(passphrase, current));
+      },
+      "vault.removePassphrase": (params) =>
+        announced(vault.removePassphrase(stringsOf(params, ["passphrase"]).passphrase)),
+      "vault.unlock": (params) => announced(vault.unlock(stringsOf(params, ["passphrase"]).passphrase)),
+      "vault.lock": (params) => {
+        stringsOf(params);
+        return announced(vault.lock());
+      },
+      "vault.reset": (params) => {
+        stringsOf(params);
+        return announced(vault.reset());
+      },
+    };
   }
 
-  async #list(params: unknown): Promise<KeyList> {
-    stringsOf(params);
+  async #announce(engine: Engine) {
+    const status = await this.#vault.status();
+    await engine.announceVault(status);
+    return status;
+  }
+
+  async #list(): Promise<KeyList> {
     const labels = (await this.#vault.list()).filter(({ id }) => id.startsWith(idPrefix));
     return { keys: labels.map(({ id, origin }) => ({ connection: id.slice(idPrefix.length), origin })) };
   }
@@ -62,8 +99,8 @@ export class Keys {
   // A crash can come between deleting a connection and deleting its key.
   async #dropOrphans(engine: Engine): Promise<void> {
     const { connections } = await engine.call("connections.list", {});
-    for (const { connection } of (await this.#list({})).keys) {
-      if (!connections.some(({ id }) => id === connection)) await this.#delete({ connection });
+    for (const { connection } of (await this.#list()).keys) {
+      if (!connections.some(({ id }) => id === connection)) await this.#vault.delete(idPrefix + connection);
     }
   }
 
@@ -72,34 +109,4 @@ export class Keys {
     this.#queue = result.catch(() => {});
     return result;
   }
-}
-
-function tidy(pasted: string): string {
-  const key = pasted.trim();
-  if (key === "") throw new BobbinError("invalid", "The key is empty. Paste it, or use keys.delete to remove one.");
-  if (key.length > longestKey) {
-    throw new BobbinError("limit", `The key is longer than ${longestKey} characters. Paste only the key.`);
-  }
-  const at = key.search(/[^ -~]/);
-  if (at >= 0) {
-    throw new BobbinError(
-      "invalid",
-      `Character ${at + 1} of the key is a line break, or is invisible or not ASCII, so it cannot go in a header. Copy the key again.`,
-    );
-  }
-  return key;
-}
-
-// The messages quote no value, as a key may be in the wrong place.
-function stringsOf<Name extends string>(params: unknown, ...names: Name[]): Record<Name, string> {
-  const fields = Object(params);
-  if (fields !== params || Array.isArray(params)) throw new BobbinError("invalid", "The params must be an object.");
-  const stray = Object.keys(fields).find((name) => fields[name] !== undefined && !names.includes(name as Name));
-  if (stray !== undefined) {
-    const named = /^[a-z]{1,20}$/i.test(stray) ? `the unknown field "${stray}"` : "an unknown field";
-    throw new BobbinError("invalid", `The params have ${named}. Leave it out.`);
-  }
-  const missing = names.find((name) => typeof fields[name] !== "string");
-  if (missing) throw new BobbinError("invalid", `The params need the field "${missing}", as text.`);
-  return fields;
 }

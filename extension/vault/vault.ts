@@ -1,99 +1,102 @@
-import { type DBSchema, type IDBPDatabase, openDB } from "idb";
-import { BobbinError } from "../../wasm/embed";
-import { messageOf } from "../../wasm/embed/rpc";
+import { BobbinError, type Vault as VaultStatus } from "../../wasm/embed";
+import { type Contents, load, save } from "./database";
+import { newWrappedKey, openWrappedKey } from "./passphrase";
+import { type Label, newSealingKey, type Sealed, seal, unseal } from "./seal";
 
-/** What a secret is for. It is stored in the clear, and cannot be changed without breaking the seal. */
-export interface Label {
-  id: string;
-  origin: string;
-}
-
-interface Sealed extends Label {
-  version: number;
-  /** The name of the sealing key, in the store `keys`. */
-  sealedBy: string;
-  iv: Uint8Array<ArrayBuffer>;
-  ciphertext: ArrayBuffer;
-}
-
-interface Schema extends DBSchema {
-  keys: { key: string; value: CryptoKey };
-  secrets: { key: string; value: Sealed };
-}
-
-const version = 1;
-const deviceKey = "device";
-const strict = { durability: "strict" } as const;
-
-/** Secrets in IndexedDB, each sealed with AES-GCM under a key that scripts cannot export. */
+/** Secrets in IndexedDB, each sealed under a key that scripts cannot export. Make one call at a time. */
 export class Vault {
-  async put(label: Label, secret: string): Promise<void> {
-    await using(async (database) => {
-      const header = { ...label, version, sealedBy: deviceKey, iv: crypto.getRandomValues(new Uint8Array(12)) };
-      const plaintext = new TextEncoder().encode(secret);
-      const ciphertext = await crypto.subtle.encrypt(cipherOf(header), await ensureDeviceKey(database), plaintext);
-      const transaction = database.transaction("secrets", "readwrite", strict);
-      await Promise.all([transaction.store.put({ ...header, ciphertext }), transaction.done]);
-    });
+  /** The sealing key that the passphrase opened. It is in this worker's memory alone. */
+  #unlocked: CryptoKey | undefined;
+
+  async status(): Promise<VaultStatus> {
+    if (!(await load()).passphrase) return { state: "device" };
+    return { state: this.#unlocked ? "unlocked" : "locked" };
   }
 
-  get(id: string): Promise<(Label & { secret: string }) | undefined> {
-    return using(async (database) => {
-      const sealed = await database.get("secrets", id);
-      if (!sealed) return undefined;
-      if (sealed.version > version)
-        throw new BobbinError("unavailable", "A newer Bobbin saved this key. Update Bobbin.");
-      const key = await database.get("keys", sealed.sealedBy);
-      const plaintext = key && (await crypto.subtle.decrypt(cipherOf(sealed), key, sealed.ciphertext).catch(() => {}));
-      if (!plaintext) throw new BobbinError("corrupt", "The saved key is damaged. Enter it again.");
-      return { id, origin: sealed.origin, secret: new TextDecoder().decode(plaintext) };
-    });
+  async list(): Promise<Label[]> {
+    return (await load()).secrets.map(({ id, origin }) => ({ id, origin }));
+  }
+
+  async get(id: string): Promise<(Label & { secret: string }) | undefined> {
+    const contents = await load();
+    const sealed = contents.secrets.find((secret) => secret.id === id);
+    if (!sealed) return undefined;
+    const secret = await unseal(this.#sealingKey(contents), sealed);
+    if (secret === undefined) throw new BobbinError("corrupt", "The saved key is damaged. Enter it again.");
+    return { id, origin: sealed.origin, secret };
+  }
+
+  async put(label: Label, secret: string): Promise<void> {
+    const contents = await load();
+    let key = this.#sealingKey(contents);
+    if (!key) key = contents.device = await newSealingKey(false);
+    await save({ ...contents, secrets: [...without(contents, label.id), await seal(key, label, secret)] });
   }
 
   async delete(id: string): Promise<void> {
-    await using((database) => {
-      const transaction = database.transaction("secrets", "readwrite", strict);
-      return Promise.all([transaction.store.delete(id), transaction.done]);
-    });
+    const contents = await load();
+    const secrets = without(contents, id);
+    if (secrets.length < contents.secrets.length) await save({ ...contents, secrets });
   }
 
-  list(): Promise<Label[]> {
-    return using(async (database) => (await database.getAll("secrets")).map(({ id, origin }) => ({ id, origin })));
+  async setPassphrase(next: string, current: string | undefined): Promise<void> {
+    const contents = await load();
+    if (contents.passphrase && !current) {
+      throw new BobbinError("unauthorized", "The vault has a passphrase already. Give the current one to change it.");
+    }
+    const old = current ? await open(contents, current) : contents.device;
+    const { key, wrapped } = await newWrappedKey(next);
+    await save({ passphrase: wrapped, secrets: await reseal(contents, old, key) });
+    this.#unlocked = key;
+  }
+
+  async removePassphrase(current: string): Promise<void> {
+    const contents = await load();
+    const [old, device] = [await open(contents, current), await newSealingKey(false)];
+    await save({ device, secrets: await reseal(contents, old, device) });
+    this.#unlocked = undefined;
+  }
+
+  async unlock(passphrase: string): Promise<void> {
+    this.#unlocked = await open(await load(), passphrase);
+  }
+
+  async lock(): Promise<void> {
+    this.#unlocked = undefined;
+    if (!(await load()).passphrase) throw noPassphrase();
+  }
+
+  async reset(): Promise<void> {
+    await save({ secrets: [] });
+    this.#unlocked = undefined;
+  }
+
+  #sealingKey({ device, passphrase }: Contents): CryptoKey | undefined {
+    if (!passphrase) return device;
+    if (!this.#unlocked) throw new BobbinError("locked", "The vault is locked. Unlock it, then try again.");
+    return this.#unlocked;
   }
 }
 
-function cipherOf({ version, id, origin, iv }: Omit<Sealed, "ciphertext">): AesGcmParams {
-  return { name: "AES-GCM", iv, additionalData: new TextEncoder().encode(JSON.stringify([version, id, origin])) };
+function open({ passphrase: wrapped }: Contents, passphrase: string): Promise<CryptoKey> {
+  if (!wrapped) throw noPassphrase();
+  return openWrappedKey(passphrase, wrapped);
 }
 
-async function ensureDeviceKey(database: IDBPDatabase<Schema>): Promise<CryptoKey> {
-  const stored = await database.get("keys", deviceKey);
-  if (stored) return stored;
-  const key = await crypto.subtle.generateKey({ name: "AES-GCM", length: 256 }, false, ["encrypt", "decrypt"]);
-  const transaction = database.transaction("keys", "readwrite", strict);
-  await Promise.all([transaction.store.add(key, deviceKey), transaction.done]);
-  return key;
+// A damaged record stays as it is, so that its connection reports the damage and does not go without a key.
+function reseal({ secrets }: Contents, from: CryptoKey | undefined, to: CryptoKey): Promise<Sealed[]> {
+  return Promise.all(
+    secrets.map(async (sealed) => {
+      const secret = await unseal(from, sealed);
+      return secret === undefined ? sealed : seal(to, sealed, secret);
+    }),
+  );
 }
 
-// A connection for each use, because the browser closes a kept one after a storage error.
-async function using<T>(work: (database: IDBPDatabase<Schema>) => Promise<T>): Promise<T> {
-  let database: IDBPDatabase<Schema> | undefined;
-  try {
-    database = await openDB<Schema>("vault", 1, {
-      upgrade(empty) {
-        empty.createObjectStore("keys");
-        empty.createObjectStore("secrets", { keyPath: "id" });
-      },
-    });
-    return await work(database);
-  } catch (error) {
-    if (error instanceof BobbinError) throw error;
-    const cause = messageOf(error) || String(error);
-    throw new BobbinError(
-      "unavailable",
-      `The key vault failed (${cause}). Check that the disk has room, and try again.`,
-    );
-  } finally {
-    database?.close();
-  }
+function without({ secrets }: Contents, id: string): Sealed[] {
+  return secrets.filter((secret) => secret.id !== id);
+}
+
+function noPassphrase(): BobbinError {
+  return new BobbinError("conflict", "The vault has no passphrase. Set one first.");
 }

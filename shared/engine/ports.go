@@ -46,4 +46,6 @@ var (
 	ErrDiskFull = port.ErrDiskFull
 	// ErrNotSent is wrapped by HTTP's errors when the request never reached a server.
 	ErrNotSent = port.ErrNotSent
+	// ErrLocked is wrapped along with ErrNotSent when the request's key is in a locked vault.
+	ErrLocked = port.ErrLocked
 )

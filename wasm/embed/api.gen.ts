@@ -26,6 +26,18 @@ export interface Methods {
   "keys.delete": { params: ConnectionRef; result: Empty };
   /** Says which connections have a key. No method returns a key. */
   "keys.list": { params: Empty; result: KeyList };
+  /** Says whether the keys are behind a passphrase, and whether they are locked. */
+  "vault.status": { params: Empty; result: Vault };
+  /** Sets or changes the passphrase, and leaves the vault unlocked. */
+  "vault.setPassphrase": { params: NewPassphraseParams; result: Vault };
+  /** Puts the keys back under the device key. */
+  "vault.removePassphrase": { params: PassphraseParams; result: Vault };
+  /** Opens the vault until it is locked or the engine stops. A wrong passphrase is `unauthorized`. */
+  "vault.unlock": { params: PassphraseParams; result: Vault };
+  /** Locks the vault. A request that has been sent goes on. */
+  "vault.lock": { params: Empty; result: Vault };
+  /** Forgets every saved key and the passphrase, which it does not ask for. Connections and threads stay. */
+  "vault.reset": { params: Empty; result: Vault };
   /** Starts an empty thread. */
   "threads.create": { params: CreateParams; result: Thread };
   /** Returns a thread's present state. */
@@ -157,6 +169,7 @@ export interface ApiEvent {
   message?: Message;
   delta?: Delta;
   settings?: Settings;
+  vault?: Vault;
 }
 
 /** Approval says when page tools ask first. */
@@ -268,7 +281,7 @@ export type Empty = Record<string, never>;
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "deleted" | "settings" | "connections";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "deleted" | "settings" | "connections" | "vault";
 
 /** ExportFormat is what threads.export writes. */
 export type ExportFormat = "bundle" | "markdown";
@@ -354,6 +367,8 @@ export interface KeyInfo {
   connection: string;
   /** The only origin that the key is sent to. */
   origin: string;
+  /** The environment variable that holds the key, if it is not a saved one. */
+  variable?: string;
 }
 
 /** KeyList is the result of keys.list. */
@@ -498,6 +513,14 @@ export interface ModelRef {
   model: string;
 }
 
+/** NewPassphraseParams are the params of vault.setPassphrase. */
+export interface NewPassphraseParams {
+  /** From 8 to 1,024 characters. Space around it is dropped, and it is normalised to NFC. */
+  passphrase: string;
+  /** The passphrase that it replaces, if there is one. */
+  current?: string;
+}
+
 /** Outcome is how an effect or a tool call ended. */
 export type Outcome = "ok" | "error" | "denied" | "stopped" | "unknown" | "question" | "unsent";
 
@@ -505,6 +528,11 @@ export type Outcome = "ok" | "error" | "denied" | "stopped" | "unknown" | "quest
 export interface Page {
   url: string;
   title?: string;
+}
+
+/** PassphraseParams prove that the caller knows the passphrase. */
+export interface PassphraseParams {
+  passphrase: string;
 }
 
 /** Price is what a model costs. */
@@ -865,6 +893,14 @@ export interface Usage {
   /** Largest first. */
   threads: ThreadUsage[];
 }
+
+/** Vault is the state of the host's store of keys. */
+export interface Vault {
+  state: VaultState;
+}
+
+/** VaultState says what guards the keys, and whether they can be used. */
+export type VaultState = "device" | "unlocked" | "locked" | "file";
 
 /** WriteParams are the params of files.write. */
 export interface WriteParams {

@@ -1,4 +1,4 @@
-import type { ApiError, ApiEvent, Methods } from "./api.gen";
+import type { ApiError, ApiEvent, Methods, Vault } from "./api.gen";
 import { type App, appHost } from "./app";
 import { httpHost, type KeySource } from "./http";
 import { decodeJSON, encodeJSON } from "./json";
@@ -20,8 +20,10 @@ export interface EngineOptions {
 }
 
 export interface Engine {
-  /** Runs a method. It fails with a BobbinError. The `keys.*` methods are the app's to answer. */
+  /** Runs a method. It fails with a BobbinError. The `keys.*` and `vault.*` methods are the app's to answer. */
   call<M extends keyof Methods>(method: M, params: Methods[M]["params"]): Promise<Methods[M]["result"]>;
+  /** Sends the event `vault`, for an app that answers those methods. */
+  announceVault(vault: Vault): Promise<void>;
   /** Stops the engine and frees its folder. */
   close(): Promise<void>;
   /** Resolves when the engine has closed or crashed, to the error that its calls now fail with. */
@@ -31,6 +33,7 @@ export interface Engine {
 /** What wasm/main.go offers. Its promises reject with an ApiError. */
 interface Core {
   call(method: string, params: Uint8Array): Promise<Uint8Array>;
+  announceVault(state: string): Promise<void>;
   close(): Promise<void>;
   knows(method: string): boolean;
 }
@@ -46,6 +49,7 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
     const core = await openCore(options, await Folder.open(folder), life);
     return {
       call: (method, params) => call(core, life, method, params),
+      announceVault: ({ state }) => life.run(() => core.announceVault(state)),
       close: () => life.run(core.close).finally(() => life.end("The engine is closed. Open it again.")),
       ended: life.ended,
     };
@@ -90,7 +94,7 @@ async function openCore({ wasm, keys, app, onEvent }: EngineOptions, disk: Folde
 }
 
 async function call<R>(core: Core, life: Life, method: string, params: unknown): Promise<R> {
-  if (method.startsWith("keys.")) {
+  if (/^(keys|vault)\./.test(method)) {
     throw new BobbinError("invalid", `The engine holds no keys, and its host has no ${method}.`, codes.noSuchMethod);
   }
   const encoded = encodeJSON(params ?? {});

@@ -1,5 +1,5 @@
 import { blankStream, blankText, spellingsOf } from "./blank";
-import { messageOf } from "./rpc";
+import { BobbinError, messageOf } from "./rpc";
 
 /** A connection's key, and the only origin that it may be sent to. */
 export interface Key {
@@ -7,7 +7,7 @@ export interface Key {
   key: string;
 }
 
-/** Looks up a connection's key, for one request. */
+/** Looks up a connection's key, for one request. If the key is locked away, it throws a BobbinError of the kind `locked`. */
 export type KeySource = (connection: string) => Key | undefined | Promise<Key | undefined>;
 
 /** The JSON of port.HTTPRequest. */
@@ -22,6 +22,10 @@ class NotSentError extends Error {
   override readonly name = "NotSentError";
 }
 
+class LockedError extends Error {
+  override readonly name = "LockedError";
+}
+
 const bare: RequestInit = { credentials: "omit", redirect: "manual", cache: "no-store", referrerPolicy: "no-referrer" };
 const probeMilliseconds = 10_000;
 const redirectStatus = 302;
@@ -30,7 +34,8 @@ const redirectStatus = 302;
 export function httpHost(keys: KeySource) {
   return async (head: string, body: Uint8Array<ArrayBuffer>, signal: AbortSignal) => {
     const { request, spellings } = await prepare(JSON.parse(head), body, keys).catch((error) => {
-      throw new NotSentError(messageOf(error));
+      const locked = error instanceof BobbinError && error.kind === "locked";
+      throw new (locked ? LockedError : NotSentError)(messageOf(error));
     });
     const response = await fetch(request, { ...bare, signal }).catch(async (error) => {
       throw signal.aborted ? error : await explain(new URL(request.url).origin, signal);

@@ -80,7 +80,8 @@ function isId(id: unknown): boolean {
 function faultOf({ jsonrpc, id, method }: RpcMessage): string | undefined {
   if (id != null && !isId(id)) return `The request's "id" must be a short string or a number.`;
   // The browser delivers null in place of a message that nests too deep for it to copy.
-  if (jsonrpc !== "2.0") return `A request must be one object with "jsonrpc": "2.0", not text, a batch or deeply nested.`;
+  if (jsonrpc !== "2.0")
+    return `A request must be one object with "jsonrpc": "2.0", not text, a batch or deeply nested.`;
   if (typeof method !== "string" || method.length > limits.nameBytes)
     return `The request needs a "method", as a string.`;
   return undefined;

@@ -16,6 +16,11 @@ import (
 	"bobbin/wasm/internal/jsbridge"
 )
 
+var meanings = map[string]error{
+	"NotSentError": engine.ErrNotSent,
+	"LockedError":  errors.Join(engine.ErrNotSent, engine.ErrLocked),
+}
+
 type client struct{ send js.Value }
 
 // New wraps the host's function that sends a request.
@@ -31,8 +36,8 @@ func (c client) Do(ctx context.Context, request engine.HTTPRequest) (engine.HTTP
 	response, err := jsbridge.Await(ctx, c.send.Invoke(string(head), jsbridge.FromBytes(request.Body), signal))
 	if err != nil {
 		cancel()
-		if thrown, ok := errors.AsType[*jsbridge.Error](err); ok && thrown.Name == "NotSentError" {
-			thrown.Meaning = engine.ErrNotSent
+		if thrown, ok := errors.AsType[*jsbridge.Error](err); ok {
+			thrown.Meaning = meanings[thrown.Name]
 		}
 		return engine.HTTPResponse{}, err
 	}

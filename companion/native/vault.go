@@ -1,0 +1,40 @@
+package native
+
+import (
+	"context"
+	"encoding/json"
+
+	"bobbin/shared/api"
+)
+
+var keyFile = api.Vault{State: api.VaultFile}
+
+func (*Host) vaultStatus(_ context.Context, params json.RawMessage) (any, error) {
+	_, err := stringFields(params)
+	return keyFile, err
+}
+
+func (h *Host) resetVault(_ context.Context, params json.RawMessage) (any, error) {
+	if _, err := stringFields(params); err != nil {
+		return nil, err
+	}
+	return keyFile, h.changeKeys(func(keys map[string]savedKey) { clear(keys) })
+}
+
+// refusePassphrase answers the methods that only a browser's vault has.
+func refusePassphrase(fields ...string) keyMethod {
+	return func(_ *Host, _ context.Context, params json.RawMessage) (any, error) {
+		if _, err := knownFields(params, fields); err != nil {
+			return nil, err
+		}
+		return nil, api.Errorf(api.Unavailable, "The companion's keys take no passphrase: they are in a file that only your user can read. To store none, give them in environment variables.")
+	}
+}
+
+func (h *Host) changeKeys(edit func(map[string]savedKey)) error {
+	if err := h.keys.change(edit); err != nil {
+		return err
+	}
+	h.engine.AnnounceVault(keyFile)
+	return nil
+}
