@@ -1,0 +1,121 @@
+// Package bench measures the engine against its targets, natively and in a browser.
+// It sees only API v1 and the ports; docs/performance.md describes each measure.
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"bobbin/internal/build"
+)
+
+type scenario struct {
+	name    string
+	measure func(*driver) []figure
+}
+
+var scenarios = []scenario{
+	{"flushes", flushes},
+	{"steps", steps},
+	{"history", history},
+	{"files", manyFiles},
+	{"change", smallChange},
+	{"memory", largeFile},
+}
+
+const inBrowser = "browser"
+
+var hosts = []string{"native", inBrowser}
+
+// Plan is the scenarios to run, and the hosts to run each on.
+type Plan struct {
+	scenarios []scenario
+	hosts     []string
+}
+
+// Choose takes names of scenarios and of hosts. With none of a sort, it takes all of that sort.
+func Choose(names []string) (Plan, error) {
+	var plan Plan
+	var known []string
+	for _, s := range scenarios {
+		if known = append(known, s.name); slices.Contains(names, s.name) {
+			plan.scenarios = append(plan.scenarios, s)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) && !slices.Contains(hosts, name) {
+			return plan, fmt.Errorf("there is no benchmark %q; the benchmarks are %s, and the hosts are %s",
+				name, strings.Join(known, ", "), strings.Join(hosts, ", "))
+		}
+	}
+	plan.hosts = slices.DeleteFunc(slices.Clone(hosts), func(name string) bool { return !slices.Contains(names, name) })
+	if len(plan.hosts) == 0 {
+		plan.hosts = hosts
+	}
+	if len(plan.scenarios) == 0 {
+		plan.scenarios = scenarios
+	}
+	return plan, nil
+}
+
+// NeedsBrowser reports whether Run will start one.
+func (p Plan) NeedsBrowser() bool { return slices.Contains(p.hosts, inBrowser) }
+
+// Run prints a table of the figures. It fails if one misses its target or could not be taken.
+func (p Plan) Run(ctx context.Context, checkout build.Checkout, out io.Writer) error {
+	scratch, err := os.MkdirTemp("", "bobbin-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	open := func(folder string) (host, error) { return newNativeHost(scratch, folder) }
+	var results table
+	var failures []error
+	for _, name := range p.hosts {
+		if name == inBrowser {
+			b, err := launchBrowser(ctx, checkout, scratch)
+			if err != nil {
+				failures = append(failures, err)
+				break
+			}
+			defer b.close()
+			open = b.newHost
+		}
+		for _, s := range p.scenarios {
+			began := time.Now()
+			figures, err := s.run(ctx, open)
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			} else if err != nil {
+				failures = append(failures, fmt.Errorf("%s, %s: %w", s.name, name, err))
+			}
+			results.add(name, figures)
+			fmt.Fprintf(out, "Ran %s, %s, in %.0f s.\n", s.name, name, time.Since(began).Seconds())
+		}
+	}
+	return errors.Join(append(failures, results.print(out))...)
+}
+
+// run measures on an engine of its own, with empty storage.
+func (s scenario) run(ctx context.Context, open func(folder string) (host, error)) (figures []figure, err error) {
+	h, err := open(s.name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		cause := recover()
+		if aborted, ok := cause.(abort); ok {
+			err = aborted.error
+		} else if cause != nil {
+			panic(cause)
+		}
+		err = errors.Join(err, h.stop(ctx))
+	}()
+	return s.measure(newDriver(ctx, h)), nil
+}
