@@ -13,6 +13,8 @@ const (
 	MaxObjectBytes      = 16 << 30
 	MaxWorkspaceBytes   = 2 << 30
 	MaxRangeBytes       = 4 << 20
+	MaxUploadBytes      = 2 * MaxObjectBytes
+	MaxTransfers        = 64
 	MaxJSONDepth        = 200
 	MaxPageSeconds      = 28
 	MaxPathBytes        = 1024
@@ -37,6 +39,8 @@ type Limits struct {
 	ObjectBytes      int64 `json:"objectBytes" jsonschema:"Stored file content in a thread, over all its revisions."`
 	WorkspaceBytes   int64 `json:"workspaceBytes" jsonschema:"All files of a workspace."`
 	RangeBytes       int64 `json:"rangeBytes" jsonschema:"One range of a file or bundle in the API."`
+	UploadBytes      int64 `json:"uploadBytes" jsonschema:"One upload, and so one bundle to import."`
+	Transfers        int64 `json:"transfers" jsonschema:"Uploads and unfinished downloads that are open at once."`
 	JSONDepth        int64 `json:"jsonDepth" jsonschema:"Nesting of any JSON."`
 	PageSeconds      int64 `json:"pageSeconds" jsonschema:"One page tool call, not counting the wait for an answer."`
 	PathBytes        int64 `json:"pathBytes" jsonschema:"A workspace path."`
@@ -62,6 +66,8 @@ func CurrentLimits() Limits {
 		ObjectBytes:      MaxObjectBytes,
 		WorkspaceBytes:   MaxWorkspaceBytes,
 		RangeBytes:       MaxRangeBytes,
+		UploadBytes:      MaxUploadBytes,
+		Transfers:        MaxTransfers,
 		JSONDepth:        MaxJSONDepth,
 		PageSeconds:      MaxPageSeconds,
 		PathBytes:        MaxPathBytes,

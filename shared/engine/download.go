@@ -49,6 +49,7 @@ func (t *transfer) read(offset int64) (api.TransferRange, error) {
 	for len(part.Data) < cap(part.Data) && !part.Done {
 		n, err := t.stream.Read(part.Data[len(part.Data):cap(part.Data)])
 		part.Data = part.Data[:len(part.Data)+n]
+		t.finished.Store(err != nil)
 		if part.Done = errors.Is(err, io.EOF); part.Done {
 			part.Warning = t.warning
 		} else if err != nil {

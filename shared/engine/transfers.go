@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"bobbin/shared/api"
@@ -20,11 +21,8 @@ func init() {
 
 const (
 	transferIdleTime = 10 * time.Minute
-	mostTransfers    = 64
 	// An upload is staged in a file, since wasm memory never shrinks.
 	uploadPrefix = "upload-"
-	// mostUploadBytes leaves room for a thread's messages beside its objects.
-	mostUploadBytes = 2 * api.MaxObjectBytes
 )
 
 // transfers holds the uploads and downloads that move large content in ranges. None outlives the engine.
@@ -42,6 +40,8 @@ type transfers struct {
 type transfer struct {
 	id     string
 	stream *io.PipeReader
+	// finished means that a download has given its last range, or has failed.
+	finished atomic.Bool
 
 	mu        sync.Mutex
 	closed    bool
@@ -76,17 +76,32 @@ func (ts *transfers) add(t *transfer) (err error) {
 	if t.id, err = ts.engine.newID(); err != nil {
 		return err
 	}
+	ts.close(ts.spare())
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	if ts.engine.ctx.Err() != nil {
 		return errClosed
 	}
-	if len(ts.open) >= mostTransfers {
-		return api.Errorf(api.Limit, "%d transfers are open. Close some with transfers.close.", mostTransfers)
+	if len(ts.open) >= api.MaxTransfers {
+		return api.Errorf(api.Limit, "%d transfers are open. Close some with transfers.close.", api.MaxTransfers)
 	}
 	ts.open[t.id] = t
 	ts.keep(t)
 	return nil
+}
+
+// spare names a finished download, if its place is needed.
+func (ts *transfers) spare() string {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if len(ts.open) >= api.MaxTransfers {
+		for _, id := range slices.Sorted(maps.Keys(ts.open)) {
+			if ts.open[id].finished.Load() {
+				return id
+			}
+		}
+	}
+	return ""
 }
 
 func (ts *transfers) keep(t *transfer) {

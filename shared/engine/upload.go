@@ -47,8 +47,8 @@ func (t *transfer) write(disk Disk, params api.TransferWrite) error {
 		return api.Errorf(api.Invalid, "That transfer is a download, so it cannot be written to.")
 	case params.Offset < 0 || params.Offset > t.size:
 		return api.Errorf(api.Invalid, "The offset %d leaves a gap: the upload has %d bytes so far.", params.Offset, t.size)
-	case end > mostUploadBytes:
-		return api.Errorf(api.Limit, "The upload is larger than %d GiB.", mostUploadBytes>>30)
+	case end > api.MaxUploadBytes:
+		return api.Errorf(api.Limit, "The upload is larger than %d GiB.", api.MaxUploadBytes>>30)
 	}
 	if t.file == nil {
 		file, err := disk.Open(uploadPrefix+t.id, true)

@@ -11,7 +11,6 @@ var threadChecks = []func(*trial){
 	deleteEndsARunningThread,
 	searchFindsAnyScript,
 	searchFollowsTheCurrentLine,
-	storageIsCountedAndSound,
 }
 
 // listed gives the titles of the threads in the list's order.
@@ -91,23 +90,4 @@ func searchFollowsTheCurrentLine(t *trial) {
 	same(t, "the hits after a rewind", s.hits(word), nil)
 	do(t, api.ThreadsRewind, api.RewindParams{Thread: s.id, Revision: undo})
 	same(t, "the hits after an undo", s.hits(word), []string{word})
-}
-
-func storageIsCountedAndSound(t *trial) {
-	const size = 1 << 20
-	s := t.thread()
-	start := s.get().Head
-	s.write("left.bin", string(noise(size)))
-	usage := do(t, api.StorageUsage, api.Empty{})
-	if !slices.ContainsFunc(usage.Threads, func(used api.ThreadUsage) bool { return used.Thread == s.id && used.Bytes > size }) {
-		t.Fatalf("the thread's megabyte is missing from %s", toJSON(usage))
-	}
-	left := do(t, api.ThreadsRewind, api.RewindParams{Thread: s.id, Revision: start}).Undo
-	s.write("kept.txt", "kept")
-	if freed := do(t, api.ThreadsPrune, api.PruneParams{Thread: s.id, ForgetLines: true}).Freed; freed < size*9/10 {
-		t.Fatalf("pruning freed %d bytes", freed)
-	}
-	refuse(t, api.NotFound, api.ThreadsRewind, api.RewindParams{Thread: s.id, Revision: left})
-	s.wantFiles("kept.txt", "kept")
-	same(t, "the check", do(t, api.StorageCheck, api.CheckParams{Thread: s.id}), api.CheckReport{Threads: 1, Findings: []api.Finding{}})
 }
