@@ -6,35 +6,44 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
+	"bobbin/shared/transcript"
 )
 
 // ModelName is the model that a Model lists, unless it is given others.
 const ModelName = "scripted"
 
-// Model is a scripted model server. It speaks the chat format under /v1 and Ollama's
-// under /api, and refuses what the real APIs refuse before its script sees a request.
+// Model is a scripted model server. It speaks all five formats, each at its usual
+// path, and refuses what the real APIs refuse before its script sees a request.
 //
 // It is an engine.HTTP that answers in process, with no goroutine or timer of its own.
 // Used that way it gets no key, since adding one is the host's work.
 // Set its fields before the first request.
 type Model struct {
-	// Key, if set, must come with every request as a bearer token.
+	// Key, if set, must come with every request, in the header of its format.
 	Key string
 	// Window, if set, is the most tokens that a request may hold; see Request.Tokens.
 	// An Ollama request is also held to its own num_ctx.
 	Window int
-	// Models, if set, are the only models that exist. Otherwise any name is accepted.
+	// Models, if set, are the only models that exist, with those pulled since. Otherwise any name is accepted.
 	Models []string
+	// Traits is what the lists say of a model, as far as their format can. What it lacks is refused.
+	Traits map[string]api.Traits
+	// Lacks is refused for every model, and no list warns of it.
+	Lacks []transcript.Feature
+	// Pull decides how a download goes. It may set Error, and Pause or Break, which come halfway. By default it succeeds.
+	Pull func(model string) Reply
 
 	mu       sync.Mutex
 	script   Script
 	requests []Request
+	pulled   []string
 }
 
 // NewModel returns a model that answers by script.
@@ -64,18 +73,31 @@ func (m *Model) Do(ctx context.Context, request port.HTTPRequest) (port.HTTPResp
 	for name, value := range request.Header {
 		header[strings.ToLower(name)] = value
 	}
-	switch request.Method + " " + target.Path {
-	case "POST /v1/chat/completions":
-		return m.reply(ctx, Request{Kind: api.KindChat, Header: header, Body: request.Body})
-	case "POST /api/chat":
-		return m.reply(ctx, Request{Kind: api.KindOllama, Header: header, Body: request.Body})
-	case "GET /v1/models":
-		return m.list(api.KindChat, header), nil
-	case "GET /api/tags":
-		return m.list(api.KindOllama, header), nil
+	asked := Request{Header: header, Body: request.Body}
+	route := request.Method + " " + target.Path
+	if kind, known := replyRoutes[route]; known {
+		asked.Kind = kind
+		return m.reply(ctx, asked)
 	}
-	return wholeResponse(404, map[string]string{"content-type": "text/plain"}, "404 page not found"), nil
+	if match := geminiRoute.FindStringSubmatch(route); match != nil {
+		asked.Kind, asked.Model, asked.Streamed = api.KindGemini, match[1], match[2] == "streamGenerateContent"
+		if asked.Streamed && target.Query().Get("alt") != "sse" {
+			return modelRefusal{status: 400, message: "without alt=sse, the stream would be one JSON array"}.response(asked.Kind, nil), nil
+		}
+		return m.reply(ctx, asked)
+	}
+	return m.about(ctx, route, target.Query(), asked), nil
 }
+
+var (
+	replyRoutes = map[string]api.ConnectionKind{
+		"POST /v1/messages":         api.KindAnthropic,
+		"POST /v1/chat/completions": api.KindChat,
+		"POST /v1/responses":        api.KindResponses,
+		"POST /api/chat":            api.KindOllama,
+	}
+	geminiRoute = regexp.MustCompile(`^POST /v1beta/models/(.+):(generateContent|streamGenerateContent)$`)
+)
 
 func (m *Model) reply(ctx context.Context, request Request) (port.HTTPResponse, error) {
 	refused := m.admit(&request)
@@ -99,29 +121,7 @@ func (m *Model) reply(ctx context.Context, request Request) (port.HTTPResponse, 
 	case reply.Status != 0:
 		return modelRefusal{status: reply.Status, message: reply.Error}.response(request.Kind, reply.Header), nil
 	}
-	return streamReply(ctx, request, reply, number), nil
-}
-
-func (m *Model) list(kind api.ConnectionKind, header map[string]string) port.HTTPResponse {
-	if refused := m.checkKey(header); refused != nil {
-		return refused.response(kind, nil)
-	}
-	names := m.Models
-	if names == nil {
-		names = []string{ModelName}
-	}
-	entries := []object{}
-	for _, name := range names {
-		if kind == api.KindOllama {
-			entries = append(entries, object{"name": name, "model": name})
-		} else {
-			entries = append(entries, object{"id": name, "object": "model"})
-		}
-	}
-	if kind == api.KindOllama {
-		return wholeResponse(200, nil, toJSON(object{"models": entries}))
-	}
-	return wholeResponse(200, nil, toJSON(object{"object": "list", "data": entries}))
+	return newAnswer(request, reply, number).response(ctx), nil
 }
 
 func wholeResponse(status int, header map[string]string, body string) port.HTTPResponse {

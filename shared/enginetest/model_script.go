@@ -21,7 +21,13 @@ type Request struct {
 	System   string
 	Messages []Message
 	Tools    []transcript.ToolSpec
-	// Tokens is the request's size as the Model counts it: a token for every four bytes of content.
+	// Effort is as the wire gave it: a name, a budget of tokens, or Ollama's "true".
+	Effort string
+	// MaxOutput and Window are the request's limits, where it has any. Only Ollama takes a window.
+	MaxOutput, Window int
+	// Streamed is false when the reply was asked for in one piece.
+	Streamed bool
+	// Tokens is the request's size as the Model counts it: a token for every four bytes of content, and 500 for an image.
 	Tokens int
 	// Header has lower-case names.
 	Header map[string]string
@@ -36,6 +42,20 @@ type Message struct {
 	Role  transcript.Role
 	Text  string
 	Calls []transcript.Call
+	// Reasoning is what a reply was sent back with.
+	Reasoning string
+	// Images have only a media type and data. Where a result cannot hold them,
+	// they come in a message of the user's after the last result.
+	Images []transcript.Image
+}
+
+// Images lists the images of all the request's messages.
+func (r Request) Images() []transcript.Image {
+	var images []transcript.Image
+	for _, message := range r.Messages {
+		images = append(images, message.Images...)
+	}
+	return images
 }
 
 // Last is the request's newest message.
@@ -81,6 +101,11 @@ type Reply struct {
 	Clipped bool
 	// Break cuts the connection where the completion marker would be.
 	Break bool
+	// Usage is reported in place of the Model's own count, as far as the format
+	// has fields for it. Only chat has one for the cost, and Ollama has only two counts.
+	Usage *transcript.Usage
+	// NoUsage reports none.
+	NoUsage bool
 
 	// Status is an HTTP error's status, and Error its message. With no Status,
 	// Error is sent in the stream in place of the completion marker.

@@ -7,48 +7,90 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/transcript"
 )
 
-// replyFormat writes the parts of a stream in one wire format.
-type replyFormat interface {
-	contentType() string
-	prose(reasoning, text string) string
-	call(index int, call transcript.Call) string
-	failure(message string) string
-	finish(reply Reply, input, output int) string
+// answer is a script's reply, with all that a format needs to write it.
+type answer struct {
+	Reply
+	request Request
+	// id is unique among the Model's answers.
+	id string
 }
 
-// streamReply streams the answer to the Model's request of that number.
-func streamReply(ctx context.Context, request Request, reply Reply, number int) port.HTTPResponse {
-	var format replyFormat = chatFormat{}
-	if request.Kind == api.KindOllama {
-		format = ollamaFormat{}
-	}
-	body := &replyBody{pause: reply.Pause, end: io.EOF, parts: []string{format.prose(reply.Reasoning, "")}}
-	body.ctx, body.cancel = context.WithCancel(ctx)
-	for _, piece := range reply.Text {
-		body.parts = append(body.parts, format.prose("", piece))
-	}
-	body.beforePause = len(body.parts)
-	output := countTokens(append(slices.Clip(reply.Text), reply.Reasoning)...)
-	for at, call := range reply.Calls {
-		call.ID = cmp.Or(call.ID, fmt.Sprintf("call_%d_%d", number, at))
-		body.parts = append(body.parts, format.call(at, call))
+// streamParts is a stream in the pieces that a script can pause, break or fail between.
+type streamParts struct {
+	prose, calls    []string
+	finish, failure string
+}
+
+func newAnswer(request Request, reply Reply, number int) answer {
+	a := answer{Reply: reply, request: request, id: fmt.Sprint(number)}
+	a.Calls = slices.Clone(reply.Calls)
+	output := countTokens(a.text(), a.Reasoning)
+	for at, call := range a.Calls {
+		a.Calls[at].ID = cmp.Or(call.ID, fmt.Sprintf("call_%d_%d", number, at))
 		output += countTokens(call.Name, call.Arguments)
 	}
+	if a.Usage == nil {
+		a.Usage = &transcript.Usage{Input: int64(request.Tokens), Output: int64(output)}
+	}
+	return a
+}
+
+func (a answer) text() string { return strings.Join(a.Text, "") }
+
+// withUsage adds the usage to fields, unless the script wants none.
+func (a answer) withUsage(fields object, name string, usage object) object {
+	if !a.NoUsage {
+		fields[name] = usage
+	}
+	return fields
+}
+
+// ending is the format's word for how the reply ended.
+func (a answer) ending(done, called, clipped string) string {
+	switch {
+	case a.Clipped:
+		return clipped
+	case len(a.Calls) > 0:
+		return called
+	}
+	return done
+}
+
+func (a answer) response(ctx context.Context) port.HTTPResponse {
+	format := wireFormats[a.request.Kind]
+	contentType := "text/event-stream"
+	var parts streamParts
+	if a.request.Streamed {
+		parts = format.stream(a)
+	} else {
+		contentType = "application/json"
+		parts = streamParts{finish: toJSON(format.whole(a)), failure: toJSON(format.errorBody(modelRefusal{message: a.Error}))}
+	}
+	if a.request.Kind == api.KindOllama {
+		contentType = "application/x-ndjson"
+	}
+	return parts.response(ctx, contentType, a.Reply)
+}
+
+func (p streamParts) response(ctx context.Context, contentType string, reply Reply) port.HTTPResponse {
+	body := &replyBody{pause: reply.Pause, end: io.EOF, parts: slices.Concat(p.prose, p.calls), beforePause: len(p.prose)}
+	body.ctx, body.cancel = context.WithCancel(ctx)
 	switch {
 	case reply.Break:
 		body.end = io.ErrUnexpectedEOF
 	case reply.Error != "":
-		body.parts = append(body.parts, format.failure(reply.Error))
+		body.parts = append(body.parts, p.failure)
 	default:
-		body.parts = append(body.parts, format.finish(reply, request.Tokens, output))
+		body.parts = append(body.parts, p.finish)
 	}
-	return port.HTTPResponse{Status: 200, Header: map[string]string{"content-type": format.contentType()}, Body: body}
+	return port.HTTPResponse{Status: 200, Header: map[string]string{"content-type": contentType}, Body: body}
 }
 
 // replyBody gives at most one part to each Read.
@@ -59,6 +101,8 @@ type replyBody struct {
 	pause       *Gate
 	beforePause int
 	end         error
+	// drained, if set, is called as the last part is read.
+	drained func()
 }
 
 func (b *replyBody) Read(buffer []byte) (int, error) {
@@ -76,6 +120,9 @@ func (b *replyBody) Read(buffer []byte) (int, error) {
 		b.parts = b.parts[1:]
 		b.beforePause--
 	}
+	if len(b.parts) == 0 && b.drained != nil {
+		b.drained()
+	}
 	return count, nil
 }
 
@@ -84,68 +131,24 @@ func (b *replyBody) Close() error {
 	return nil
 }
 
-type chatFormat struct{}
+func dataEvent(data object) string { return "data: " + toJSON(data) + "\n\n" }
 
-func (chatFormat) contentType() string { return "text/event-stream" }
-
-func (chatFormat) event(data object) string { return "data: " + toJSON(data) + "\n\n" }
-
-func (f chatFormat) chunk(delta object, finish any) string {
-	return f.event(object{"object": "chat.completion.chunk", "choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}}})
+// namedEvent has its name twice, as Anthropic and Responses send it.
+func namedEvent(name string, data object) string {
+	data["type"] = name
+	return "event: " + name + "\n" + dataEvent(data)
 }
 
-func (f chatFormat) prose(reasoning, text string) string {
-	return f.chunk(object{"role": "assistant", "content": text, "reasoning_content": reasoning}, nil)
+// halves cuts arguments into two fragments.
+func halves(text string) (string, string) {
+	runes := []rune(text)
+	return string(runes[:len(runes)/2]), string(runes[len(runes)/2:])
 }
 
-// call sends the arguments in two fragments.
-func (f chatFormat) call(index int, call transcript.Call) string {
-	arguments := []rune(call.Arguments)
-	half := len(arguments) / 2
-	first := object{"index": index, "id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": string(arguments[:half])}}
-	second := object{"index": index, "function": object{"arguments": string(arguments[half:])}}
-	return f.chunk(object{"tool_calls": []object{first}}, nil) + f.chunk(object{"tool_calls": []object{second}}, nil)
-}
-
-func (f chatFormat) failure(message string) string {
-	return f.event(modelRefusal{message: message}.body(api.KindChat))
-}
-
-func (f chatFormat) finish(reply Reply, input, output int) string {
-	reason := "stop"
-	if reply.Clipped {
-		reason = "length"
-	} else if len(reply.Calls) > 0 {
-		reason = "tool_calls"
-	}
-	usage := object{"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output}
-	return f.chunk(object{}, reason) + f.event(object{"choices": []object{}, "usage": usage}) + "data: [DONE]\n\n"
-}
-
-type ollamaFormat struct{}
-
-func (ollamaFormat) contentType() string { return "application/x-ndjson" }
-
-func (ollamaFormat) prose(reasoning, text string) string {
-	return toJSON(object{"message": object{"role": "assistant", "content": text, "thinking": reasoning}, "done": false}) + "\n"
-}
-
-// call sends malformed arguments as a string, since the format has no place for broken JSON.
-func (ollamaFormat) call(index int, call transcript.Call) string {
-	var arguments any = call.Arguments
+// argumentsValue has malformed arguments as a string, for the places that cannot hold broken JSON.
+func argumentsValue(call transcript.Call) any {
 	if json.Valid([]byte(call.Arguments)) {
-		arguments = json.RawMessage(call.Arguments)
+		return json.RawMessage(call.Arguments)
 	}
-	calls := []object{{"id": call.ID, "function": object{"index": index, "name": call.Name, "arguments": arguments}}}
-	return toJSON(object{"message": object{"role": "assistant", "content": "", "tool_calls": calls}, "done": false}) + "\n"
-}
-
-func (ollamaFormat) failure(message string) string { return toJSON(object{"error": message}) + "\n" }
-
-func (ollamaFormat) finish(reply Reply, input, output int) string {
-	reason := "stop"
-	if reply.Clipped {
-		reason = "length"
-	}
-	return toJSON(object{"message": object{"role": "assistant", "content": ""}, "done": true, "done_reason": reason, "prompt_eval_count": input, "eval_count": output}) + "\n"
+	return call.Arguments
 }
