@@ -1,0 +1,55 @@
+package e2e
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"bobbin/e2e/internal/browser"
+)
+
+var shotsDir = flag.String("shots", "", "save each screen that the panel's tests look at in this `folder`, in both themes")
+
+// withMouse makes a headless browser match (hover: hover), as a desktop's does.
+var withMouse = chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
+
+// screenFaults lists what axe-core finds, and each area that is wider than its place.
+const screenFaults = `axe.run({ resultTypes: ["violations"], preload: false }).then(({ violations }) => [
+	...violations.flatMap(({ id, nodes }) => nodes.map((node) => id + ": " + node.html + " " + node.failureSummary)),
+	...[...document.querySelectorAll("html, .scroller, .dialog-body, .bar, .composer")]
+		.filter((area) => area.scrollWidth > area.clientWidth)
+		.map((area) => "too wide: " + area.cloneNode().outerHTML),
+])`
+
+// lookAt checks what a panel shows now, in both themes.
+func lookAt(t *testing.T, panel *browser.Page, name string) {
+	t.Helper()
+	if !browser.Eval[bool](panel, `"axe" in globalThis`) {
+		panel.Run(fileText(t, "../node_modules/axe-core/axe.min.js") + ";0")
+	}
+	panel.Activate()
+	for _, theme := range []string{"dark", "light"} {
+		panel.SetColorScheme(theme)
+		panel.WaitFor(`document.getAnimations().every((it) => it.effect.getTiming().iterations === Infinity)`)
+		if *shotsDir != "" {
+			if err := os.WriteFile(filepath.Join(*shotsDir, name+"-"+theme+".png"), panel.Screenshot(), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for _, fault := range browser.Eval[[]string](panel, screenFaults) {
+			t.Errorf("%s, %s: %s", name, theme, fault)
+		}
+	}
+}
+
+func fileText(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}

@@ -1,0 +1,180 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"bobbin/e2e/internal/browser"
+	"bobbin/shared/api"
+	"bobbin/shared/enginetest"
+)
+
+// TestPanel plays each scene in a panel of its own, in one browser.
+func TestPanel(t *testing.T) {
+	b := browser.Launch(t, withMouse)
+	e := b.Connect()
+	for _, scene := range []struct {
+		name string
+		play func(*panelScene)
+	}{
+		{"Setup", panelSetup},
+		{"Markdown", panelMarkdown},
+		{"HostileMarkdown", panelHostileMarkdown},
+		{"TwoPanels", panelTwoPanels},
+		{"Steering", panelSteering},
+		{"Failures", panelFailures},
+		{"EngineRestart", panelEngineRestart},
+		{"Questions", panelQuestions},
+		{"History", panelHistory},
+		{"Summary", panelSummary},
+		{"List", panelList},
+		{"Bundles", panelBundles},
+		{"Storage", panelStorage},
+		{"Damage", panelDamage},
+		{"LongThread", panelLongThread},
+	} {
+		t.Run(scene.name, func(t *testing.T) { scene.play(newPanelScene(t, b.With(t), e.With(t))) })
+	}
+}
+
+// panelScene is a panel as narrow as the side panel, and the scripted model behind it.
+type panelScene struct {
+	*browser.Page
+	t          *testing.T
+	browser    *browser.Browser
+	engine     *browser.Engine
+	model      *enginetest.Model
+	connection api.Connection
+}
+
+func newPanelScene(t *testing.T, b *browser.Browser, e *browser.Engine) *panelScene {
+	for _, old := range browser.Call(e, api.ConnectionsList, api.Empty{}).Connections {
+		browser.Call(e, api.ConnectionsDelete, api.ConnectionRef{Connection: old.ID})
+	}
+	e.Page.Run("localStorage.clear()")
+	return &panelScene{t: t, browser: b, engine: e, model: enginetest.NewModel(enginetest.Sequence())}
+}
+
+// begin opens the panel on a new thread, whose model gives the replies in order.
+func (s *panelScene) begin(replies ...enginetest.Reply) {
+	s.t.Helper()
+	s.script(replies...)
+	s.connection = connectScripted(s.t, s.engine, s.model)
+	browser.Call(s.engine, api.SettingsSet, api.SettingsChange{DefaultModel: &api.ModelRef{Connection: s.connection.ID, Model: enginetest.ModelName}})
+	s.open("#/new")
+	s.WaitText(enginetest.ModelName)
+}
+
+func (s *panelScene) open(place string) {
+	s.t.Helper()
+	s.Page = s.browser.Open(s.browser.URL("panel.html" + place))
+	s.narrow()
+}
+
+func (s *panelScene) narrow() {
+	s.Resize(360, 720)
+	s.WaitFor(`!document.querySelector(".sidebar")`)
+}
+
+// lookInTab looks at the same screen in a full tab.
+func (s *panelScene) lookInTab(name string) {
+	s.t.Helper()
+	s.Resize(1200, 720)
+	s.WaitFor(`document.querySelector(".sidebar")`)
+	s.look("tab-" + name)
+	s.narrow()
+}
+
+func (s *panelScene) look(name string) {
+	s.t.Helper()
+	lookAt(s.t, s.Page, name)
+}
+
+func (s *panelScene) script(replies ...enginetest.Reply) {
+	s.model.SetScript(enginetest.Sequence(replies...))
+}
+
+func (s *panelScene) send(text string) {
+	s.t.Helper()
+	s.Type("Message", text)
+	s.Press(kb.Enter)
+	s.WaitFor(`[...document.querySelectorAll(".bubble")].some((it) => it.innerText.includes(` + browser.Literal(text) + `))`)
+	s.wantDraft("")
+}
+
+// ask sends a message, and waits for the turn to end with an answer.
+func (s *panelScene) ask(text, answer string) {
+	s.t.Helper()
+	s.send(text)
+	s.wantAnswer(answer)
+}
+
+func (s *panelScene) wantAnswer(text string) {
+	s.t.Helper()
+	s.WaitFor(`!document.querySelector(".stop") && [...document.querySelectorAll(".final")].at(-1)?.innerText.includes(` + browser.Literal(text) + `)`)
+}
+
+func (s *panelScene) wantDraft(text string) {
+	s.t.Helper()
+	s.WaitFor(`document.querySelector(".composer-dock textarea")?.value === ` + browser.Literal(text))
+}
+
+// wantTexts waits until the elements that match a selector have exactly these texts.
+func (s *panelScene) wantTexts(selector string, want ...string) {
+	s.t.Helper()
+	browser.Eventually(s.t, fmt.Sprintf("%s to be %q", selector, want), func() error {
+		got := browser.Eval[[]string](s.Page, `[...document.querySelectorAll(`+browser.Literal(selector)+`)].map((it) => it.innerText.trim())`)
+		if !slices.Equal(got, want) {
+			return fmt.Errorf("it is %q", got)
+		}
+		return nil
+	})
+}
+
+func (s *panelScene) wantTranscript(want ...string) {
+	s.t.Helper()
+	s.wantTexts(".bubble, .said > .markdown", want...)
+}
+
+// onMessage clicks one of the buttons of the message that has some text.
+func (s *panelScene) onMessage(text, button string) {
+	s.t.Helper()
+	id := browser.Eval[string](s.Page, `[...document.querySelectorAll("article[data-message]")].find((it) => it.innerText.includes(`+browser.Literal(text)+`)).dataset.message`)
+	s.ClickCSS(fmt.Sprintf(`[data-message=%q] [aria-label=%q]`, id, button))
+}
+
+func (s *panelScene) fromMenu(item string) {
+	s.t.Helper()
+	s.Click("Thread actions")
+	s.Click(item)
+}
+
+// confirm presses the main button of the topmost dialog, and waits for that to close.
+func (s *panelScene) confirm() {
+	s.t.Helper()
+	s.WaitFor(`(globalThis.confirmed = [...document.querySelectorAll("dialog")].at(-1))`)
+	s.ClickCSS("dialog:last-of-type [type=submit]")
+	s.WaitFor(`!confirmed.isConnected`)
+}
+
+// thread is the id of the thread on screen.
+func (s *panelScene) thread() string {
+	s.t.Helper()
+	s.WaitFor(`location.hash.startsWith("#/thread/")`)
+	return strings.Split(browser.Eval[string](s.Page, "location.hash"), "/")[2]
+}
+
+func (s *panelScene) wantFile(path, want string) {
+	s.t.Helper()
+	if got := string(browser.Call(s.engine, api.FilesRead, api.ReadParams{Thread: s.thread(), Path: path}).Data); got != want {
+		s.t.Errorf("%s holds %.200q, want %.200q.", path, got, want)
+	}
+}
+
+func writeReply(path, content string) enginetest.Reply {
+	return enginetest.Call("write", map[string]string{"path": path, "content": content})
+}
