@@ -20,7 +20,7 @@ func TestRealOllama(t *testing.T) {
 
 	t.Run("lists and tests its models", func(t *testing.T) {
 		engine := shared.With(t)
-		models := browser.Call(engine, api.ModelsList, api.ConnectionRef{Connection: "ollama"}).Models
+		models := browser.Call(engine, api.ModelsList, api.ModelsParams{Connection: "ollama"}).Models
 		if len(models) != 1 || models[0].ID != ollama.Model+":latest" {
 			t.Errorf("It lists %+v.", models)
 		}

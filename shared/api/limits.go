@@ -24,6 +24,7 @@ const (
 	MaxAttachments      = 16
 	MaxImagePixels      = 50_000_000
 	MaxInstructionBytes = 32 << 10
+	MaxDollars          = 1_000_000
 )
 
 // Limits reports the limits through meta.get.
@@ -50,6 +51,7 @@ type Limits struct {
 	Attachments      int64 `json:"attachments" jsonschema:"Files attached to one message."`
 	ImagePixels      int64 `json:"imagePixels" jsonschema:"One image, before it is scaled down for a model."`
 	InstructionBytes int64 `json:"instructionBytes" jsonschema:"A saved prompt, or the standing instructions."`
+	Dollars          int64 `json:"dollars" jsonschema:"A limit on spend, or a price, in US dollars."`
 }
 
 // CurrentLimits lists the limits above.
@@ -77,5 +79,6 @@ func CurrentLimits() Limits {
 		Attachments:      MaxAttachments,
 		ImagePixels:      MaxImagePixels,
 		InstructionBytes: MaxInstructionBytes,
+		Dollars:          MaxDollars,
 	}
 }

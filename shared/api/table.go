@@ -10,8 +10,23 @@ var (
 	ConnectionsGet    = define[ConnectionRef, Connection]("connections.get", "Returns one connection.")
 	ConnectionsList   = define[Empty, ConnectionList]("connections.list", "Lists the connections.")
 	ConnectionsDelete = define[ConnectionRef, Empty]("connections.delete", "Forgets a connection; the host forgets its key. Its threads stay.")
-	ConnectionsTest   = define[ModelRef, Empty]("connections.test", "Sends the model one very short request. The error says what is wrong.", slow)
-	ModelsList        = define[ConnectionRef, ModelList]("models.list", "Asks a connection's server for its models.", slow)
+	ConnectionsTest   = define[ModelRef, ModelDetail]("connections.test", "Sends the model a very short request, and finds out again what it lacks. The error says what is wrong.", slow)
+	PresetsList       = define[Empty, PresetList]("presets.list", "Lists the well-known model servers.")
+	ServersFind       = define[FindParams, ServerList]("servers.find", "Looks for model servers on this machine, for up to three seconds. It sends no key.", slow)
+
+	ModelsList  = define[ModelsParams, ModelList]("models.list", "Asks a connection's server for its models, and returns a page of them by id.", slow)
+	ModelsGet   = define[ModelParams, ModelDetail]("models.get", "Returns all that is known of a model.", slow)
+	ModelsSet   = define[OverrideParams, ModelDetail]("models.set", "Replaces a model's override. A field that is left out is no longer overridden.")
+	PullsStart  = define[ModelRef, Pull]("pulls.start", "Has Ollama download a model, unless it already is. Events of the type `pull` follow.")
+	PullsCancel = define[ModelRef, Empty]("pulls.cancel", "Ends a download, and takes it off the list.")
+	PullsList   = define[Empty, PullList]("pulls.list", "Lists the downloads since the engine started.")
+
+	PromptsPut    = define[Prompt, Prompt]("prompts.put", "Saves a system prompt. Threads that name it use the new text from their next request.")
+	PromptsList   = define[Empty, PromptList]("prompts.list", "Lists the saved prompts.")
+	PromptsDelete = define[PromptRef, Empty]("prompts.delete", "Deletes a prompt. Threads that name it go on without it.")
+
+	SpendGet  = define[SpendParams, SpendReport]("spend.get", "Totals the tokens and cost of model requests.")
+	SpendList = define[LedgerParams, LedgerPage]("spend.list", "Lists model requests with their cost, newest first.")
 
 	KeysPut    = define[KeyParams, Empty]("keys.put", "Saves a connection's key, for the origin that the connection has now.", byHost)
 	KeysDelete = define[ConnectionRef, Empty]("keys.delete", "Forgets a connection's key.", byHost)

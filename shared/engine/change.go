@@ -17,8 +17,9 @@ type change struct {
 	// launch is the effect that this transaction has reserved.
 	launch *flight
 	wake   int64
-	// model is looked up once, when a decision first needs it.
+	// model and setup are looked up once, when a decision first needs them.
 	model *model
+	setup transcript.Setup
 	// cutOff means that an attempt of an earlier owner was found open.
 	cutOff bool
 }
@@ -80,6 +81,9 @@ func (c *change) failed(err error, refused bool) {
 	t := c.thread
 	if !refused || len(c.events) > 0 {
 		t.context = nil
+	}
+	if c.launch != nil {
+		t.engine.settleCharge(c.launch)
 	}
 	if c.Tx != nil {
 		// The commit may be on the disk after all, but these effects never began.
@@ -157,7 +161,10 @@ func (c *change) head() (turn.Head, error) {
 		return turn.Head{}, err
 	}
 	if c.model == nil {
-		if c.model, err = e.modelOf(c.At.Info); err != nil {
+		if c.model, err = e.modelOf(c.At.Info); err == nil {
+			c.setup, err = e.setupFor(c.At.Info, c.model)
+		}
+		if err != nil {
 			return turn.Head{}, err
 		}
 	}
@@ -165,7 +172,7 @@ func (c *change) head() (turn.Head, error) {
 		Revision: c.At.Head, State: c.At.State, Workspace: c.At.Workspace, Context: *t.context,
 		NextMessage: c.At.LastMessage + 1, Queued: queued, QueueLength: c.At.Queued,
 		Room: api.MaxRevisions - c.At.Revisions,
-		Now:  c.Now, Source: c.model.source, Window: c.model.window, Setup: e.setup,
+		Now:  c.Now, Source: c.model.source(), Window: c.model.ContextTokens, Setup: c.setup,
 		Limits: turn.Limits{Intents: api.MaxIntents, Calls: api.MaxCalls, Waits: api.MaxRefusalWaits, StepBytes: api.MaxStepBytes},
 	}, nil
 }

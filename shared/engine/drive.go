@@ -60,8 +60,8 @@ func (c *change) startCall(intent store.Intent) error {
 
 // findTool returns a tool that this host offers, or else what to tell the model.
 func (e *Engine) findTool(name string) (tools.Tool, transcript.Report) {
-	names := make([]string, len(e.setup.Tools))
-	for i, spec := range e.setup.Tools {
+	names := make([]string, len(e.tools))
+	for i, spec := range e.tools {
 		names[i] = spec.Name
 	}
 	if tool, known := tools.Find(name); known && slices.Contains(names, name) {
@@ -77,14 +77,6 @@ func (c *change) adoptReport(files *tools.Files, call transcript.Call, reported 
 	}
 	reported.Workspace = files.Tree.Root()
 	return c.observe(reported)
-}
-
-func (c *change) startRequest(intent store.Intent) error {
-	head, err := c.head()
-	if err != nil {
-		return err
-	}
-	return c.reserve(intent, c.thread.modelEffect(head, intent))
 }
 
 func (c *change) reserve(intent store.Intent, perform effect) error {

@@ -2,83 +2,105 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"reflect"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/broker"
 	"bobbin/shared/internal/provider"
-	"bobbin/shared/internal/provider/wires"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/turn"
 	"bobbin/shared/transcript"
 )
 
-// model is where a thread's next request goes.
-type model struct {
-	source transcript.Source
-	window int64
+// startRequest reserves a model request, unless a limit on spend forbids it.
+func (c *change) startRequest(intent store.Intent) error {
+	head, err := c.head()
+	if err != nil {
+		return err
+	}
+	m := c.model
+	if source := intent.Source; *source != m.source() {
+		if m, err = c.thread.engine.findModel(api.ModelRef{Connection: source.Connection, Model: source.Model}); err != nil {
+			return err
+		}
+	}
+	refuse := func(reply transcript.Reply) error {
+		return c.observe(turn.Replied{Intent: intent.Intent, Reply: reply})
+	}
+	if m.connection.Kind == "" {
+		return refuse(broker.Rejected(store.NoSuchConnection(m.connection.ID).Error()))
+	}
+	entry, err := c.charge(m, min(head.Tokens(), intent.Window))
+	if over, is := errors.AsType[overLimit](err); is {
+		return refuse(transcript.Reply{Outcome: transcript.OutcomeError, Failure: &transcript.Failure{Kind: transcript.FailureSpend, Message: over.Error()}})
+	} else if err != nil {
+		return err
+	}
+	request := provider.Request{Connection: m.connection, Model: m.ID, Traits: m.Traits, Effort: c.At.Info.Effort, Window: intent.Window}
+	err = c.reserve(intent, c.thread.modelEffect(m, request, head))
+	c.launch.entry, c.launch.settlement = entry, store.Settlement{Outcome: transcript.OutcomeUnsent}
+	return err
 }
 
-// fallbackWindow stands in while a thread's connection is missing, and so no request can be made.
-const fallbackWindow = 128_000
-
-func (e *Engine) modelOf(info store.Info) (*model, error) {
-	m := &model{source: transcript.Source{Connection: info.Connection, Model: info.Model}, window: fallbackWindow}
-	connection, err := e.host.Connection(info.Connection)
-	if err != nil && api.KindOf(err) != api.NotFound {
-		return nil, err
-	}
-	if wire, err := wires.For(connection.Kind); err == nil {
-		m.source.Kind, m.window = string(connection.Kind), wire.DefaultWindow()
-	}
-	if info.ContextTokens > 0 {
-		m.window = info.ContextTokens
-	}
-	return m, nil
-}
-
-// encodings keeps each message as the wire format wrote it, so that a step never
-// encodes the whole history. Only the effect under way touches it.
-type encodings struct {
-	connection api.Connection
-	model      string
-	prefix     int64
-	messages   map[int64][]byte
-}
-
-func (c *encodings) cacheFor(request provider.Request, prefix int64) map[int64][]byte {
-	if c.messages == nil || c.connection != request.Connection || c.model != request.Model || c.prefix != prefix {
-		*c = encodings{connection: request.Connection, model: request.Model, prefix: prefix, messages: map[int64][]byte{}}
-	}
-	return c.messages
-}
-
-func (t *thread) modelEffect(head turn.Head, intent store.Intent) effect {
+func (t *thread) modelEffect(m *model, request provider.Request, head turn.Head) effect {
 	return func(ctx context.Context, f *flight) store.Receipt {
-		reply := t.ask(ctx, f, head, intent)
-		if reply.Outcome == transcript.OutcomeUnknown && t.engine.ctx.Err() != nil {
+		e := t.engine
+		f.settlement.Outcome = transcript.OutcomeUnknown
+		reply := t.ask(ctx, f, request, head)
+		f.settlement = e.price(ctx, m, reply)
+		switch {
+		case reply.Outcome == transcript.OutcomeUnknown && e.ctx.Err() != nil:
 			reply.Failure = cutOffReply().Failure
+		case e.learn(m, reply.Failure):
+			// The turn asks again at once, as a new attempt, without what the model lacks.
+			reply.Failure.Kind, reply.Failure.RetryAfter = transcript.FailureRefused, 1
 		}
 		return store.Receipt{Outcome: reply.Outcome, Reply: &reply}
 	}
 }
 
-func (t *thread) ask(ctx context.Context, f *flight, head turn.Head, intent store.Intent) transcript.Reply {
-	connection, err := t.engine.host.Connection(intent.Source.Connection)
-	if err != nil {
-		return broker.Rejected(err.Error())
-	}
-	request := provider.Request{Connection: connection, Model: intent.Source.Model, Window: intent.Window}
-	if intent.Kind == turn.IntentSummary {
-		setup, prompt := turn.SummaryRequest(head, intent.Intent)
-		request.Setup, request.Messages = setup, []transcript.Message{prompt}
+func (t *thread) ask(ctx context.Context, f *flight, request provider.Request, head turn.Head) transcript.Reply {
+	if f.intent.Kind == turn.IntentSummary {
+		setup, prompt := turn.SummaryRequest(head, f.intent.Intent)
+		request.Setup, request.Messages, request.Effort = setup, []transcript.Message{prompt}, ""
 		return t.engine.broker.Ask(ctx, f.ticket, request, func(provider.Piece) {})
 	}
-	request.Setup, request.Messages = head.Context.Setup, head.Context.Messages
 	request.Cache = t.encodings.cacheFor(request, head.Context.Prefix)
-	return t.engine.broker.Ask(ctx, f.ticket, request, func(piece provider.Piece) { t.stream(ctx, f, piece) })
+	request.Thread, request.Setup, request.Messages = t.id, head.Context.Setup, head.Context.Messages
+	reply := t.engine.broker.Ask(ctx, f.ticket, request, func(piece provider.Piece) { t.stream(ctx, f, piece) })
+	if reply.Usage != nil {
+		reply.Usage.Millis = f.meter.millis()
+	}
+	return reply
 }
 
+// encodings keeps each message as the wire format wrote it, so that a step never
+// encodes the whole history. Only the effect under way touches it.
+type encodings struct {
+	// target is the request without its content.
+	target   provider.Request
+	prefix   int64
+	messages map[int64][]byte
+}
+
+func (c *encodings) cacheFor(target provider.Request, prefix int64) map[int64][]byte {
+	if c.messages == nil || c.prefix != prefix || !reflect.DeepEqual(c.target, target) {
+		*c = encodings{target: target, prefix: prefix, messages: map[int64][]byte{}}
+	}
+	return c.messages
+}
+
+// rateMillis is how often the rate is published while only a tool call streams.
+const rateMillis = 500
+
 func (t *thread) stream(ctx context.Context, f *flight, piece provider.Piece) {
+	now := t.engine.now()
+	f.meter.add(piece, now)
+	if piece.Text == "" && piece.Reasoning == "" && now < max(f.published, f.meter.first)+rateMillis {
+		return
+	}
+	f.published = now
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if ctx.Err() != nil {
@@ -86,7 +108,7 @@ func (t *thread) stream(ctx context.Context, f *flight, piece provider.Piece) {
 	}
 	f.text.WriteString(piece.Text)
 	f.reasoning.WriteString(piece.Reasoning)
-	delta := api.Delta{Attempt: f.ticket.Attempt().Name, Index: f.deltas, Text: piece.Text, Reasoning: piece.Reasoning}
+	delta := api.Delta{Attempt: f.ticket.Attempt().Name, Index: f.deltas, Text: piece.Text, Reasoning: piece.Reasoning, Rate: f.meter.rate()}
 	f.deltas++
 	t.engine.events.emit(api.Event{Thread: t.id, Type: api.EventDelta, Delta: &delta})
 }

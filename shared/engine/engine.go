@@ -30,7 +30,9 @@ type Engine struct {
 	catalog   *catalog
 	events    *events
 	transfers *transfers
-	setup     transcript.Setup
+	pulls     pulls
+	// tools is every tool that this host offers.
+	tools []transcript.ToolSpec
 
 	// ctx ends when the engine closes.
 	ctx    context.Context
@@ -67,7 +69,7 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	e := &Engine{
 		ports:     ports,
 		broker:    broker.Broker{HTTP: ports.HTTP, App: ports.App, Clock: ports.Clock},
-		setup:     newSetup(ports.App),
+		tools:     offeredTools(ports.App),
 		recovered: make(chan struct{}),
 		threads:   map[string]*thread{},
 		building:  map[string]bool{},

@@ -23,6 +23,12 @@ type flight struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 
+	// entry is a model request's place in the ledger. Only the effect touches the other three.
+	entry      store.Entry
+	settlement store.Settlement
+	meter      meter
+	published  int64
+
 	// The thread's lock guards what the model has streamed so far.
 	text, reasoning strings.Builder
 	deltas          int64
@@ -60,6 +66,7 @@ func (t *thread) start(f *flight) {
 				return nil
 			})
 		}
+		t.engine.settleCharge(f)
 		close(f.done)
 		t.land(f, receipt)
 	})

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -13,6 +14,7 @@ func init() {
 	handle(api.MetaGet, (*Engine).meta)
 	handle(api.SettingsGet, (*Engine).settings)
 	handle(api.SettingsSet, (*Engine).setSettings)
+	handle(api.PresetsList, (*Engine).presets)
 	handle(api.ConnectionsPut, (*Engine).putConnection)
 	handle(api.ConnectionsGet, (*Engine).connection)
 	handle(api.ConnectionsList, (*Engine).connections)
@@ -24,7 +26,7 @@ func (e *Engine) meta(context.Context, api.Empty) (api.Meta, error) {
 	for _, kind := range wires.Kinds() {
 		meta.Capabilities = append(meta.Capabilities, "kind:"+string(kind))
 	}
-	for _, tool := range e.setup.Tools {
+	for _, tool := range e.tools {
 		meta.Capabilities = append(meta.Capabilities, "tool:"+tool.Name)
 	}
 	return meta, nil
@@ -43,7 +45,21 @@ func (e *Engine) setSettings(_ context.Context, change api.SettingsChange) (api.
 			return api.Settings{}, err
 		}
 	}
+	if change.Instructions != nil {
+		tidied, err := tidyInstructions("text of the instructions", *change.Instructions)
+		if change.Instructions = &tidied; err != nil {
+			return api.Settings{}, err
+		}
+	}
+	for _, limit := range []*float64{change.ThreadLimit, change.DayLimit} {
+		if err := checkDollars("limit", *cmp.Or(limit, new(0.0))); err != nil {
+			return api.Settings{}, err
+		}
+	}
 	return e.changeSettings(func(settings *api.Settings) {
+		assign(&settings.Instructions, change.Instructions)
+		assign(&settings.ThreadLimit, change.ThreadLimit)
+		assign(&settings.DayLimit, change.DayLimit)
 		assign(&settings.PageRead, change.PageRead)
 		assign(&settings.PageAct, change.PageAct)
 		assign(&settings.ResendUnknown, change.ResendUnknown)
@@ -72,6 +88,12 @@ func (e *Engine) changeSettings(change func(*api.Settings)) (api.Settings, error
 	return settings, err
 }
 
+func (e *Engine) presets(context.Context, api.Empty) (api.PresetList, error) {
+	return api.PresetList{Presets: api.Presets()}, nil
+}
+
+const mostStallSeconds = 24 * 60 * 60
+
 func (e *Engine) putConnection(_ context.Context, connection api.Connection) (api.Connection, error) {
 	if err := checkName("connection's id", connection.ID); err != nil {
 		return connection, err
@@ -80,6 +102,9 @@ func (e *Engine) putConnection(_ context.Context, connection api.Connection) (ap
 		if err := checkName("connection's name", connection.Name); err != nil {
 			return connection, err
 		}
+	}
+	if stall := connection.StallSeconds; stall < 0 || stall > mostStallSeconds {
+		return connection, api.Errorf(api.Invalid, "stallSeconds is %d; give 1 to %d, or leave it out.", stall, mostStallSeconds)
 	}
 	wire, err := wires.For(connection.Kind)
 	if err != nil {
@@ -92,6 +117,7 @@ func (e *Engine) putConnection(_ context.Context, connection api.Connection) (ap
 		return connection, err
 	}
 	e.events.emit(api.Event{Type: api.EventConnections})
+	e.showModels()
 	return connection, nil
 }
 
@@ -120,13 +146,4 @@ func (e *Engine) deleteConnection(_ context.Context, ref api.ConnectionRef) (api
 		e.events.emit(api.Event{Type: api.EventConnections})
 	}
 	return api.Empty{}, err
-}
-
-// checkModel tidies a model's name, and returns its connection.
-func (e *Engine) checkModel(ref *api.ModelRef) (api.Connection, error) {
-	ref.Model = strings.TrimSpace(ref.Model)
-	if err := checkName("model's name", ref.Model); err != nil {
-		return api.Connection{}, err
-	}
-	return e.host.Connection(ref.Connection)
 }

@@ -9,6 +9,7 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/bundle"
 	"bobbin/shared/internal/store"
+	"bobbin/shared/transcript"
 )
 
 func init() {
@@ -42,7 +43,8 @@ func (e *Engine) restore(ctx context.Context, from *bundle.Bundle) (api.Thread, 
 		return api.Thread{}, err
 	}
 	info, now := head.Info, e.now()
-	info.Created = min(max(info.Created, 0), now)
+	// A limit of the thread's own could exceed the user's, and a bundle carries no authority.
+	info.Created, info.SpendLimit, info.Prompt = min(max(info.Created, 0), now), 0, transcript.Clip(info.Prompt, api.MaxNameBytes)
 	if err := cmp.Or(tidyInfo(&info), checkName("connection's id", info.Connection)); err != nil {
 		return api.Thread{}, err
 	}
@@ -59,7 +61,7 @@ func (e *Engine) forkThread(ctx context.Context, params api.ForkParams) (api.Thr
 		return api.Thread{}, e.forkFailed(params.Thread, err)
 	}
 	info, now := snapshot.Head.Info, e.now()
-	info.Title, info.Pinned, info.Created = cmp.Or(oneLine(params.Title), info.Title), false, now
+	info.Title, info.Pinned, info.Created, info.SpendLimit = cmp.Or(oneLine(params.Title), info.Title), false, now, 0
 	if err := tidyInfo(&info); err != nil {
 		return api.Thread{}, err
 	}

@@ -25,8 +25,9 @@ func (e *Engine) createThread(_ context.Context, params api.CreateParams) (api.T
 	info := store.Info{
 		Title: params.Title, Connection: params.Connection, Model: params.Model,
 		ContextTokens: params.ContextTokens, Created: now, Updated: now,
+		Effort: params.Effort, Prompt: params.Prompt, SpendLimit: params.SpendLimit,
 	}
-	if err := tidyInfo(&info); err != nil {
+	if err := cmp.Or(tidyInfo(&info), e.checkPrompt(info.Prompt)); err != nil {
 		return api.Thread{}, err
 	}
 	if _, err := e.host.Connection(info.Connection); err != nil {
@@ -35,20 +36,20 @@ func (e *Engine) createThread(_ context.Context, params api.CreateParams) (api.T
 	return e.build(info, nil)
 }
 
-const leastWindow, mostWindow = 2048, 100_000_000
-
 // tidyInfo trims what people type, and refuses what a thread cannot work with.
 func tidyInfo(info *store.Info) error {
 	info.Title, info.Model = oneLine(info.Title), strings.TrimSpace(info.Model)
-	if tokens := info.ContextTokens; tokens != 0 && (tokens < leastWindow || tokens > mostWindow) {
-		return api.Errorf(api.Invalid, "A context of %d tokens cannot work; give contextTokens from %d to %d.", tokens, leastWindow, mostWindow)
+	switch info.Effort {
+	case "", api.EffortLow, api.EffortMedium, api.EffortHigh:
+	default:
+		return api.Errorf(api.Invalid, "The effort %.40q is not known; use low, medium or high.", info.Effort)
 	}
 	if info.Title != "" {
 		if err := checkName("title", info.Title); err != nil {
 			return err
 		}
 	}
-	return checkName("model's name", info.Model)
+	return cmp.Or(checkName("model's name", info.Model), checkWindow(info.ContextTokens), checkDollars("limit", info.SpendLimit))
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -81,12 +82,21 @@ func (e *Engine) updateThread(_ context.Context, params api.UpdateParams) (api.T
 			return api.Thread{}, err
 		}
 	}
+	if err := e.checkPrompt(*cmp.Or(params.Prompt, new(""))); err != nil {
+		return api.Thread{}, err
+	}
 	return e.changeThread(params.Thread, func(c *change) error {
 		info := &c.At.Info
+		connection, model := cmp.Or(params.Connection, info.Connection), cmp.Or(strings.TrimSpace(params.Model), info.Model)
+		if connection != info.Connection || model != info.Model {
+			info.Connection, info.Model, info.ContextTokens = connection, model, 0
+		}
 		assign(&info.Title, params.Title)
 		assign(&info.Pinned, params.Pinned)
 		assign(&info.ContextTokens, params.ContextTokens)
-		info.Connection, info.Model = cmp.Or(params.Connection, info.Connection), cmp.Or(params.Model, info.Model)
+		assign(&info.Effort, params.Effort)
+		assign(&info.Prompt, params.Prompt)
+		assign(&info.SpendLimit, params.SpendLimit)
 		c.model = nil
 		return tidyInfo(info)
 	})

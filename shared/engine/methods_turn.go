@@ -33,7 +33,7 @@ func (e *Engine) edit(_ context.Context, params api.EditParams) (api.Thread, err
 		if message.Role != transcript.RoleUser {
 			return api.Errorf(api.Invalid, "Message %d is not one of the user's, so it cannot be edited.", message.ID)
 		}
-		return c.rewindBefore(message.Revision)
+		return c.rewindKeeping(message.Revision, params.Files)
 	})
 }
 
@@ -61,8 +61,11 @@ func (e *Engine) sendAfter(params api.SendParams, prepare func(*change) error) (
 		if err := c.checkRoom(); err != nil {
 			return err
 		}
+		if err := attach(&message, c.Files(), params.Files); err != nil {
+			return err
+		}
 		if c.At.Info.Title == "" {
-			c.At.Info.Title = excerpt(params.Text, titleBytes)
+			c.At.Info.Title = excerpt(message.Label(), titleBytes)
 		}
 		if err := c.Enqueue(message); err != nil || running {
 			return err
@@ -83,7 +86,9 @@ func (e *Engine) userMessage(params api.SendParams) (transcript.Message, error) 
 	switch {
 	case len(params.Text) > api.MaxPromptBytes:
 		return transcript.Message{}, api.Errorf(api.Limit, "The message is longer than %d MiB. Save it as a file of the thread, and ask about that.", api.MaxPromptBytes>>20)
-	case strings.TrimSpace(params.Text) == "":
+	case len(params.Files) > api.MaxAttachments:
+		return transcript.Message{}, api.Errorf(api.Limit, "The message has %d files; the limit is %d.", len(params.Files), api.MaxAttachments)
+	case strings.TrimSpace(params.Text) == "" && len(params.Files) == 0:
 		return transcript.Message{}, api.Errorf(api.Invalid, "The message is empty.")
 	case params.RequestID != "":
 		if err := checkName("requestId", params.RequestID); err != nil {
@@ -91,7 +96,10 @@ func (e *Engine) userMessage(params api.SendParams) (transcript.Message, error) 
 		}
 	}
 	now := e.ports.Clock.Now()
-	message := transcript.Message{Role: transcript.RoleUser, Time: now.UnixMilli(), Blocks: transcript.TextBlocks(params.Text)}
+	message := transcript.Message{Role: transcript.RoleUser, Time: now.UnixMilli()}
+	if strings.TrimSpace(params.Text) != "" {
+		message.Blocks = transcript.TextBlocks(params.Text)
+	}
 	var told *transcript.Tab
 	if tab := params.Tab; tab != nil {
 		message.Tab = &transcript.Tab{ID: tab.ID, URL: transcript.Clip(tab.URL, 4*api.MaxNameBytes), Title: transcript.Clip(tab.Title, api.MaxNameBytes)}
@@ -181,33 +189,36 @@ func (e *Engine) takeBack(_ context.Context, params api.TakeBackParams) (taken a
 	taken.Thread, err = e.changeThread(params.Thread, func(c *change) error {
 		if params.Queued != 0 || c.At.Queued > 0 {
 			message, err := c.Withdraw(params.Queued)
-			taken.Text = message.Text()
+			taken.Text, taken.Files = message.Text(), message.Files
 			return err
 		}
-		taken.Text, err = c.takeBackTurn()
+		taken.Text, taken.Files, err = c.takeBackTurn()
 		return err
 	})
 	return taken, err
 }
 
-func (c *change) takeBackTurn() (string, error) {
+func (c *change) takeBackTurn() (text string, files []string, err error) {
 	first := c.At.State.First
 	if first == 0 {
-		return "", api.Errorf(api.Conflict, "There is nothing to take back: no message is queued, and no turn is unfinished. Rewind or edit instead.")
+		return "", nil, api.Errorf(api.Conflict, "There is nothing to take back: no message is queued, and no turn is unfinished. Rewind or edit instead.")
 	}
-	var texts []string
 	var revision int64
 	for message, err := range c.Backward(c.At.Tip) {
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
 		if message.ID < first {
 			break
 		}
-		if message.Role == transcript.RoleUser {
-			texts, revision = append(texts, message.Text()), message.Revision
+		if message.Role != transcript.RoleUser {
+			continue
 		}
+		if text != "" && message.Text() != "" {
+			text = "\n\n" + text
+		}
+		later := slices.DeleteFunc(files, func(path string) bool { return slices.Contains(message.Files, path) })
+		text, files, revision = message.Text()+text, slices.Concat(message.Files, later), message.Revision
 	}
-	slices.Reverse(texts)
-	return strings.Join(texts, "\n\n"), c.rewindBefore(revision)
+	return text, files, c.rewindKeeping(revision, files)
 }

@@ -124,6 +124,9 @@ func (t *thread) load() error {
 		return errors.Join(t.engine.catalog.noteUnreadable(t.id, err), opened.Close())
 	}
 	t.engine.catalog.note(t.shown.ThreadSummary)
+	if at, err := opened.Position(); err == nil {
+		_ = t.engine.host.Reconcile(t.id, at.LastAttempt) // Should this fail, the thread's next request does it.
+	}
 	if unfinished {
 		_ = t.change(nil) // A failure is published as the thread's problem, and reading still works.
 	}

@@ -23,7 +23,9 @@ func (t *thread) view() (api.Thread, error) {
 			ID: t.id, Title: info.Title, Head: at.Head, Status: api.Status(state.Status),
 			Connection: info.Connection, Model: info.Model, Pinned: info.Pinned, Created: info.Created, Updated: info.Updated,
 		},
-		ContextTokens: model.window, Reason: state.Reason, Question: state.Question, Undo: at.Undo,
+		Reason: state.Reason, Cause: state.Cause, Question: state.Question, Undo: at.Undo,
+		ContextTokens: model.ContextTokens, ContextUsed: state.Used, Lacks: model.Lacks,
+		Effort: info.Effort, Prompt: info.Prompt, SpendLimit: info.SpendLimit,
 	}
 	if unknown := state.Unknown; unknown != nil {
 		view.Unknown = &api.UnknownStep{Attempt: unknown.Attempt, Tool: unknown.Tool}

@@ -24,7 +24,7 @@ func connectionIsTidiedListedAndTested(t *trial) {
 		want := api.Connection{ID: uniqueWord(), Kind: kind, BaseURL: origin + map[api.ConnectionKind]string{api.KindChat: "/v1"}[kind]}
 		same(t, "the connection", do(t, api.ConnectionsPut, api.Connection{ID: want.ID, Kind: kind, BaseURL: " " + origin + "/v1/\n"}), want)
 		same(t, "it is listed", slices.Contains(do(t, api.ConnectionsList, api.Empty{}).Connections, want), true)
-		same(t, "the models", do(t, api.ModelsList, api.ConnectionRef{Connection: want.ID}).Models, []api.Model{{ID: "large"}, {ID: "small"}})
+		same(t, "the models", do(t, api.ModelsList, api.ModelsParams{Connection: want.ID}).Models, []api.Model{{ID: "large"}, {ID: "small"}})
 		do(t, api.ConnectionsTest, api.ModelRef{Connection: want.ID, Model: "small"})
 		refuse(t, api.Invalid, api.ConnectionsTest, api.ModelRef{Connection: want.ID, Model: "huge"}, `does not have the model "huge"`)
 	})
@@ -44,7 +44,7 @@ func wrongURLIsNamed(t *trial) {
 	connection := t.connect(api.KindChat, NewModel(echo))
 	connection.BaseURL = strings.Replace(connection.BaseURL, "/v1", "/wrong/v1", 1)
 	s := t.threadAt(do(t, api.ConnectionsPut, connection), nil, 0)
-	refuse(t, api.Invalid, api.ModelsList, api.ConnectionRef{Connection: connection.ID}, connection.BaseURL, "404")
+	refuse(t, api.Invalid, api.ModelsList, api.ModelsParams{Connection: connection.ID}, connection.BaseURL, "404")
 	s.send("Kept.")
 	t.wantText(s.settle(api.StatusFailed).Reason, connection.BaseURL, "404", "URL")
 	s.mend(connection)

@@ -93,6 +93,14 @@ func (m Message) Text() string {
 	return strings.Join(parts, "\n\n")
 }
 
+// Label is the message's text, or else the names of its files.
+func (m Message) Label() string {
+	if text := m.Text(); text != "" {
+		return text
+	}
+	return strings.Join(m.Files, ", ")
+}
+
 // Prompt is the text that a model is sent for a user's message or a summary.
 func (m Message) Prompt() string {
 	switch {

@@ -16,10 +16,34 @@ export interface Methods {
   "connections.list": { params: Empty; result: ConnectionList };
   /** Forgets a connection; the host forgets its key. Its threads stay. */
   "connections.delete": { params: ConnectionRef; result: Empty };
-  /** Sends the model one very short request. The error says what is wrong. */
-  "connections.test": { params: ModelRef; result: Empty };
-  /** Asks a connection's server for its models. */
-  "models.list": { params: ConnectionRef; result: ModelList };
+  /** Sends the model a very short request, and finds out again what it lacks. The error says what is wrong. */
+  "connections.test": { params: ModelRef; result: ModelDetail };
+  /** Lists the well-known model servers. */
+  "presets.list": { params: Empty; result: PresetList };
+  /** Looks for model servers on this machine, for up to three seconds. It sends no key. */
+  "servers.find": { params: FindParams; result: ServerList };
+  /** Asks a connection's server for its models, and returns a page of them by id. */
+  "models.list": { params: ModelsParams; result: ModelList };
+  /** Returns all that is known of a model. */
+  "models.get": { params: ModelParams; result: ModelDetail };
+  /** Replaces a model's override. A field that is left out is no longer overridden. */
+  "models.set": { params: OverrideParams; result: ModelDetail };
+  /** Has Ollama download a model, unless it already is. Events of the type `pull` follow. */
+  "pulls.start": { params: ModelRef; result: Pull };
+  /** Ends a download, and takes it off the list. */
+  "pulls.cancel": { params: ModelRef; result: Empty };
+  /** Lists the downloads since the engine started. */
+  "pulls.list": { params: Empty; result: PullList };
+  /** Saves a system prompt. Threads that name it use the new text from their next request. */
+  "prompts.put": { params: Prompt; result: Prompt };
+  /** Lists the saved prompts. */
+  "prompts.list": { params: Empty; result: PromptList };
+  /** Deletes a prompt. Threads that name it go on without it. */
+  "prompts.delete": { params: PromptRef; result: Empty };
+  /** Totals the tokens and cost of model requests. */
+  "spend.get": { params: SpendParams; result: SpendReport };
+  /** Lists model requests with their cost, newest first. */
+  "spend.list": { params: LedgerParams; result: LedgerPage };
   /** Saves a connection's key, for the origin that the connection has now. */
   "keys.put": { params: KeyParams; result: Empty };
   /** Forgets a connection's key. */
@@ -111,12 +135,18 @@ export const limits: Readonly<Limits> = {
   objectBytes: 17179869184,
   workspaceBytes: 2147483648,
   rangeBytes: 4194304,
+  uploadBytes: 34359738368,
+  transfers: 64,
   jsonDepth: 200,
   pageSeconds: 28,
   pathBytes: 1024,
   nameBytes: 512,
   calls: 1024,
   refusalWaits: 5,
+  attachments: 16,
+  imagePixels: 50000000,
+  instructionBytes: 32768,
+  dollars: 1000000,
 };
 
 /** Activity is the step that a running thread is at. */
@@ -169,6 +199,7 @@ export interface ApiEvent {
   message?: Message;
   delta?: Delta;
   settings?: Settings;
+  pull?: Pull;
   vault?: Vault;
 }
 
@@ -242,8 +273,12 @@ export interface CreateParams {
   connection: string;
   model: string;
   title?: string;
-  /** The model's window, at least 2,048. The default depends on the connection's kind. */
+  /** The model's window, at least 2,048. By default, what models.get says. */
   contextTokens?: number;
+  effort?: Effort;
+  /** The id of a saved prompt. */
+  prompt?: string;
+  spendLimit?: number;
 }
 
 /** DeleteParams are the params of files.delete. */
@@ -259,6 +294,8 @@ export interface Delta {
   index: number;
   text?: string;
   reasoning?: string;
+  /** Tokens a second so far, estimated from the bytes. While a tool call streams, a delta holds only this. */
+  rate?: number;
 }
 
 /** Download is a stream to fetch with transfers.read. */
@@ -274,6 +311,9 @@ export interface EditParams extends SendParams {
   message: number;
 }
 
+/** Effort is how much a model reasons before it answers. */
+export type Effort = "low" | "medium" | "high";
+
 /** Empty is the params or result of a method that has none. */
 export type Empty = Record<string, never>;
 
@@ -281,7 +321,7 @@ export type Empty = Record<string, never>;
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "deleted" | "settings" | "connections" | "vault";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault";
 
 /** ExportFormat is what threads.export writes. */
 export type ExportFormat = "bundle" | "markdown";
@@ -292,6 +332,9 @@ export interface ExportParams {
   /** bundle by default. */
   format?: ExportFormat;
 }
+
+/** FailureKind decides what a turn does about a failure. */
+export type FailureKind = "refused" | "overflow" | "key" | "locked" | "spend" | "unreachable" | "rejected";
 
 /** Feature is something that a model or its server may lack. */
 export type Feature = "tools" | "vision" | "reasoning" | "streaming";
@@ -327,6 +370,12 @@ export interface FilesParams {
   after?: string;
   /** 1,000 by default, 10,000 at most. */
   limit?: number;
+}
+
+/** FindParams are the params of servers.find. */
+export interface FindParams {
+  /** Up to 16, on this machine or its own network. Those of the local presets by default. */
+  addresses?: string[];
 }
 
 /** Finding is one fault that storage.check found. */
@@ -383,6 +432,36 @@ export interface KeyParams {
   key: string;
 }
 
+/** LedgerEntry is one model request. */
+export interface LedgerEntry extends ModelRef {
+  id: number;
+  attempt: string;
+  thread?: string;
+  /** Unix milliseconds. */
+  time: number;
+  /** Absent while it is under way. */
+  outcome?: Outcome;
+  usage?: TokenUsage;
+  /** Absent when unknown. */
+  cost?: number;
+  /** What it was expected to cost. Absent when the price is unknown. */
+  estimate?: number;
+}
+
+/** LedgerPage is the result of spend.list. */
+export interface LedgerPage {
+  entries: LedgerEntry[];
+  more: boolean;
+}
+
+/** LedgerParams are the params of spend.list. */
+export interface LedgerParams extends SpendFilter {
+  /** An entry's id: returns the older ones. */
+  before?: number;
+  /** 100 by default, 1,000 at most. */
+  limit?: number;
+}
+
 /** Limits reports the limits through meta.get. */
 export interface Limits {
   /** One model request, reply or tool result. */
@@ -407,6 +486,10 @@ export interface Limits {
   workspaceBytes: number;
   /** One range of a file or bundle in the API. */
   rangeBytes: number;
+  /** One upload, and so one bundle to import. */
+  uploadBytes: number;
+  /** Uploads and unfinished downloads that are open at once. */
+  transfers: number;
   /** Nesting of any JSON. */
   jsonDepth: number;
   /** One page tool call, not counting the wait for an answer. */
@@ -419,6 +502,14 @@ export interface Limits {
   calls: number;
   /** Waits after a provider's refusals of one request. */
   refusalWaits: number;
+  /** Files attached to one message. */
+  attachments: number;
+  /** One image, before it is scaled down for a model. */
+  imagePixels: number;
+  /** A saved prompt, or the standing instructions. */
+  instructionBytes: number;
+  /** A limit on spend, or a price, in US dollars. */
+  dollars: number;
 }
 
 /** Line is a head that a rewind left behind. */
@@ -434,6 +525,16 @@ export interface Line {
 /** LineList is the result of threads.lines. */
 export interface LineList {
   lines: Line[];
+}
+
+/** LocalServer is a model server that answered. */
+export interface LocalServer {
+  /** Such as Ollama or llama.cpp. */
+  name: string;
+  kind: ConnectionKind;
+  baseUrl: string;
+  /** How many it has. */
+  models: number;
 }
 
 /** Message is one entry of a transcript. */
@@ -500,6 +601,13 @@ export interface Model extends Traits {
   name?: string;
 }
 
+/** ModelDetail is a model with all that is known of it, its override included. */
+export interface ModelDetail extends Model {
+  override: ModelOverride;
+  /** Nothing gives its context size, so contextTokens is the default of the connection's kind. */
+  assumed?: boolean;
+}
+
 /** ModelList is the result of models.list. */
 export interface ModelList {
   models: Model[];
@@ -507,10 +615,36 @@ export interface ModelList {
   total: number;
 }
 
+/** ModelOverride is what the user says of a model, whatever the server or the catalog says. */
+export interface ModelOverride {
+  contextTokens?: number;
+  price?: Price;
+}
+
+/** ModelParams are the params of models.get. */
+export interface ModelParams extends ModelRef {
+  /** Ask the server nothing. */
+  cached?: boolean;
+}
+
 /** ModelRef names a model of a connection. */
 export interface ModelRef {
   connection: string;
   model: string;
+}
+
+/** ModelsParams are the params of models.list. */
+export interface ModelsParams {
+  connection: string;
+  /** Words that must all occur in the id or the name. */
+  query?: string;
+  offset?: number;
+  /** 100 by default, 1,000 at most. */
+  limit?: number;
+  /** Use the list that the server last gave, if there is one. */
+  cached?: boolean;
+  /** Put the free models that can call tools first. */
+  freeFirst?: boolean;
 }
 
 /** NewPassphraseParams are the params of vault.setPassphrase. */
@@ -524,6 +658,9 @@ export interface NewPassphraseParams {
 /** Outcome is how an effect or a tool call ended. */
 export type Outcome = "ok" | "error" | "denied" | "stopped" | "unknown" | "question" | "unsent";
 
+/** OverrideParams are the params of models.set. */
+export type OverrideParams = Record<string, never>;
+
 /** Page is a web page that a tool has seen. */
 export interface Page {
   url: string;
@@ -533,6 +670,29 @@ export interface Page {
 /** PassphraseParams prove that the caller knows the passphrase. */
 export interface PassphraseParams {
   passphrase: string;
+}
+
+/** Preset is a well-known model server. */
+export interface Preset {
+  id: string;
+  name: string;
+  kind: ConnectionKind;
+  baseUrl: string;
+  /** It runs on the user's machine, and needs no key. */
+  local?: boolean;
+  /** It hands out a key by PKCE. */
+  signIn?: boolean;
+  /** Where to make a key, or to get a local server. */
+  helpUrl: string;
+  /** The environment variables in which the companion looks for a key to this origin. */
+  keyVariables?: string[];
+  /** Models to pull that can call tools. */
+  suggestions?: Suggestion[];
+}
+
+/** PresetList is the result of presets.list. */
+export interface PresetList {
+  presets: Preset[];
 }
 
 /** Price is what a model costs. */
@@ -547,6 +707,24 @@ export interface PriceTier extends Rates {
   above: number;
 }
 
+/** Prompt is a saved system prompt. A thread that names it adds its text to Bobbin's own. */
+export interface Prompt {
+  /** Left out, a new prompt is made. */
+  id?: string;
+  name: string;
+  text: string;
+}
+
+/** PromptList is the result of prompts.list. */
+export interface PromptList {
+  prompts: Prompt[];
+}
+
+/** PromptRef names a prompt. */
+export interface PromptRef {
+  prompt: string;
+}
+
 /** PruneParams are the params of threads.prune. */
 export interface PruneParams {
   thread: string;
@@ -558,6 +736,23 @@ export interface PruneParams {
 export interface Pruned {
   /** Bytes given back. */
   freed: number;
+}
+
+/** Pull is a model's download by Ollama. */
+export interface Pull extends ModelRef {
+  /** What the server says that it is doing. */
+  status: string;
+  /** Bytes, over all the parts seen so far. */
+  completed: number;
+  total: number;
+  /** It has ended, with error unless the model is there. */
+  done: boolean;
+  error?: ApiError;
+}
+
+/** PullList is the result of pulls.list. */
+export interface PullList {
+  pulls: Pull[];
 }
 
 /** Question is what a waiting thread asks the user. */
@@ -668,6 +863,13 @@ export interface SendParams {
   requestId?: string;
   /** The tab that the message is about. The model learns its title and URL only if pageRead is on. */
   tab?: Tab;
+  /** Workspace files to attach, from files.write. The model is told their paths, and shown the PNG, JPEG, GIF and WebP images. With files, text may be empty. */
+  files?: string[];
+}
+
+/** ServerList is the result of servers.find. */
+export interface ServerList {
+  servers: LocalServer[];
 }
 
 /** Settings hold for every thread. */
@@ -681,6 +883,12 @@ export interface Settings {
   resendUnknown: boolean;
   /** What the panel starts new threads with. */
   defaultModel?: ModelRef;
+  /** Standing instructions, added to every thread's system prompt. */
+  instructions?: string;
+  /** The most that one thread may spend, in US dollars. Absent for no limit. */
+  threadLimit?: number;
+  /** The most that all threads may spend in a day. */
+  dayLimit?: number;
 }
 
 /** SettingsChange holds the settings to change. */
@@ -690,6 +898,11 @@ export interface SettingsChange {
   approval?: Approval;
   resendUnknown?: boolean;
   defaultModel?: ModelRef;
+  instructions?: string;
+  /** 0 removes the limit. */
+  threadLimit?: number;
+  /** 0 removes the limit. */
+  dayLimit?: number;
 }
 
 /** Setup is the fixed prefix of a thread's model requests. It is stored in the thread so that a new build cannot change bytes that a provider has cached or signed. */
@@ -705,8 +918,64 @@ export interface Source {
   model: string;
 }
 
+/** Spend is a total over model requests. Money is in US dollars. */
+export interface Spend {
+  requests: number;
+  /** Tokens, cached ones included. */
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  /** Of the requests whose cost is known. */
+  cost: number;
+  /** Requests whose cost is not known, for want of an outcome, usage or a price. They are not in cost. */
+  unknown: number;
+  /** Requests under way. */
+  open: number;
+  /** What a limit counts, beside cost, for the unknown and open requests. */
+  estimated: number;
+}
+
+/** SpendFilter picks entries of the ledger. */
+export interface SpendFilter {
+  thread?: string;
+  /** Only today and the days before it, this many in all, up to 366. Every day by default. */
+  days?: number;
+}
+
+/** SpendGroup is the total of one day, thread or model. */
+export interface SpendGroup extends Spend {
+  /** Such as 2026-12-25, in the host's time zone. */
+  day?: string;
+  /** It may have been deleted. Absent for tests of connections. */
+  thread?: string;
+  connection?: string;
+  model?: string;
+}
+
+/** SpendGrouping is what spend is totalled by. */
+export type SpendGrouping = "day" | "thread" | "model";
+
+/** SpendParams are the params of spend.get. */
+export interface SpendParams extends SpendFilter {
+  by?: SpendGrouping;
+}
+
+/** SpendReport is the result of spend.get. */
+export interface SpendReport {
+  total: Spend;
+  /** Days in order, with the empty ones if days is given; threads and models by falling cost. */
+  groups: SpendGroup[];
+}
+
 /** Status is what a thread is doing. */
 export type Status = "idle" | "running" | "waiting" | "stopped" | "interrupted" | "failed" | "moved";
+
+/** Suggestion is a model that a new user may want to pull. */
+export interface Suggestion {
+  model: string;
+  note: string;
+}
 
 /** Summary says what a summary message replaces, and what it keeps word for word. */
 export interface Summary {
@@ -737,6 +1006,8 @@ export interface TakeBackParams {
 export interface TakenBack {
   /** The message, or all the user's messages of the rewound turn. */
   text: string;
+  /** The files that were attached. They are still in the workspace. */
+  files?: string[];
   thread: Thread;
 }
 
@@ -756,6 +1027,18 @@ export interface Thread extends ThreadSummary {
   queue: QueuedMessage[];
   /** Until the head moves on after a rewind: the revision that undoes it. */
   undo?: number;
+  /** The kind of failure behind reason, if a model request is what failed. */
+  cause?: FailureKind;
+  /** Tokens: the provider's last count, plus an estimate for what came since. */
+  contextUsed: number;
+  /** What the model is known not to do. */
+  lacks?: Feature[];
+  /** Absent for the model's own default. */
+  effort?: Effort;
+  /** The id of its saved prompt. */
+  prompt?: string;
+  /** Its own limit in US dollars, in place of the setting threadLimit. */
+  spendLimit?: number;
 }
 
 /** ThreadList is the result of threads.list. */
@@ -876,8 +1159,14 @@ export interface UpdateParams {
   pinned?: boolean;
   connection?: string;
   model?: string;
-  /** 0 brings back the default. */
+  /** 0 brings back the default, as a change of model does. */
   contextTokens?: number;
+  /** Empty brings back the model's default. */
+  effort?: Effort;
+  /** Empty for none. */
+  prompt?: string;
+  /** 0 brings back the setting. */
+  spendLimit?: number;
 }
 
 /** Upload is the result of transfers.write. */

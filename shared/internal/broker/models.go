@@ -45,9 +45,6 @@ func (b Broker) Describe(ctx context.Context, connection api.Connection, model s
 
 // Pull has Ollama download a model. The reports never set Done: the result says how it ended.
 func (b Broker) Pull(ctx context.Context, connection api.Connection, model string, progress func(api.Pull)) error {
-	if connection.Kind != api.KindOllama {
-		return api.Errorf(api.Invalid, "Only a connection of the kind ollama can download a model, and %q is of the kind %s.", connection.ID, connection.Kind)
-	}
 	return ollama.Pull(b.server(ctx, connection), model, progress)
 }
 

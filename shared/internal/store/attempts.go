@@ -47,9 +47,15 @@ func (tx *Tx) ReserveStep(parent Attempt, call Intent, key string) (*Ticket, err
 // stepPrefix names a tool call, so that every try at it finds the steps of the earlier ones.
 func stepPrefix(call Intent) string { return fmt.Sprintf("%d/%d/", call.Reply, call.Call) }
 
-func (tx *Tx) reserve(attempt Attempt) (*Ticket, error) {
-	attempt.ID, attempt.Epoch, attempt.Time = tx.At.LastAttempt+1, tx.At.Epoch, tx.Now
-	attempt.Name = fmt.Sprintf("%s-%d-%d", tx.id, attempt.Epoch, attempt.ID)
+// NextAttempt is the attempt that Reserve will make, less its intent.
+func (tx *Tx) NextAttempt() Attempt {
+	id, epoch := tx.At.LastAttempt+1, tx.At.Epoch
+	return Attempt{ID: id, Name: fmt.Sprintf("%s-%d-%d", tx.id, epoch, id), Epoch: epoch, Time: tx.Now}
+}
+
+func (tx *Tx) reserve(of Attempt) (*Ticket, error) {
+	attempt := tx.NextAttempt()
+	attempt.Intent, attempt.Parent, attempt.Step = of.Intent, of.Parent, of.Step
 	ticket := &Ticket{attempt: attempt}
 	tx.tickets = append(tx.tickets, ticket)
 	return ticket, tx.insertAttempt(attempt)

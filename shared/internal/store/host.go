@@ -7,7 +7,6 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/sqlitedb"
-	"bobbin/shared/transcript"
 )
 
 // HostFile is the name of the host store.
@@ -20,6 +19,8 @@ const DamagedHostPrefix = "host-damaged-"
 type Host struct {
 	mu sync.Mutex
 	db *sqlitedb.DB
+	// open holds the ledger's entries that are under way, each with its settlement once that waits to be stored.
+	open map[Entry]*Settlement
 }
 
 // OpenHost opens the host store, or makes it. A damaged one is set aside and a
@@ -39,11 +40,14 @@ func OpenHost(disk port.Disk, now int64) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{db: db}, nil
+	return &Host{db: db, open: map[Entry]*Settlement{}}, nil
 }
 
 // Close closes the store.
-func (h *Host) Close() error { return h.read(h.db.Close) }
+func (h *Host) Close() error {
+	h.storeSettlements()
+	return h.read(h.db.Close)
+}
 
 // Check verifies every page of the store.
 func (h *Host) Check() error { return h.read(h.db.Check) }
@@ -96,11 +100,16 @@ func (h *Host) Connection(id string) (connection api.Connection, err error) {
 	err = h.read(func() error {
 		found, err := h.db.Get("SELECT body FROM connections WHERE id = ?", []any{id}, asJSON(&connection))
 		if err == nil && !found {
-			return api.Errorf(api.NotFound, "There is no connection %.80q. Add it, or choose another model.", id)
+			return NoSuchConnection(id)
 		}
 		return err
 	})
 	return connection, err
+}
+
+// NoSuchConnection is the error for a connection that does not exist.
+func NoSuchConnection(id string) error {
+	return api.Errorf(api.NotFound, "There is no connection %.80q. Add it, or choose another model.", id)
 }
 
 // Connections lists the connections, oldest first.
@@ -115,14 +124,28 @@ func (h *Host) Connections() ([]api.Connection, error) {
 	return connections, err
 }
 
-// PutConnection adds or replaces a connection.
+// PutConnection adds or replaces a connection. What another server said of its models is forgotten.
 func (h *Host) PutConnection(connection api.Connection) error {
-	return h.exec("INSERT INTO connections VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body", connection.ID, asJSON(connection))
+	return h.write(func() error {
+		same, err := h.pointsAt(connection)
+		if err == nil && !same {
+			err = h.db.Exec("UPDATE models SET listed = NULL, described = NULL, lacks = NULL WHERE connection = ?", connection.ID)
+		}
+		if err != nil {
+			return err
+		}
+		return h.db.Exec("INSERT INTO connections VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body", connection.ID, asJSON(connection))
+	})
 }
 
-// DeleteConnection removes a connection, if it exists.
+// DeleteConnection removes a connection, if it exists, with what is known of its models.
 func (h *Host) DeleteConnection(id string) error {
-	return h.exec("DELETE FROM connections WHERE id = ?", id)
+	return h.write(func() error {
+		if err := h.db.Exec("DELETE FROM models WHERE connection = ?", id); err != nil {
+			return err
+		}
+		return h.db.Exec("DELETE FROM connections WHERE id = ?", id)
+	})
 }
 
 // Work is why start-up must look at a thread.
@@ -158,20 +181,4 @@ func (h *Host) Work() (map[string]Work, error) {
 		})
 	})
 	return listed, err
-}
-
-// ReserveProbe records the attempt of a model request that belongs to no thread.
-func (h *Host) ReserveProbe(name string, now int64, source transcript.Source) (*Ticket, error) {
-	if err := h.exec("INSERT INTO probes VALUES (?, ?, ?, NULL)", name, now, asJSON(source)); err != nil {
-		return nil, err
-	}
-	ticket := &Ticket{attempt: Attempt{Name: name, Time: now}}
-	ticket.valid.Store(true)
-	return ticket, nil
-}
-
-// SettleProbe stores a probe's receipt.
-func (h *Host) SettleProbe(name string, reply transcript.Reply) error {
-	reply.Blocks = nil
-	return h.exec("UPDATE probes SET receipt = ? WHERE name = ?", asJSON(reply), name)
 }

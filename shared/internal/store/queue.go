@@ -13,7 +13,7 @@ func (tx *Tx) Enqueue(message transcript.Message) error {
 	at := tx.At
 	at.LastQueued++
 	at.Queued++
-	return tx.db.Exec("INSERT INTO queue VALUES (?, ?, ?)", at.LastQueued, transcript.Clip(message.Text(), previewBytes), asJSON(message))
+	return tx.db.Exec("INSERT INTO queue VALUES (?, ?, ?)", at.LastQueued, transcript.Clip(message.Label(), previewBytes), asJSON(message))
 }
 
 // Queue lists the queued messages, oldest first.

@@ -30,6 +30,10 @@ type Info struct {
 	ContextTokens int64  `json:"contextTokens,omitempty"`
 	Created       int64  `json:"created"`
 	Updated       int64  `json:"updated"`
+
+	Effort     api.Effort `json:"effort,omitempty"`
+	Prompt     string     `json:"prompt,omitempty"`
+	SpendLimit float64    `json:"spendLimit,omitempty"`
 }
 
 // Position is where a thread stands.

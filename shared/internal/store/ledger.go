@@ -1,0 +1,157 @@
+package store
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"bobbin/shared/api"
+	"bobbin/shared/transcript"
+)
+
+// Charge is a model request that is about to be made.
+type Charge struct {
+	api.ModelRef
+	// Thread is empty for a test of a connection.
+	Thread  string
+	Attempt Attempt
+	// Time is in the zone whose days the ledger counts.
+	Time time.Time
+	// Estimate is in US dollars, and nil when the price is unknown.
+	Estimate *float64
+}
+
+// Counted is what the limits count, in US dollars: each request at its cost, or else at its estimate.
+type Counted struct{ Thread, Day float64 }
+
+// Entry is the id of a request in the ledger.
+type Entry int64
+
+// Settlement is what came of a request. Usage and Cost are nil when unknown.
+type Settlement struct {
+	Outcome transcript.Outcome
+	Usage   *transcript.Usage
+	Cost    *float64
+}
+
+// Charge enters a request in the ledger if allow agrees, whose error it otherwise returns.
+// The two are one transaction, so threads cannot pass a limit together.
+func (h *Host) Charge(charge Charge, allow func(Counted) error) (entry Entry, err error) {
+	day := charge.Time.Format(time.DateOnly)
+	err = h.writeLedger(func() error {
+		if err := h.withdraw(charge.Thread, charge.Attempt.ID); err != nil {
+			return err
+		}
+		var ofThread, ofDay int64
+		if _, err := h.db.Get("SELECT (SELECT amount FROM counted WHERE scope = ?), (SELECT amount FROM counted WHERE scope = ?)",
+			[]any{charge.Thread, day}, &ofThread, &ofDay); err != nil {
+			return err
+		}
+		if err := allow(Counted{Thread: dollars(ofThread), Day: dollars(ofDay)}); err != nil {
+			return err
+		}
+		_, err := h.db.Get("INSERT INTO spend (attempt, thread, number, time, day, connection, model, estimate) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+			[]any{charge.Attempt.Name, charge.Thread, charge.Attempt.ID, charge.Time.UnixMilli(), day, charge.Connection, charge.Model, money(charge.Estimate)},
+			(*int64)(&entry))
+		return err
+	}, func() { h.open[entry] = nil })
+	return entry, err
+}
+
+// ChargeTest enters a request that belongs to no thread, and gives its ticket.
+func (h *Host) ChargeTest(charge Charge, allow func(Counted) error) (Entry, *Ticket, error) {
+	entry, err := h.Charge(charge, allow)
+	ticket := &Ticket{attempt: charge.Attempt}
+	ticket.valid.Store(err == nil)
+	return entry, ticket, err
+}
+
+// Settle records what came of a request; one that was unsent leaves the ledger.
+// If the disk does not take that now, it goes with the ledger's next write.
+func (h *Host) Settle(entry Entry, settlement Settlement) {
+	h.mu.Lock()
+	h.open[entry] = &settlement
+	h.mu.Unlock()
+	h.storeSettlements()
+}
+
+func (h *Host) storeSettlements() {
+	h.mu.Lock()
+	held := slices.ContainsFunc(slices.Collect(maps.Values(h.open)), func(s *Settlement) bool { return s != nil })
+	h.mu.Unlock()
+	if held {
+		_ = h.writeLedger(func() error { return nil }, func() {})
+	}
+}
+
+// Reconcile removes what was entered for attempts that a crash kept from the thread's store, and so from the provider.
+func (h *Host) Reconcile(thread string, lastAttempt int64) error {
+	var found bool
+	err := h.read(func() (err error) {
+		found, err = h.db.Get("SELECT 1 FROM spend "+unreserved, []any{thread, lastAttempt + 1})
+		return err
+	})
+	if err != nil || !found {
+		return err
+	}
+	return h.write(func() error { return h.withdraw(thread, lastAttempt+1) })
+}
+
+const unreserved = "WHERE thread = ? AND number >= ? AND outcome IS NULL"
+
+func (h *Host) withdraw(thread string, from int64) error {
+	if thread == "" {
+		return nil
+	}
+	return h.db.Exec("DELETE FROM spend "+unreserved, thread, from)
+}
+
+// writeLedger runs work after the settlements that are held, and then committed, under the same lock.
+func (h *Host) writeLedger(work func() error, committed func()) error {
+	return h.read(func() error {
+		err := h.db.Tx(func() error {
+			var errs []error
+			for _, entry := range slices.Sorted(maps.Keys(h.open)) {
+				if settlement := h.open[entry]; settlement != nil {
+					errs = append(errs, h.settle(entry, *settlement))
+				}
+			}
+			if err := errors.Join(errs...); err != nil {
+				return err
+			}
+			return work()
+		})
+		if err == nil {
+			maps.DeleteFunc(h.open, func(_ Entry, settlement *Settlement) bool { return settlement != nil })
+			committed()
+		}
+		return err
+	})
+}
+
+func (h *Host) settle(entry Entry, s Settlement) error {
+	if s.Outcome == transcript.OutcomeUnsent {
+		return h.db.Exec("DELETE FROM spend WHERE id = ?", int64(entry))
+	}
+	tokens := make([]any, 5)
+	if u := s.Usage; u != nil {
+		tokens = []any{u.Input, u.Output, u.CacheRead, u.CacheWrite, u.Reasoning}
+	}
+	return h.db.Exec("UPDATE spend SET input = ?, output = ?, cache_read = ?, cache_write = ?, reasoning = ?, outcome = ?, cost = ? WHERE id = ?",
+		append(tokens, string(s.Outcome), money(s.Cost), int64(entry))...)
+}
+
+// Whole numbers add up exactly, however many requests there are.
+const unitsInDollar = 1e9
+
+// money is an amount as the ledger stores it. A server could claim any cost, so there is a cap.
+func money(amount *float64) any {
+	if amount == nil {
+		return nil
+	}
+	return int64(math.Round(min(max(*amount, 0), api.MaxDollars) * unitsInDollar))
+}
+
+func dollars(units int64) float64 { return float64(units) / unitsInDollar }
