@@ -47,6 +47,9 @@ func Contract(t *testing.T, host Host) {
 	t.Run("storage", func(t *testing.T) { run(t, storageChecks) })
 	t.Run("limits", func(t *testing.T) { run(t, limitChecks) })
 	t.Run("connections", func(t *testing.T) { run(t, connectionChecks) })
+	t.Run("models", func(t *testing.T) { run(t, modelChecks) })
+	t.Run("attachments", func(t *testing.T) { run(t, attachmentChecks) })
+	t.Run("spend", func(t *testing.T) { run(t, spendChecks) })
 	t.Run("requests", func(t *testing.T) { run(t, requestChecks) })
 	t.Run("kills", func(t *testing.T) { survivesKills(&trial{T: t, host: host, session: session}) })
 }

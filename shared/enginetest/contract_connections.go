@@ -24,7 +24,7 @@ func connectionIsTidiedListedAndTested(t *trial) {
 		want := api.Connection{ID: uniqueWord(), Kind: kind, BaseURL: origin + map[api.ConnectionKind]string{api.KindChat: "/v1"}[kind]}
 		same(t, "the connection", do(t, api.ConnectionsPut, api.Connection{ID: want.ID, Kind: kind, BaseURL: " " + origin + "/v1/\n"}), want)
 		same(t, "it is listed", slices.Contains(do(t, api.ConnectionsList, api.Empty{}).Connections, want), true)
-		same(t, "the models", do(t, api.ModelsList, api.ModelsParams{Connection: want.ID}).Models, []api.Model{{ID: "large"}, {ID: "small"}})
+		same(t, "the models", modelIDs(do(t, api.ModelsList, api.ModelsParams{Connection: want.ID})), model.Models)
 		do(t, api.ConnectionsTest, api.ModelRef{Connection: want.ID, Model: "small"})
 		refuse(t, api.Invalid, api.ConnectionsTest, api.ModelRef{Connection: want.ID, Model: "huge"}, `does not have the model "huge"`)
 	})

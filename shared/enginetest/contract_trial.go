@@ -111,10 +111,14 @@ func (t *trial) connect(kind api.ConnectionKind, model *Model) api.Connection {
 	return do(t, api.ConnectionsPut, api.Connection{ID: uniqueWord(), Kind: kind, BaseURL: t.host.Serve(t.T, model)})
 }
 
-// resendUnknown turns that setting on until the test ends.
+// change changes the settings until the test ends.
+func (t *trial) change(to, back api.SettingsChange) {
+	do(t, api.SettingsSet, to)
+	t.Cleanup(func() { do(t, api.SettingsSet, back) })
+}
+
 func (t *trial) resendUnknown() {
-	do(t, api.SettingsSet, api.SettingsChange{ResendUnknown: new(true)})
-	t.Cleanup(func() { do(t, api.SettingsSet, api.SettingsChange{ResendUnknown: new(false)}) })
+	t.change(api.SettingsChange{ResendUnknown: new(true)}, api.SettingsChange{ResendUnknown: new(false)})
 }
 
 func uniqueWord() string { return "w" + strings.ToLower(rand.Text()[:12]) }
