@@ -29,6 +29,8 @@ func (c *change) drive() error {
 			return nil
 		case intent.Kind == turn.IntentTool:
 			err = c.startCall(intent)
+		case c.At.Queued > 0:
+			err = c.observe(turn.Steered{})
 		default:
 			err = c.startRequest(intent)
 		}

@@ -37,13 +37,22 @@ type Proceed struct{}
 
 func (Proceed) apply(*decision) error { return nil }
 
+// Steered withdraws a model request that has not been made, so that queued messages join before it.
+type Steered struct{}
+
+func (Steered) apply(d *decision) error {
+	d.out.Close = CloseFirst
+	return nil
+}
+
 func (d *decision) advance() {
 	state := &d.State
 	if state.Answered < state.Calls {
 		d.issueCalls()
 		return
 	}
-	if d.QueueLength > 0 {
+	// A wait must reach an intent now, so messages join once it is over.
+	if d.QueueLength > 0 && d.first.NotBefore == 0 {
 		if len(d.out.Entries) > 0 {
 			return
 		}
