@@ -84,6 +84,9 @@ func (d *Disk) Flushes(name string) int { return locked(d, func() int { return d
 // Active is the fault that is in force, if any.
 func (d *Disk) Active() Fault { return locked(d, func() Fault { return d.active }) }
 
+// Planned reports whether a fault is still to come.
+func (d *Disk) Planned() bool { return locked(d, func() bool { return d.planned != "" }) }
+
 // Plan lets some operations pass, and starts a fault at the next. It replaces an earlier plan.
 func (d *Disk) Plan(fault Fault, pass int) {
 	d.mu.Lock()

@@ -163,3 +163,15 @@ func Write(path, content string) Action {
 func Fork(from []Thread, points []*Point) []Thread {
 	return each(from, func(t Thread) []Thread { return Rewind(points)(Thread{rules: t.rules, done: t.done}) })
 }
+
+// Import is a new thread from a bundle. It is at rest, and an effect that was under way is unknown.
+func Import(from []Thread) []Thread {
+	return each(from, func(source Thread) []Thread {
+		t := Fork([]Thread{source}, []*Point{source.head})[0]
+		if t.queue = source.queue; source.flight != 0 {
+			t.become(Interrupted)
+			t.mark()
+		}
+		return []Thread{t}
+	})
+}

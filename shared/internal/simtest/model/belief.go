@@ -15,6 +15,12 @@ type Belief struct {
 	now      int64
 }
 
+// How an error starts when an effect is repeated or out of turn, and when something is lost or made up.
+const (
+	NotDue     = "an effect ran that was not due"
+	WrongState = "the state is not the model's"
+)
+
 // Pass adds all that the thread may have done by itself up to a time, in milliseconds.
 func (b *Belief) Pass(now int64) {
 	b.now = now
@@ -93,7 +99,7 @@ func (b *Belief) Began(effect Effect, failing bool) error {
 		}
 	}
 	if len(states) == 0 {
-		return b.broken("an effect ran that was not due: %.12v", effect)
+		return b.broken("%s: %+v", NotDue, effect)
 	}
 	b.fallback = nil
 	b.become(append(states, others...))
@@ -117,6 +123,16 @@ func (b *Belief) Crashed(powerLost bool) {
 	b.become(each(states, func(t Thread) []Thread { return t.crashed(b.now) }))
 }
 
+// Heads lists the points that the thread may be at.
+func (b *Belief) Heads() (points []*Point) {
+	for _, t := range b.States {
+		if !slices.ContainsFunc(points, func(p *Point) bool { return p.key == t.head.key }) {
+			points = append(points, t.head)
+		}
+	}
+	return points
+}
+
 // Durable reports whether what the thread shows would survive a loss of power.
 func (b *Belief) Durable() bool { return b.fallback == nil }
 
@@ -126,7 +142,7 @@ func (b *Belief) Shown(view View) error {
 		return len(t.held) > 0 || t.stopping || !t.View().equal(view)
 	})
 	if len(states) == 0 {
-		return b.broken("the state is not the model's: %v", view)
+		return b.broken("%s: %v", WrongState, view)
 	}
 	b.become(states)
 	return nil

@@ -105,9 +105,6 @@ func New(rules Rules) Thread {
 	return t
 }
 
-// Head is the point that the thread is at.
-func (t Thread) Head() *Point { return t.head }
-
 var seed = maphash.MakeSeed()
 
 // mark makes the present a point.

@@ -53,13 +53,15 @@ func (t Thread) expects(effect Effect) bool {
 	if effect.Shortened {
 		sent = sent[max(0, len(sent)-len(effect.History)):]
 	}
-	return effect.Call == "" && (t.rules.Summarises || !effect.Shortened) && slices.Equal(sent, effect.History)
+	return effect.Call == "" && len(t.queue) == 0 && (t.rules.Summarises || !effect.Shortened) && slices.Equal(sent, effect.History)
 }
 
 // next ends a change. A user's message has a point to itself, so it joins only a change that added nothing.
 func (t *Thread) next() {
 	t.asked = false
-	if t.status == Running && len(t.calls) == 0 {
+	if t.until != 0 {
+		t.asked = true // Messages join once the pause is over.
+	} else if t.status == Running && len(t.calls) == 0 {
 		if len(t.queue) > 0 && len(t.line) == len(t.head.line) {
 			t.add(Entry{Role: User, Text: t.queue[0]})
 			t.queue, t.owed = t.queue[1:], true
