@@ -106,7 +106,7 @@ func (e *Engine) resume(work map[string]store.Work) {
 		}
 		// A thread that cannot be opened is reported by threads.list.
 		err := e.withThread(id, func(t *thread) error {
-			t.active = true
+			t.listed = true
 			return nil
 		})
 		if api.KindOf(err) == api.NotFound {

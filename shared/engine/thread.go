@@ -22,8 +22,9 @@ type thread struct {
 	store *store.Thread
 	// gone means that the thread was closed, and must be looked up again.
 	gone bool
-	// active means that the host store lists the thread for start-up.
-	active bool
+	// active means that this engine has durably listed the thread for start-up. listed means that
+	// an earlier one had, which proves nothing: it may have been killed before its flush.
+	active, listed bool
 	// context is nil until a decision needs it.
 	context   *turn.Context
 	encodings encodings
@@ -147,7 +148,7 @@ func (t *thread) release() error {
 		_ = t.change(nil)
 	}
 	unfinished, err := t.unfinished()
-	finished := t.active && err == nil && !unfinished && !t.stalled() && t.syncIndex() == nil
+	finished := (t.active || t.listed) && err == nil && !unfinished && !t.stalled() && t.syncIndex() == nil
 	err = t.close()
 	if finished && err == nil {
 		// Should this fail, the next start looks at the thread once more.
