@@ -51,7 +51,10 @@ func (c *change) startCall(intent store.Intent) error {
 	tool, report := c.thread.engine.findTool(call.Name)
 	switch {
 	case tool.Outside != nil:
-		return c.reserve(intent, c.thread.toolEffect(head, tool, call, intent))
+		if err := c.reserve(intent, c.thread.toolEffect(head, tool, call, intent)); err != nil || !tool.Stepwise {
+			return err
+		}
+		return c.reserveFirstStep()
 	case tool.Local != nil:
 		if report, err = tool.Local(files, call.Arguments); err != nil {
 			return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"bobbin/shared/api"
@@ -32,6 +33,17 @@ func (t *thread) toolEffect(head turn.Head, tool tools.Tool, call transcript.Cal
 		}
 		return store.Receipt{Outcome: report.Outcome, Report: &report}
 	}
+}
+
+// reserveFirstStep spares the call that is being launched a flush of its own.
+func (c *change) reserveFirstStep() error {
+	f := c.launch
+	done, err := c.StepsDone(f.intent)
+	if err == nil {
+		f.firstKey = strconv.Itoa(done)
+		f.firstStep, err = c.ReserveStep(f.ticket.Attempt(), f.intent, f.firstKey)
+	}
+	return err
 }
 
 // steps records the attempts inside a tool call. A step's receipt shares the flush
@@ -76,6 +88,10 @@ func (s steps) tryReserve(key string) (done *transcript.Report, ticket *store.Ti
 	}
 	if done, err = t.store.DoneStep(intent, key); done != nil || err != nil {
 		return done, nil, err
+	}
+	if f := s.flight; f.firstStep != nil && f.firstKey == key {
+		ticket, f.firstStep = f.firstStep, nil
+		return nil, ticket, nil
 	}
 	err = t.change(func(c *change) (err error) {
 		if !c.At.IsFirst(intent.ID) {

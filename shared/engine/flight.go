@@ -22,6 +22,9 @@ type flight struct {
 	perform effect
 	cancel  context.CancelFunc
 	done    chan struct{}
+	// firstStep is the step that was reserved with a tool call, until the call takes it.
+	firstStep *store.Ticket
+	firstKey  string
 
 	// entry is a model request's place in the ledger. Only the effect touches the other three.
 	entry      store.Entry
@@ -77,6 +80,9 @@ func (t *thread) land(f *flight, receipt store.Receipt) {
 	defer t.unlock()
 	delete(t.flights, f.ticket.Attempt().ID)
 	if !t.gone {
+		if f.firstStep != nil {
+			t.hold(f.firstStep.Attempt(), store.Receipt{Outcome: transcript.OutcomeUnsent})
+		}
 		t.hold(f.ticket.Attempt(), receipt)
 		_ = t.change(nil) // A failure is published as the thread's problem, and the receipt stays held.
 	}

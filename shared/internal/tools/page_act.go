@@ -33,7 +33,8 @@ var pageAct = Tool{
 			`"button":{"type":"string","enum":["left","right","middle"]},"count":{"type":"integer","description":"click: 2 is a double click"}` +
 			`},"required":["do","ref"]}}},"required":["steps"]}`,
 	},
-	Outside: actOnPage,
+	Outside:  actOnPage,
+	Stepwise: true,
 }
 
 // pageStep is the arguments of one kind of step.

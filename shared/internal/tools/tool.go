@@ -16,6 +16,9 @@ type Tool struct {
 	Local func(files *Files, arguments string) (transcript.Report, error)
 	// Outside acts on the world, under a durable attempt.
 	Outside func(app App, arguments string) transcript.Report
+	// Stepwise means that Outside runs steps with the keys "0", "1" and so on.
+	// The one that is due can then be reserved in the same flush as the call.
+	Stepwise bool
 }
 
 // Files is what a local tool works on.
