@@ -53,7 +53,10 @@ func (s *sim) acted(t *thread, what string, err error, action model.Action) bool
 			t.belief.Stopping()
 		}
 	}
-	s.settle()
+	if s.settle(); err == nil {
+		s.acknowledged()
+		s.settle()
+	}
 	return err == nil
 }
 

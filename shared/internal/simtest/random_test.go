@@ -21,7 +21,7 @@ var (
 	crashes    = flag.Int("crashes", 2000, "how many random crashes to simulate")
 	firstSeed  = flag.Uint64("seed", 1, "the seed of the first run; each run takes the next")
 	traceLines = flag.Int("steps", 40, "how many steps before a failure to show")
-	trusting   = flag.Bool("trusting", false, "do not look for each effect's attempt on the disk")
+	trustAll   = flag.Bool("trusting", false, "do not look for each effect's attempt on the disk")
 )
 
 // crashesInRun keeps a run's threads short, and so its failures readable.
@@ -34,7 +34,7 @@ func TestRandomCrashes(t *testing.T) {
 	}
 	inParallel(t, runs, func(t *testing.T, run int) (*sim, error) {
 		seed := *firstSeed + uint64(run)
-		s, err := simulate(t, options{seed: seed, trusting: *trusting}, (*sim).wander)
+		s, err := simulate(t, options{seed: seed}, (*sim).wander)
 		if err != nil {
 			err = fmt.Errorf("%w\nreplay: go test ./shared/internal/simtest -run RandomCrashes -crashes 1 -seed %d", err, seed)
 		}
@@ -78,6 +78,11 @@ func (s *sim) wander() {
 		return pick(s, crashdisk.Keep, crashdisk.Drop, crashdisk.Tear, crashdisk.Tear, crashdisk.Kill, crashdisk.Kill)
 	}
 	s.crashed = s.planFault
+	s.acknowledged = func() {
+		if s.counts["crashes"] < crashesInRun-1 && s.disk.Unflushed() && s.random.IntN(4) == 0 {
+			s.disk.Crash() // What is still unflushed must not be needed for this promise.
+		}
+	}
 	s.planFault()
 	s.setUp()
 	for s.counts["crashes"] < crashesInRun-1 {
@@ -118,7 +123,7 @@ func (s *sim) disturb() {
 
 func (s *sim) step() {
 	s.disturb()
-	if slices.ContainsFunc(s.threads, func(t *thread) bool { return !t.owed && t.listedAt != s.counts["crashes"]+1 }) {
+	if s.needsList() {
 		s.list()
 		return
 	}

@@ -42,10 +42,11 @@ type sim struct {
 	deleted []string
 	// flights holds the effects that have not been answered, and requests every model request.
 	flights, requests []*effect
-	// loss chooses what the next crash keeps, and crashed runs before the restart.
-	loss    func() crashdisk.Loss
-	crashed func()
-	planned crashdisk.Fault
+	// loss chooses what the next crash keeps.
+	loss func() crashdisk.Loss
+	// crashed runs before each restart, and acknowledged after each action on a thread that succeeds.
+	crashed, acknowledged func()
+	planned               crashdisk.Fault
 	// faultsSeen is the disk's count of faults when the engine last came to rest.
 	faultsSeen int
 
@@ -77,9 +78,11 @@ func simulate(t *testing.T, given options, scenario func(*sim)) (s *sim, err err
 }
 
 func newSim(given options) *sim {
+	given.trusting = given.trusting || *trustAll
 	s := &sim{
 		options: given, random: rand.New(rand.NewPCG(given.seed, 1)), disk: crashdisk.New(given.seed),
-		clock: &clock{now: time.Date(2026, time.March, 1, 9, 0, 0, 0, time.UTC)}, counts: map[string]int{}, crashed: func() {},
+		clock: &clock{now: time.Date(2026, time.March, 1, 9, 0, 0, 0, time.UTC)}, counts: map[string]int{},
+		crashed: func() {}, acknowledged: func() {},
 	}
 	s.world = &world{
 		disk: s.disk, trusting: s.trusting,

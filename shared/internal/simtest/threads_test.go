@@ -56,6 +56,11 @@ func (s *sim) forget(gone *thread) {
 	s.threads = slices.DeleteFunc(s.threads, func(t *thread) bool { return t == gone })
 }
 
+// needsList reports whether it is in doubt that some thread exists.
+func (s *sim) needsList() bool {
+	return slices.ContainsFunc(s.threads, func(t *thread) bool { return !t.owed && t.listedAt != s.counts["crashes"]+1 })
+}
+
 // list holds threads.list to the threads that must exist and those that may, and reports whether it could.
 func (s *sim) list() (listed []api.ThreadSummary, ok bool) {
 	crashes := s.counts["crashes"]

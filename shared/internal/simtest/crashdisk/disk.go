@@ -51,10 +51,11 @@ var (
 
 // Disk implements port.Disk. It is safe for concurrent use.
 type Disk struct {
-	mu      sync.Mutex
-	random  *rand.Rand
-	files   map[string]*content
-	flushes map[string]int
+	mu        sync.Mutex
+	random    *rand.Rand
+	files     map[string]*content
+	flushes   map[string]int
+	flushedAt []int
 	// operations counts what could have gone wrong, and faults what has.
 	operations, faults int
 	planned, active    Fault
@@ -80,6 +81,23 @@ func (d *Disk) Faults() int { return locked(d, func() int { return d.faults }) }
 
 // Flushes counts the flushes of one file.
 func (d *Disk) Flushes(name string) int { return locked(d, func() int { return d.flushes[name] }) }
+
+// FlushOperations lists the operations, counted from 0, that were flushes.
+func (d *Disk) FlushOperations() []int {
+	return locked(d, func() []int { return slices.Clone(d.flushedAt) })
+}
+
+// Unflushed reports whether any file has changes that a crash could lose.
+func (d *Disk) Unflushed() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, file := range d.files {
+		if len(file.unflushed) > 0 {
+			return true
+		}
+	}
+	return false
+}
 
 // Active is the fault that is in force, if any.
 func (d *Disk) Active() Fault { return locked(d, func() Fault { return d.active }) }

@@ -129,6 +129,7 @@ func (f *file) Truncate(size int64) error {
 func (f *file) Sync() error {
 	return f.use(func() error {
 		d := f.disk
+		d.flushedAt = append(d.flushedAt, d.operations)
 		d.operate()
 		d.flushes[f.name]++
 		switch d.active {

@@ -168,10 +168,10 @@ func Fork(from []Thread, points []*Point) []Thread {
 func Import(from []Thread) []Thread {
 	return each(from, func(source Thread) []Thread {
 		t := Fork([]Thread{source}, []*Point{source.head})[0]
-		if t.queue = source.queue; source.flight != 0 {
-			t.become(Interrupted)
-			t.mark()
-		}
-		return []Thread{t}
+		t.queue = source.queue
+		unknown := t
+		unknown.become(Interrupted)
+		unknown.mark()
+		return source.eitherOf(t, unknown)
 	})
 }

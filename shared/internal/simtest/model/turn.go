@@ -208,19 +208,24 @@ func (t Thread) unprompted(now int64) []Thread {
 	return []Thread{t.run()}
 }
 
-// crashed lists what a crash can leave. An effect that began is unknown. One that was
-// due is unknown if its attempt had been reserved, and otherwise goes on by itself.
+// crashed lists what a crash can leave.
 func (t Thread) crashed(now int64) []Thread {
 	t.held, t.stopping = nil, false
 	unknown := t
 	unknown.flight, unknown.held = cutOff, []Result{{Effect: cutOff, Outcome: Unknown, Time: now}}
+	return t.eitherOf(t, unknown)
+}
+
+// eitherOf chooses what is left when the thread is cut off. An effect that began is
+// unknown. One that was due is unknown only if its attempt had been reserved.
+func (t Thread) eitherOf(known, unknown Thread) []Thread {
 	switch {
 	case t.flight != 0:
 		return []Thread{unknown}
 	case t.status == Running && t.until == 0:
-		return []Thread{t, unknown}
+		return []Thread{known, unknown}
 	}
-	return []Thread{t}
+	return []Thread{known}
 }
 
 func each(states []Thread, step func(Thread) []Thread) (after []Thread) {
