@@ -21,7 +21,7 @@ func connectionIsTidiedListedAndTested(t *trial) {
 		model := NewModel(echo)
 		model.Models = []string{"large", "small"}
 		origin := t.host.Serve(t.T, model)
-		want := api.Connection{ID: uniqueWord(), Kind: kind, BaseURL: origin + map[api.ConnectionKind]string{api.KindChat: "/v1"}[kind]}
+		want := api.Connection{ID: uniqueWord(), Kind: kind, BaseURL: origin + map[api.ConnectionKind]string{api.KindAnthropic: "/v1", api.KindChat: "/v1", api.KindGemini: "/v1beta", api.KindResponses: "/v1"}[kind]}
 		same(t, "the connection", do(t, api.ConnectionsPut, api.Connection{ID: want.ID, Kind: kind, BaseURL: " " + origin + "/v1/\n"}), want)
 		same(t, "it is listed", slices.Contains(do(t, api.ConnectionsList, api.Empty{}).Connections, want), true)
 		same(t, "the models", modelIDs(do(t, api.ModelsList, api.ModelsParams{Connection: want.ID})), model.Models)

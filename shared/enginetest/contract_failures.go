@@ -99,7 +99,6 @@ func lastingFailureIsNamedAndNotRepeated(t *trial) {
 		"no credit":    {Reply{Status: 429, Body: `{"error":{"code":"insufficient_quota"}}`}, "quota"},
 		"web page":     {Reply{Body: "<html><title>Shop</title>", Header: map[string]string{"Content-Type": "text/html"}}, "web page"},
 		"redirect":     {Reply{Status: 307, Body: "Moved", Header: map[string]string{"Location": "/v1/chat/completions"}}, "redirect"},
-		"no tools":     {Reply{Status: 400, Error: "scripted does not support tools"}, "cannot use tools"},
 		"stream error": {Reply{Calls: callWrite("cut.txt", "").Calls, Error: "The GPU fell over."}, "The GPU fell over."},
 		"empty reply":  {Reply{}, "empty"},
 	} {

@@ -53,7 +53,7 @@ func badRequestsAreRefusedByName(t *trial) {
 		{"threads.create", `{"connection":"absent","model":"m"}`, api.NotFound, "absent"},
 		{"threads.create", `{"connection":"CONNECTION","model":" "}`, api.Invalid, "model"},
 		{"threads.create", `{"connection":"CONNECTION","model":"m","contextTokens":100}`, api.Invalid, "contextTokens"},
-		{"connections.put", `{"id":"c","kind":"telepathy","baseUrl":"http://a.test"}`, api.Invalid, "chat, ollama"},
+		{"connections.put", `{"id":"c","kind":"telepathy","baseUrl":"http://a.test"}`, api.Invalid, "anthropic, chat, gemini, ollama, responses"},
 		{"connections.put", `{"id":"c","kind":"chat","baseUrl":"ftp://a.test"}`, api.Invalid, "http"},
 		{"connections.put", `{"id":"c","kind":"chat","baseUrl":"https://me:secret@a.test"}`, api.Invalid, "password"},
 		{"keys.put", `{"connection":"CONNECTION","key":" "}`, api.Invalid, "key"},

@@ -26,8 +26,10 @@ func (t *trial) run(name string, check func(*trial)) {
 	t.Run(name, func(sub *testing.T) { check(&trial{T: sub, host: t.host, session: t.session}) })
 }
 
+var allKinds = []api.ConnectionKind{api.KindAnthropic, api.KindChat, api.KindGemini, api.KindOllama, api.KindResponses}
+
 func (t *trial) forEachKind(check func(*trial, api.ConnectionKind)) {
-	for _, kind := range []api.ConnectionKind{api.KindChat, api.KindOllama} {
+	for _, kind := range allKinds {
 		t.run(string(kind), func(t *trial) { check(t, kind) })
 	}
 }

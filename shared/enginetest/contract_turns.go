@@ -47,9 +47,13 @@ func turnUsesEveryFileTool(t *trial) {
 
 func wantAppendOnly(t *trial, requests []Request) {
 	t.Helper()
+	unmarked := func(request Request) []byte {
+		return bytes.ReplaceAll(request.Body, []byte(`,"cache_control":{"type":"ephemeral"}`), nil)
+	}
 	for at, request := range requests[1:] {
-		before := requests[at].Body
-		if !bytes.HasPrefix(request.Body, before[:bytes.LastIndexByte(before, ']')]) {
+		before := unmarked(requests[at])
+		// The history is the last list of objects in every format.
+		if !bytes.HasPrefix(unmarked(request), before[:bytes.LastIndex(before, []byte("}]"))+1]) {
 			t.Fatalf("this request:\n%s\ndoes not start with the one before:\n%s", request.Body, before)
 		}
 	}

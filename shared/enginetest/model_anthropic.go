@@ -58,7 +58,7 @@ type anthropicBlock struct {
 func (anthropicFormat) key(header map[string]string) string { return header["x-api-key"] }
 
 func (anthropicFormat) errorBody(r modelRefusal) object {
-	kinds := map[int]string{0: "api_error", 401: "authentication_error", 403: "permission_error", 404: "not_found_error", 429: "rate_limit_error", 529: "overloaded_error"}
+	kinds := map[int]string{401: "authentication_error", 403: "permission_error", 404: "not_found_error", 429: "rate_limit_error", 500: "api_error", 529: "overloaded_error"}
 	return object{"type": "error", "error": object{"type": cmp.Or(kinds[r.status], "invalid_request_error"), "message": r.message}}
 }
 

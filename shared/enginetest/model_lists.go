@@ -46,6 +46,8 @@ func (m *Model) about(ctx context.Context, route string, query url.Values, reque
 		list(api.KindOllama)
 	case strings.HasPrefix(route, "GET /v1/models/") && anthropic:
 		request.Kind, answer = api.KindAnthropic, describe(strings.TrimPrefix(route, "GET /v1/models/"), anthropicEntry)
+	case strings.HasPrefix(route, "GET /v1beta/models/"):
+		request.Kind, answer = api.KindGemini, describe(strings.TrimPrefix(route, "GET /v1beta/models/"), geminiEntry)
 	case route == "POST /api/show":
 		request.Kind, answer = api.KindOllama, describe(named.Model, ollamaDescription)
 	case route == "POST /api/pull":

@@ -69,9 +69,9 @@ func (b Broker) Identify(ctx context.Context, address string) (api.LocalServer, 
 	}
 	// Some builds of llama.cpp also answer Ollama's list, so they are ruled out first.
 	name, _, _ := compat.Local(chat, "")
-	if name == "" {
+	if name == "" || name == compat.Ollama {
 		if models, err := (ollama.Wire{}).Models(keyless(api.KindOllama, origin)); err == nil {
-			return api.LocalServer{Name: "Ollama", Kind: api.KindOllama, BaseURL: origin, Models: len(models)}, true
+			return api.LocalServer{Name: compat.Ollama, Kind: api.KindOllama, BaseURL: origin, Models: len(models)}, true
 		}
 	}
 	return api.LocalServer{Name: cmp.Or(name, "Model server"), Kind: api.KindChat, BaseURL: chat.Connection.BaseURL, Models: len(models)}, true

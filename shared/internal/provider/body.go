@@ -7,7 +7,6 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
-	"bobbin/shared/transcript"
 )
 
 // Marshal encodes JSON without spending six bytes on every < and >.
@@ -19,8 +18,8 @@ func Marshal(value any) ([]byte, error) {
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), err
 }
 
-// Body is the JSON object of head's fields, the list, and tail's fields. Head must have
-// one. With all that varies in tail, each request of a thread starts with the one before.
+// Body is the JSON object of head's fields, the list, and tail's fields.
+// With all that varies in tail, each request of a thread starts with the one before.
 func Body(head any, name string, list [][]byte, tail any) ([]byte, error) {
 	opening, err := Marshal(head)
 	if err != nil {
@@ -38,7 +37,10 @@ func Body(head any, name string, list [][]byte, tail any) ([]byte, error) {
 		return nil, api.Errorf(api.Limit, "The request to the model is larger than %d MiB. Rewind the thread, or start a new one.", api.MaxStepBytes>>20)
 	}
 	body := append(make([]byte, 0, size), opening[:len(opening)-1]...)
-	body = append(body, `,"`+name+`":[`...)
+	if string(opening) != "{}" {
+		body = append(body, ',')
+	}
+	body = append(body, `"`+name+`":[`...)
 	for at, item := range list {
 		if at > 0 {
 			body = append(body, ',')
@@ -49,27 +51,6 @@ func Body(head any, name string, list [][]byte, tail any) ([]byte, error) {
 		body = append(body, ',')
 	}
 	return append(body, closing[1:]...), nil
-}
-
-// FunctionTool is a tool as the formats that follow OpenAI's declare it.
-type FunctionTool struct {
-	Type     string   `json:"type"`
-	Function function `json:"function"`
-}
-
-type function struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Parameters  json.RawMessage `json:"parameters"`
-}
-
-// FunctionTools declares tools.
-func FunctionTools(specs []transcript.ToolSpec) []FunctionTool {
-	var tools []FunctionTool
-	for _, spec := range specs {
-		tools = append(tools, FunctionTool{"function", function{spec.Name, spec.Description, json.RawMessage(spec.Schema)}})
-	}
-	return tools
 }
 
 // KeyedRequest is a GET, or with a body a POST, to which the host adds the connection's key as the header name.

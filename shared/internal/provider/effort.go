@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"regexp"
 	"slices"
 
 	"bobbin/shared/api"
@@ -45,4 +46,14 @@ func (r Request) Budget() int64 {
 		return 0
 	}
 	return map[api.Effort]int64{api.EffortLow: 2048, api.EffortMedium: 8192, api.EffortHigh: 24576}[r.Effort]
+}
+
+var openAIReasoner = regexp.MustCompile(`^(o\d|gpt-[5-9])`)
+
+// IsOpenAIReasoner goes by the name, since OpenAI's list says nothing of its models.
+func IsOpenAIReasoner(model string) bool { return openAIReasoner.MatchString(model) }
+
+// Reasons reports whether the model is asked to reason, or known to.
+func (r Request) Reasons() bool {
+	return !r.Traits.Cannot(transcript.FeatureReasoning) && (r.NamedEffort() != "" || r.Traits.Can(transcript.FeatureReasoning) || IsOpenAIReasoner(r.Model))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -13,29 +12,15 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// How servers word each cause. Statuses alone do not tell them apart.
-var (
-	saysQuota     = regexp.MustCompile(`(?i)insufficient[_ ](quota|credits|balance|funds)|credit balance is too low|billing_hard_limit`)
-	saysRateLimit = regexp.MustCompile(`(?i)rate[_ -]?limit|too many requests|throttl`)
-	saysOverflow  = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|exceed(s|ed)?\b.{0,40}\bcontext (window|length|size)|context (window|length|size).{0,20}exceed|` +
-		`maximum (context|prompt) length|(prompt|input) is too long|input token count|reduce the length of the messages|greater than the context length`)
-	saysBadKey  = regexp.MustCompile(`(?i)(invalid|incorrect)[_ ]api[_ ]key|api key not valid|valid api key`)
-	saysNoTools = regexp.MustCompile(`(?i)(not support|that supports?) (tool|function)|(tools?|function)( use| calling)?\W* (is|are) not (supported|enabled)|tools param requires|tool choice requires`)
-	saysNoModel = regexp.MustCompile(`(?i)model_not_found|\bmodel\b.{0,200}(not found|not exist)|(unknown|invalid|no such|not a valid) model`)
-	saysLasting = regexp.MustCompile(`(?i)failed to parse|input is not supported|jinja|requires more system memory|unable to load model`)
-	saysBusy    = regexp.MustCompile(`(?i)overloaded|server_error|server busy|unavailable`)
-
-	namesTokens = regexp.MustCompile(`(?i)(?:resulted in|requested(?: about)?|request (?:has|contains)|too long:|token count \(|request \() ?(\d[\d,]*)`)
-	namesWindow = regexp.MustCompile(`(?i)(?:length is|length of|limit of|allowed \(|context size \() ?(\d[\d,]*)|> (\d+) maximum`)
-)
-
 // answer is a response that holds no reply, with what is needed to explain it.
 type answer struct {
 	connection api.Connection
 	model      string
-	status     int
-	header     map[string]string
-	now        time.Time
+	// request is nil unless a reply was asked for.
+	request *Request
+	status  int
+	header  map[string]string
+	now     time.Time
 }
 
 // Unanswered is the reply to a request for which port.HTTP.Do returned err.
@@ -99,6 +84,9 @@ func (a answer) refusal(body []byte) *transcript.Failure {
 
 // inStream explains an error that followed a status of 200. After output, it is never waited out.
 func (a answer) inStream(said ServerError, afterOutput bool) *transcript.Failure {
+	if said.declined {
+		return a.explain(transcript.FailureRejected, "declined to answer", said.Words, "None of the reply's tool calls ran. Take the message back and word it differently, or choose another model.")
+	}
 	if a.status = said.status; a.status == 0 && said.says(saysBusy) && !afterOutput {
 		return a.passing("is busy or failing", said.Words, "Try again later.")
 	}
@@ -110,26 +98,49 @@ func (a answer) inStream(said ServerError, afterOutput bool) *transcript.Failure
 }
 
 func (a answer) classify(said ServerError) *transcript.Failure {
-	if failure := a.accountFault(said); failure != nil {
-		return failure
-	}
 	// A rate limit is often worded like an overflow, and names the model too.
 	limited := a.status == 429 || said.says(saysRateLimit)
+	failure := a.accountFault(said)
 	switch {
-	case a.status == 413 || !limited && said.says(saysOverflow):
-		return a.overflow(said)
-	case said.says(saysNoTools):
-		return a.explain(transcript.FailureRejected, fmt.Sprintf("cannot use tools with the model %q", a.model), said.Words, "Choose a model that supports tool calling.")
-	case a.model != "" && !limited && said.says(saysNoModel):
-		return a.unknownModel(said)
+	case failure != nil:
+	case a.status == 413:
+		failure = a.overflow(said)
+	case !limited:
+		failure = a.requestFault(said)
+	}
+	switch {
+	case failure != nil:
+		return failure
 	case a.status == 404 || a.status == 405:
 		return a.explain(transcript.FailureRejected, "has no model API at "+a.connection.BaseURL, said.Words, checkURL)
 	case limited && (a.status == 0 || a.mayPass()):
-		return a.passing("is limiting the rate of requests", said.Words, "Wait a little, then try again.")
+		failure = a.passing("is limiting the rate of requests", said.Words, "Wait a little, then try again.")
+	case a.status == 529 && a.mayPass():
+		failure = a.passing("is overloaded", said.Words, "Try again in a few minutes, or choose another model.")
 	case a.mayPass() && !said.says(saysLasting):
-		return a.passing("is busy or failing", said.Words, "Try again later.")
+		failure = a.passing("is busy or failing", said.Words, "Try again later.")
+	default:
+		return a.explain(transcript.FailureRejected, "rejected the request", said.Words, "Deal with that and try again, or choose another model.")
 	}
-	return a.explain(transcript.FailureRejected, "rejected the request", said.Words, "Deal with that and try again, or choose another model.")
+	failure.RetryAfter = cmp.Or(failure.RetryAfter, said.wait)
+	return failure
+}
+
+// requestFault explains a refusal that is about what was asked, and is nil for any other.
+func (a answer) requestFault(said ServerError) *transcript.Failure {
+	switch {
+	case said.says(saysOverflow):
+		return a.overflow(said)
+	case a.connection.Kind == api.KindChat && said.says(saysUseResponses):
+		return a.explain(transcript.FailureRejected, fmt.Sprintf("takes this request to the model %q only in its Responses format", a.model), said.Words, "Change the connection's kind to responses.")
+	case said.says(saysBadSignature):
+		return a.explain(transcript.FailureRejected, "does not accept the reasoning that is stored in this thread", said.Words,
+			"Go back to the key and URL that the thread began with, or save the server as a new connection and switch the thread to that.")
+	}
+	if failure := a.lack(said); failure != nil || a.model == "" || !said.says(saysNoModel) {
+		return failure
+	}
+	return a.unknownModel(said)
 }
 
 // accountFault explains a refusal that is about who asks, and is nil for any other.
@@ -141,8 +152,12 @@ func (a answer) accountFault(said ServerError) *transcript.Failure {
 		return a.explain(transcript.FailureRejected, "says that the account is out of credit or quota", said.Words, "Add credit or raise the limit with the provider, then try again.")
 	case a.status == 403 && said.Words == "" && a.connection.Kind == api.KindOllama:
 		return a.explain(transcript.FailureRejected, "refuses requests from this origin or host name", "", "Use the address 127.0.0.1, or add Bobbin's origin to OLLAMA_ORIGINS and restart Ollama.")
-	case a.status == 401 || a.status == 403 || said.says(saysBadKey):
+	case said.says(saysNoBrowsers):
+		return a.explain(transcript.FailureRejected, "takes no requests from a browser for this account", said.Words, "Use Bobbin's companion program, or reach the model through OpenRouter.")
+	case a.status == 401 || said.says(saysBadKey):
 		return a.explain(transcript.FailureKey, "did not accept the API key", said.Words, "Save a valid key for this connection, then try again.")
+	case a.status == 403:
+		return a.explain(transcript.FailureKey, "does not allow this request with this API key", said.Words, "Check that a key is saved, and that it may use this model from your country, or choose another model.")
 	}
 	return nil
 }
@@ -164,8 +179,8 @@ func (a answer) unknownModel(said ServerError) *transcript.Failure {
 	return a.explain(transcript.FailureRejected, fmt.Sprintf("does not have the model %q", a.model), said.Words, next)
 }
 
-func (a answer) notStream(body []byte) *transcript.Failure {
-	return a.unexpected(body, "a model's streamed reply")
+func (a answer) notReply(body []byte) *transcript.Failure {
+	return a.unexpected(body, "a model's reply")
 }
 
 // unexpected explains a body that is not the wanted thing, whatever the status claims.

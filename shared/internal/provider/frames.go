@@ -25,6 +25,8 @@ var (
 	SSE = Framing{openings: []string{":", "data:", "event:", "id:", "retry:"}, next: nextEvent}
 	// NDJSON is one JSON object a line.
 	NDJSON = Framing{openings: []string{`{"`, "{ "}, next: nextObject}
+	// unframed is a reply that was not streamed.
+	unframed = Framing{openings: []string{"{"}, next: wholeBody}
 )
 
 var errTooLong = fmt.Errorf("it is larger than %d MiB", api.MaxStepBytes>>20)
@@ -58,6 +60,14 @@ func nextObject(body *bufio.Reader) ([]byte, error) {
 			return line, err
 		}
 	}
+}
+
+func wholeBody(body *bufio.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(body, api.MaxStepBytes+1))
+	if len(data) > api.MaxStepBytes {
+		return nil, errTooLong
+	}
+	return data, err
 }
 
 // nextLine looks at each byte once, which bufio.Scanner does not on a long line.

@@ -16,7 +16,7 @@ type Wire interface {
 	BaseURL(typed string) (string, error)
 	// DefaultWindow is the context size, in tokens, of a thread that names none.
 	DefaultWindow() int64
-	// Encode builds a streaming request. The same messages always give the same bytes.
+	// Encode builds a request. The same messages always give the same bytes.
 	Encode(request Request) (port.HTTPRequest, error)
 	// Decode reads a response to its end, of any status, and calls stream for each
 	// piece of text or reasoning. It does not close the body.
@@ -47,10 +47,13 @@ type Request struct {
 	Window int64
 	// MaxOutput caps the reply, in tokens. Zero leaves that to the server.
 	MaxOutput int64
-	// Cache, if not nil, keeps each message's encoding by its id, so that a step
-	// encodes only what is new. The caller drops it when the connection or model changes.
+	// Cache, if not nil, keeps the messages' encodings by their ids, so that a step encodes
+	// only what is new. The caller drops it when anything else in the request changes.
 	Cache map[int64][]byte
 }
+
+// Streams reports whether the reply is asked for as a stream.
+func (r Request) Streams() bool { return !r.Traits.Cannot(transcript.FeatureStreaming) }
 
 // Piece is the next bit of a streaming reply.
 type Piece struct {

@@ -29,10 +29,7 @@ func (s Server) Read(request port.HTTPRequest, model string, document Document) 
 		return err
 	}
 	defer func() { _ = body.Close() }()
-	data, err := io.ReadAll(io.LimitReader(body, api.MaxStepBytes+1))
-	if len(data) > api.MaxStepBytes {
-		err = errTooLong
-	}
+	data, err := wholeBody(bufio.NewReader(body))
 	if err != nil {
 		return api.Errorf(api.Unavailable, "What %s says of its models could not be read: %s. Try again, or type the model's name.", answer.origin(), cause(err))
 	}
@@ -40,6 +37,15 @@ func (s Server) Read(request port.HTTPRequest, model string, document Document) 
 		return AsError(answer.unexpected(data, "a description of its models"))
 	}
 	return nil
+}
+
+// ReadIfThere is Read for a document that the servers which only copy an API lack. It reports whether there is one.
+func (s Server) ReadIfThere(request port.HTTPRequest, document Document) (bool, error) {
+	err := s.Read(request, "", document)
+	if api.KindOf(err) == api.Invalid {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // ReadLines passes each line of the answer to take, which reports whether that was the last.

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"html"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -22,17 +24,33 @@ type ServerError struct {
 	// status is the code, where that is an HTTP status.
 	status         int
 	tokens, window int64
+	// wait is in milliseconds.
+	wait int64
+	// declined means that the model or a filter would not answer.
+	declined bool
+}
+
+// Declined is the error for a reply that the model or a filter refused to give, for the reasons named.
+func Declined(reasons ...string) *ServerError {
+	said := Ended(reasons...)
+	said.declined = true
+	return said
+}
+
+// Ended is the error for a reply that the server ended badly, for the reasons named.
+func Ended(reasons ...string) *ServerError {
+	return &ServerError{Words: oneLine(strings.Join(slices.DeleteFunc(reasons, isBlank), ": "))}
 }
 
 func (e *ServerError) Error() string { return e.Words }
 
 // errorFields is the union of the shapes in which servers report an error.
 type errorFields struct {
-	Error, Detail, Code json.RawMessage
-	Message, Type       string
-	Metadata            struct{ Raw json.RawMessage }
-	Tokens              int64 `json:"n_prompt_tokens"`
-	Window              int64 `json:"n_ctx"`
+	Error, Detail, Details, Code json.RawMessage
+	Message, Type                string
+	Metadata                     struct{ Raw json.RawMessage }
+	Tokens                       int64 `json:"n_prompt_tokens"`
+	Window                       int64 `json:"n_ctx"`
 }
 
 // ParseError reads an error body, or a payload that holds an error, in any shape.
@@ -72,13 +90,36 @@ func unwrapError(data []byte, depth int) ServerError {
 	if status < 400 || status > 599 {
 		status = inner.status
 	}
+	quotas, wait := googleDetails(fields.Details)
 	return ServerError{
 		Words:  words,
-		labels: fields.Type + " " + string(fields.Code) + " " + inner.labels,
+		labels: fields.Type + " " + string(fields.Code) + " " + quotas + inner.labels,
+		wait:   max(wait, inner.wait),
 		status: status,
 		tokens: max(fields.Tokens, inner.tokens),
 		window: max(fields.Window, inner.window),
 	}
+}
+
+// googleDetails gives the names of the quotas that are used up, and the wait in milliseconds.
+func googleDetails(list json.RawMessage) (quotas string, wait int64) {
+	var details []struct {
+		RetryDelay string
+		Violations []struct{ QuotaID string }
+	}
+	if Unmarshal(list, &details) != nil {
+		return "", 0
+	}
+	var names strings.Builder
+	for _, detail := range details {
+		if delay, err := time.ParseDuration(detail.RetryDelay); err == nil {
+			wait = boundWait(float64(delay.Milliseconds()))
+		}
+		for _, violation := range detail.Violations {
+			names.WriteString("quota:" + violation.QuotaID + " ")
+		}
+	}
+	return names.String(), wait
 }
 
 func firstPresent(fields ...json.RawMessage) json.RawMessage {

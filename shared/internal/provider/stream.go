@@ -2,6 +2,7 @@ package provider
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,11 +14,19 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// Parser knows one format's payloads, and keeps what it needs between them.
+// Parser knows one format's payloads, and keeps what it needs between them. Its methods return
+// ErrForeign for JSON of another format, and a *ServerError for the server's own error.
 type Parser interface {
-	// Take adds one payload to the draft. It returns true for the completion marker,
-	// ErrForeign for JSON of another format, and a *ServerError for the server's own error.
+	// Take adds one payload of a stream to the draft. It returns true for the completion marker.
 	Take(payload []byte, draft *Draft) (done bool, err error)
+	// TakeWhole fills the draft from a reply that was not streamed.
+	TakeWhole(body []byte, draft *Draft) error
+}
+
+// Closer is a Parser of a format whose completion marker may have payloads after it.
+type Closer interface {
+	// Close returns nil if the stream, which has ended in good order, held the marker.
+	Close(draft *Draft) error
 }
 
 var (
@@ -27,36 +36,53 @@ var (
 	ErrUnfinished = errors.New("the stream ended before the reply was complete")
 )
 
-// ReadStream is Wire.Decode for any format. Only the completion marker makes a reply complete.
-func ReadStream(request Request, response port.HTTPResponse, now time.Time, stream func(Piece), framing Framing, parser Parser) transcript.Reply {
-	answer := answer{connection: request.Connection, model: request.Model, status: response.Status, header: response.Header, now: now}
+// ReadReply is Wire.Decode for any format. Only the completion marker makes a reply complete.
+// Some servers stream or not whatever they were asked, so the body decides how it is read.
+func ReadReply(request Request, response port.HTTPResponse, now time.Time, stream func(Piece), framing Framing, parser Parser) transcript.Reply {
+	answer := answer{connection: request.Connection, model: request.Model, request: &request, status: response.Status, header: response.Header, now: now}
 	if !succeeded(response) {
 		return failed(answer.refusal(readError(response.Body)))
 	}
 	draft := newDraft(request, stream)
 	body := bufio.NewReader(response.Body)
-	opens, err := framing.opens(body)
+	streamed, err := framing.opens(body)
 	if err != nil {
 		return answer.unfinished(draft, err)
 	}
-	if !opens {
-		return failed(answer.notStream(readError(body)))
+	if streamed {
+		return answer.readStream(body, framing, parser, draft)
 	}
+	if whole, _ := unframed.opens(body); !whole {
+		return failed(answer.notReply(readError(body)))
+	}
+	payload, err := unframed.next(body)
+	if err == nil {
+		err = cmp.Or(parser.TakeWhole(payload, draft), draft.check())
+	}
+	switch {
+	case errors.Is(err, ErrForeign):
+		return failed(answer.notReply(payload))
+	case err != nil:
+		return answer.unfinished(draft, err)
+	}
+	return draft.complete()
+}
+
+func (a answer) readStream(body *bufio.Reader, framing Framing, parser Parser, draft *Draft) transcript.Reply {
 	for count := 0; ; count++ {
 		payload, err := framing.next(body)
 		done := false
-		if err == nil {
+		if closer, closes := parser.(Closer); closes && errors.Is(err, io.EOF) {
+			done, err = true, closer.Close(draft)
+		} else if err == nil {
 			done, err = parser.Take(payload, draft)
 		}
-		if err == nil {
-			err = draft.check()
-		}
-		switch {
+		switch err = cmp.Or(err, draft.check()); {
 		case count == 0 && errors.Is(err, ErrForeign):
-			return failed(answer.notStream(payload))
+			return failed(a.notReply(payload))
 		case errors.Is(err, ErrForeign):
 		case err != nil:
-			return answer.unfinished(draft, err)
+			return a.unfinished(draft, err)
 		case done:
 			return draft.complete()
 		}
@@ -83,7 +109,7 @@ func (a answer) unfinished(draft *Draft, err error) transcript.Reply {
 	case stalled:
 		reply.Outcome, reply.Failure = transcript.OutcomeUnknown, stall.failure(a.origin())
 	case isServers:
-		reply.Failure = a.inStream(*said, draft.started())
+		reply.Failure = a.inStream(*said, draft.started)
 	case errors.Is(err, errTooLong), errors.Is(err, errTooManyCalls):
 		reply.Blocks = nil
 		reply.Failure = failuref(transcript.FailureRejected, "The reply from %s was dropped: %v. Ask for less at a time, or choose another model.", a.origin(), err)

@@ -14,15 +14,18 @@ import (
 type chunk struct {
 	Choices []struct {
 		Delta        delta           `json:"delta"`
+		Message      *delta          `json:"message"`
 		FinishReason string          `json:"finish_reason"`
 		Error        json.RawMessage `json:"error"`
 	} `json:"choices"`
+	// Type is in the events of other formats.
+	Type  string          `json:"type"`
 	Usage *usage          `json:"usage"`
 	Error json.RawMessage `json:"error"`
 }
 
 type delta struct {
-	Content          string         `json:"content"`
+	Content          content        `json:"content"`
 	Refusal          string         `json:"refusal"`
 	ReasoningContent string         `json:"reasoning_content"`
 	Reasoning        string         `json:"reasoning"`
@@ -41,29 +44,17 @@ type callFragment struct {
 	Extra json.RawMessage `json:"extra_content"`
 }
 
-type usage struct {
-	Prompt        int64 `json:"prompt_tokens"`
-	Completion    int64 `json:"completion_tokens"`
-	Total         int64 `json:"total_tokens"`
-	PromptDetails struct {
-		Cached     int64 `json:"cached_tokens"`
-		CacheWrite int64 `json:"cache_write_tokens"`
-	} `json:"prompt_tokens_details"`
-	CompletionDetails struct {
-		Reasoning int64 `json:"reasoning_tokens"`
-	} `json:"completion_tokens_details"`
-}
-
 // Decode implements provider.Wire.
 func (Wire) Decode(request provider.Request, response port.HTTPResponse, now time.Time, stream func(provider.Piece)) transcript.Reply {
-	return provider.ReadStream(request, response, now, stream, provider.SSE, &parser{calls: map[int]*provider.DraftCall{}})
+	return provider.ReadReply(request, response, now, stream, provider.SSE, &parser{calls: map[int]*provider.Part{}})
 }
 
 type parser struct {
 	// calls holds the newest call at each index.
-	calls     map[int]*provider.DraftCall
+	calls     map[int]*provider.Part
 	reasoning reasoning
 	finish    string
+	usage     *transcript.Usage
 }
 
 func (p *parser) Take(payload []byte, draft *provider.Draft) (bool, error) {
@@ -74,74 +65,99 @@ func (p *parser) Take(payload []byte, draft *provider.Draft) (bool, error) {
 	if err := provider.Unmarshal(payload, &next); err != nil {
 		return false, err
 	}
+	if next.Choices == nil && next.Type != "" && !provider.Present(next.Error) {
+		return false, provider.ErrForeign
+	}
+	return false, p.add(next, draft)
+}
+
+func (p *parser) TakeWhole(body []byte, draft *provider.Draft) error {
+	var whole chunk
+	if err := provider.Unmarshal(body, &whole); err != nil {
+		return err
+	}
+	if len(whole.Choices) > 0 && whole.Choices[0].Message != nil {
+		choice := &whole.Choices[0]
+		choice.Delta = *choice.Message
+		for at := range choice.Delta.ToolCalls {
+			choice.Delta.ToolCalls[at].Index = at
+		}
+	} else if !provider.Present(whole.Error) {
+		return provider.ErrForeign
+	}
+	if err := p.add(whole, draft); err != nil {
+		return err
+	}
+	return p.end(draft)
+}
+
+func (p *parser) add(next chunk, draft *provider.Draft) error {
 	if next.Usage != nil && (next.Usage.Prompt > 0 || next.Usage.Completion > 0) {
-		draft.Usage = next.Usage.tokens()
+		p.usage = next.Usage.tokens()
 	}
 	if provider.Present(next.Error) {
-		return false, provider.ParseError(next.Error)
+		return provider.ParseError(next.Error)
 	}
-	if len(next.Choices) == 0 {
-		return false, nil
+	if len(next.Choices) > 0 {
+		choice := next.Choices[0]
+		if provider.Present(choice.Error) {
+			return provider.ParseError(choice.Error)
+		}
+		draft.Add(p.reasoning.take(choice.Delta, draft), choice.Delta.Content.text+choice.Delta.Refusal)
+		for _, fragment := range choice.Delta.ToolCalls {
+			p.addToCall(fragment, draft)
+		}
+		p.finish = cmp.Or(choice.FinishReason, p.finish)
 	}
-	choice := next.Choices[0]
-	if provider.Present(choice.Error) {
-		return false, provider.ParseError(choice.Error)
+	// Some servers send the counts so far with every chunk.
+	if p.finish != "" && next.Usage != nil {
+		draft.Usage = p.usage
 	}
-	draft.Add(provider.Piece{Text: choice.Delta.Content + choice.Delta.Refusal, Reasoning: p.reasoning.take(choice.Delta, draft)})
-	for _, fragment := range choice.Delta.ToolCalls {
-		p.addToCall(fragment, draft)
-	}
-	switch p.finish = cmp.Or(choice.FinishReason, p.finish); p.finish {
-	case "error", "content_filter", "insufficient_system_resource":
-		return false, &provider.ServerError{Words: "finish_reason: " + p.finish}
+	switch p.finish {
+	case "content_filter":
+		return provider.Declined("finish_reason", p.finish)
+	case "error", "insufficient_system_resource":
+		return provider.Ended("finish_reason", p.finish)
 	case "length", "model_length":
 		draft.Clipped = true
 	}
-	return false, nil
+	return nil
 }
 
-func (p *parser) end(draft *provider.Draft) (err error) {
+func (p *parser) end(draft *provider.Draft) error {
 	if p.finish == "" {
 		return provider.ErrUnfinished
 	}
-	draft.Opaque, err = p.reasoning.opaque()
+	draft.Usage = p.usage
+	opaque, err := p.reasoning.opaque()
+	if opaque != "" {
+		draft.Only(transcript.BlockReasoning).Opaque = opaque
+	}
 	return err
 }
 
 func (p *parser) addToCall(fragment callFragment, draft *provider.Draft) {
 	call := p.calls[fragment.Index]
 	if call == nil || fragment.follows(call) {
-		call = draft.NewCall()
+		call = draft.Open(transcript.BlockCall)
 		p.calls[fragment.Index] = call
 	}
-	before := len(call.ID) + len(call.Name) + len(call.Opaque)
+	before := len(call.ID) + len(call.Name)
 	call.ID, call.Name = cmp.Or(call.ID, fragment.ID), cmp.Or(call.Name, fragment.Function.Name)
-	if provider.Present(fragment.Extra) {
-		call.Opaque = cmp.Or(call.Opaque, string(fragment.Extra))
+	draft.Count(len(call.ID) + len(call.Name) - before)
+	if provider.Present(fragment.Extra) && call.Opaque == "" {
+		draft.Seal(call, string(fragment.Extra))
 	}
-	call.Arguments = append(call.Arguments, fragment.Function.Arguments...)
-	draft.Count(len(call.ID) + len(call.Name) + len(call.Opaque) - before + len(fragment.Function.Arguments))
+	draft.Write(call, string(fragment.Function.Arguments))
 }
 
 // follows reports whether the fragment opens a new call at call's index: Gemini puts all at one.
-func (f callFragment) follows(call *provider.DraftCall) bool {
+func (f callFragment) follows(call *provider.Part) bool {
 	if f.Function.Name == "" || call.Name == "" {
 		return false
 	}
 	if f.ID != "" && call.ID != "" && f.ID != call.ID {
 		return true
 	}
-	return bytes.HasPrefix(f.Function.Arguments, []byte("{")) && bytes.HasSuffix(call.Arguments, []byte("}")) && json.Valid(f.Function.Arguments)
-}
-
-func (u usage) tokens() *transcript.Usage {
-	input := provider.Tokens(u.Prompt)
-	return &transcript.Usage{
-		Input: input,
-		// xAI counts reasoning in the total but not in the completion.
-		Output:     max(provider.Tokens(u.Completion), provider.Tokens(u.Total)-input),
-		CacheRead:  provider.Tokens(u.PromptDetails.Cached),
-		CacheWrite: provider.Tokens(u.PromptDetails.CacheWrite),
-		Reasoning:  provider.Tokens(u.CompletionDetails.Reasoning),
-	}
+	return bytes.HasPrefix(f.Function.Arguments, []byte("{")) && bytes.HasSuffix(call.Text, []byte("}")) && json.Valid(f.Function.Arguments)
 }

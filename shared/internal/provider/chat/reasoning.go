@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"bobbin/shared/internal/provider"
 )
@@ -13,6 +14,7 @@ import (
 const (
 	fieldReasoningContent = "reasoning_content"
 	fieldReasoning        = "reasoning"
+	fieldContent          = "content"
 )
 
 // detail is an entry of reasoning_details, or a fragment of one.
@@ -44,6 +46,26 @@ func (g *growing) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// content is a string or, from Mistral's reasoning models, a list of text and thinking.
+type content struct{ text, thinking string }
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, &c.text)
+	}
+	var parts []part
+	err := json.Unmarshal(data, &parts)
+	var text, thinking strings.Builder
+	for _, part := range parts {
+		text.WriteString(part.Text)
+		for _, thought := range part.Thinking {
+			thinking.WriteString(thought.Text)
+		}
+	}
+	c.text, c.thinking = text.String(), thinking.String()
+	return err
+}
+
 // reasoning gathers what must go back to the server with a reply.
 type reasoning struct {
 	field   string
@@ -62,8 +84,10 @@ func (r *reasoning) take(delta delta, draft *provider.Draft) string {
 		r.field = fieldReasoningContent
 	case delta.Reasoning != "":
 		r.field = cmp.Or(r.field, fieldReasoning)
+	case delta.Content.thinking != "":
+		r.field = fieldContent
 	}
-	return cmp.Or(delta.ReasoningContent, delta.Reasoning, string(readable))
+	return cmp.Or(delta.ReasoningContent, delta.Reasoning, delta.Content.thinking, string(readable))
 }
 
 func (r *reasoning) merge(fragment detail, draft *provider.Draft) {

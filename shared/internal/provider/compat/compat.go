@@ -23,7 +23,11 @@ func BaseURL(typed, own string) (string, error) {
 	for strings.HasSuffix(base, "/v1/v1") {
 		base = strings.TrimSuffix(base, "/v1")
 	}
+	preset, hosted := api.PresetAt(origin)
 	switch {
+	case hosted && preset.Kind == api.KindChat && !preset.Local && (base == "" || base == "/v1"):
+		// OpenRouter's and Groq's are not at the usual path.
+		return preset.BaseURL, nil
 	case version.MatchString(base):
 		return origin + base, nil
 	case path == base+own:

@@ -10,7 +10,10 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// Local asks a server on a private address whether it is llama.cpp or LM Studio, and what it knows of a model.
+// Ollama is the name that Local gives that server.
+const Ollama = "Ollama"
+
+// Local asks a server on a private address whether it is llama.cpp, LM Studio or Ollama, and what it knows of a model.
 // The name is empty for any other: that may be a proxy for a paid model, so not even its price is known.
 func Local(server provider.Server, model string) (name string, traits api.Traits, err error) {
 	if !provider.IsPrivate(server.Connection.BaseURL) {
@@ -25,7 +28,7 @@ func Local(server provider.Server, model string) (name string, traits api.Traits
 	for _, guess := range []struct {
 		name, path string
 		document   localDocument
-	}{{"llama.cpp", props, &llamaProps{}}, {"LM Studio", "/api/v1/models", &studioList{}}} {
+	}{{"llama.cpp", props, &llamaProps{}}, {"LM Studio", "/api/v1/models", &studioList{}}, {Ollama, "/api/ps", &ollamaLoaded{}}} {
 		err := server.Read(provider.BearerRequest(server.Connection, root+guess.path, nil), "", guess.document)
 		if err == nil {
 			return guess.name, guess.document.traits(model), nil
@@ -119,4 +122,34 @@ func (l studioList) traits(name string) api.Traits {
 		break
 	}
 	return traits
+}
+
+type ollamaLoaded struct {
+	Models []struct {
+		Name   string `json:"name"`
+		Window int64  `json:"context_length"`
+	} `json:"models"`
+}
+
+func (l ollamaLoaded) Recognised() bool { return l.Models != nil }
+
+// traits has the window that Ollama chose for itself: in any format but its own, it takes none
+// from a request, and cuts what does not fit without a word.
+func (l ollamaLoaded) traits(name string) api.Traits {
+	const leastDefault = 4096
+	if IsOllamaCloud(name) {
+		return api.Traits{}
+	}
+	traits := api.Traits{ContextTokens: leastDefault, Price: &api.Price{}}
+	for _, model := range l.Models {
+		if (model.Name == name || model.Name == name+":latest") && model.Window > 0 {
+			traits.ContextTokens = model.Window
+		}
+	}
+	return traits
+}
+
+// IsOllamaCloud reports whether Ollama passes the requests for a model on to its paid service.
+func IsOllamaCloud(model string) bool {
+	return strings.HasSuffix(model, ":cloud") || strings.HasSuffix(model, "-cloud")
 }

@@ -71,13 +71,17 @@ func (m listedModel) traits() (traits api.Traits, chats bool) {
 		Price:         price(m.Pricing),
 	}
 	var mistral struct {
-		Chat   *bool `json:"completion_chat"`
-		Tools  *bool `json:"function_calling"`
-		Vision *bool `json:"vision"`
+		Chat      *bool `json:"completion_chat"`
+		Tools     *bool `json:"function_calling"`
+		Vision    *bool `json:"vision"`
+		Reasoning *bool `json:"reasoning"`
 	}
 	if json.Unmarshal(m.Capabilities, &mistral) == nil && mistral.Chat != nil {
 		provider.NoteKnown(&traits, transcript.FeatureTools, mistral.Tools)
 		provider.NoteKnown(&traits, transcript.FeatureVision, mistral.Vision)
+		if provider.NoteKnown(&traits, transcript.FeatureReasoning, mistral.Reasoning); traits.Can(transcript.FeatureReasoning) {
+			traits.Efforts = []string{"none", "high"}
+		}
 		return traits, *mistral.Chat
 	}
 	if len(m.Parameters) > 0 {

@@ -20,7 +20,7 @@ type line struct {
 
 // Decode implements provider.Wire.
 func (Wire) Decode(request provider.Request, response port.HTTPResponse, now time.Time, stream func(provider.Piece)) transcript.Reply {
-	return provider.ReadStream(request, response, now, stream, provider.NDJSON, parser{})
+	return provider.ReadReply(request, response, now, stream, provider.NDJSON, parser{})
 }
 
 type parser struct{}
@@ -36,14 +36,21 @@ func (parser) Take(payload []byte, draft *provider.Draft) (bool, error) {
 	if next.Done == nil {
 		return false, provider.ErrForeign
 	}
-	draft.Add(provider.Piece{Text: next.Message.Content, Reasoning: next.Message.Thinking})
+	draft.Add(next.Message.Thinking, next.Message.Content)
 	for _, call := range next.Message.ToolCalls {
-		*draft.NewCall() = provider.DraftCall{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments}
-		draft.Count(len(call.ID) + len(call.Function.Name) + len(call.Function.Arguments))
+		draft.AddCall(call.ID, call.Function.Name, string(call.Function.Arguments))
 	}
 	if next.Input > 0 || next.Output > 0 {
 		draft.Usage = &transcript.Usage{Input: provider.Tokens(next.Input), Output: provider.Tokens(next.Output)}
 	}
 	draft.Clipped = next.DoneReason == "length"
 	return *next.Done, nil
+}
+
+func (p parser) TakeWhole(body []byte, draft *provider.Draft) error {
+	done, err := p.Take(body, draft)
+	if err == nil && !done {
+		return provider.ErrUnfinished
+	}
+	return err
 }

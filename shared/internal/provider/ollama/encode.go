@@ -7,6 +7,7 @@ import (
 
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
+	"bobbin/shared/transcript"
 )
 
 type requestHead struct {
@@ -20,6 +21,8 @@ type requestHead struct {
 }
 
 type requestTail struct {
+	// Think is true, or the name of an effort.
+	Think   any     `json:"think,omitempty"`
 	Options options `json:"options"`
 }
 
@@ -32,6 +35,7 @@ type message struct {
 	Role       string     `json:"role"`
 	Content    string     `json:"content"`
 	Thinking   string     `json:"thinking,omitempty"`
+	Images     [][]byte   `json:"images,omitempty"`
 	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
 	ToolName   string     `json:"tool_name,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
@@ -49,7 +53,7 @@ type functionCall struct {
 
 // Encode implements provider.Wire.
 func (w Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
-	messages, err := provider.EncodeMessages(request, shape)
+	messages, err := provider.EncodeEntries(request, shape)
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
@@ -60,12 +64,15 @@ func (w Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 		}
 		messages = slices.Insert(messages, 0, system)
 	}
-	tools, err := withoutRefs(request.Setup.Tools)
+	tools, err := provider.DeclareTools(request, func(tool provider.Tool) provider.FunctionTool {
+		tool.Parameters = withoutRefs(tool.Parameters)
+		return tool.AsFunction()
+	})
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
-	head := requestHead{Model: request.Model, Stream: true, Tools: provider.FunctionTools(tools)}
-	tail := requestTail{options{Window: cmp.Or(request.Window, w.DefaultWindow()), MaxOutput: request.MaxOutput}}
+	head := requestHead{Model: request.Model, Stream: request.Streams(), Tools: tools}
+	tail := requestTail{think(request), options{Window: cmp.Or(request.Window, w.DefaultWindow()), MaxOutput: request.MaxOutput}}
 	body, err := provider.Body(head, "messages", messages, tail)
 	if err != nil {
 		return port.HTTPRequest{}, err
@@ -73,13 +80,51 @@ func (w Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	return provider.BearerRequest(request.Connection, request.Connection.BaseURL+"/api/chat", body), nil
 }
 
-func shape(entry provider.Entry) any {
-	shaped := message{Role: string(entry.Role), Content: entry.Text, ToolName: entry.Result.Name, ToolCallID: entry.Result.Call}
-	for _, block := range entry.Reasoning {
-		shaped.Thinking += block.Text
+func think(request provider.Request) any {
+	switch effort := request.NamedEffort(); {
+	case effort == "":
+		return nil
+	case len(request.Traits.Efforts) > 0:
+		return effort
 	}
-	for _, call := range entry.Calls {
-		shaped.ToolCalls = append(shaped.ToolCalls, toolCall{call.ID, functionCall{call.Name, json.RawMessage(call.Arguments)}})
+	return true
+}
+
+func shape(entry provider.Entry) []any {
+	switch entry.Role {
+	case transcript.RoleAssistant:
+		return []any{reply(entry.Blocks)}
+	case transcript.RoleTool:
+		var messages []any
+		for _, result := range entry.Results {
+			messages = append(messages, message{Role: "tool", Content: result.Text, ToolName: result.Name, ToolCallID: result.Call})
+		}
+		if images, found := entry.ResultImages(); found {
+			messages = append(messages, fromUser(images))
+		}
+		return messages
+	default:
+		return []any{fromUser(entry.Content)}
+	}
+}
+
+func fromUser(content provider.Content) message {
+	shaped := message{Role: "user", Content: content.Text}
+	for _, image := range content.Images {
+		shaped.Images = append(shaped.Images, image.Data)
+	}
+	return shaped
+}
+
+func reply(blocks []transcript.Block) message {
+	shaped := message{Role: "assistant", Content: transcript.Message{Blocks: blocks}.Text()}
+	for _, block := range blocks {
+		if block.Type == transcript.BlockReasoning {
+			shaped.Thinking += block.Text
+		}
+		if call := block.Call; call != nil {
+			shaped.ToolCalls = append(shaped.ToolCalls, toolCall{call.ID, functionCall{call.Name, json.RawMessage(call.Arguments)}})
+		}
 	}
 	return shaped
 }

@@ -9,6 +9,7 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/provider"
+	"bobbin/shared/internal/provider/compat"
 	"bobbin/shared/transcript"
 )
 
@@ -68,10 +69,7 @@ func (w Wire) Describe(server provider.Server, model string) (api.Traits, error)
 	return w.traits(server.Connection, shown), nil
 }
 
-var (
-	cloudName = regexp.MustCompile(`[:-]cloud$`)
-	ownWindow = regexp.MustCompile(`(?m)^num_ctx\s+(\d+)`)
-)
+var ownWindow = regexp.MustCompile(`(?m)^num_ctx\s+(\d+)`)
 
 func (w Wire) traits(connection api.Connection, model description) api.Traits {
 	var traits api.Traits
@@ -89,7 +87,7 @@ func (w Wire) traits(connection api.Connection, model description) api.Traits {
 	_ = json.Unmarshal(model.Info[architecture+".context_length"], &traits.MostTokens)
 
 	traits.ContextTokens = traits.MostTokens
-	if model.RemoteHost != "" || cloudName.MatchString(model.Name) || provider.Host(connection.BaseURL) == "ollama.com" {
+	if model.RemoteHost != "" || compat.IsOllamaCloud(model.Name) || provider.Host(connection.BaseURL) == "ollama.com" {
 		return traits
 	}
 	// On the user's own machine the window takes memory, so it is the whole only if the model's author chose that.

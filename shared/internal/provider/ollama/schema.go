@@ -1,39 +1,30 @@
 package ollama
 
 import (
-	"fmt"
+	"bytes"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"bobbin/shared/internal/provider"
-	"bobbin/shared/transcript"
 )
 
 // maxInlined ends the expansion of a schema that refers to itself.
 const maxInlined = 32
 
 // withoutRefs writes out the targets of $ref, a keyword that Ollama drops.
-func withoutRefs(specs []transcript.ToolSpec) ([]transcript.ToolSpec, error) {
-	specs = slices.Clone(specs)
-	for at, spec := range specs {
-		if !strings.Contains(spec.Schema, `"$ref"`) {
-			continue
-		}
-		var root map[string]any
-		if err := provider.Unmarshal([]byte(spec.Schema), &root); err != nil {
-			return nil, fmt.Errorf("the schema of the tool %s: %w", spec.Name, err)
-		}
-		schema := maps.Clone(root)
-		delete(schema, "$defs")
-		delete(schema, "definitions")
-		data, err := provider.Marshal((&inliner{root: root}).inline(schema))
-		if err != nil {
-			return nil, err
-		}
-		specs[at].Schema = string(data)
+func withoutRefs(schema json.RawMessage) json.RawMessage {
+	var root map[string]any
+	if !bytes.Contains(schema, []byte(`"$ref"`)) || json.Unmarshal(schema, &root) != nil {
+		return schema
 	}
-	return specs, nil
+	bare := maps.Clone(root)
+	delete(bare, "$defs")
+	delete(bare, "definitions")
+	// What was just decoded can be encoded.
+	inlined, _ := provider.Marshal((&inliner{root: root}).inline(bare))
+	return inlined
 }
 
 type inliner struct {

@@ -11,7 +11,7 @@ import (
 func TestUnknownKindListsTheKinds(t *testing.T) {
 	_, err := wires.For("openai")
 	equal(t, "kind", api.KindOf(err), api.Invalid)
-	contains(t, err.Error(), `"openai"`, "chat, ollama")
+	contains(t, err.Error(), `"openai"`, "anthropic, chat, gemini, ollama, responses")
 }
 
 func TestURLsAsPeopleTypeThem(t *testing.T) {
@@ -21,9 +21,24 @@ func TestURLsAsPeopleTypeThem(t *testing.T) {
 			"https://a.test/api/v1":                     {"a.test/api"},
 			"https://a.test/v1beta/openai":              {"a.test/v1beta/openai/"},
 			"https://a.test/inference/chat/completions": {"a.test/inference/chat/completions"},
+			"https://openrouter.ai/api/v1":              {"openrouter.ai", "openrouter.ai/v1", "openrouter.ai/api", "openrouter.ai/api/v1/chat/completions"},
+			"https://api.groq.com/openai/v1":            {"api.groq.com/"},
 			"http://localhost:9/v1":                     {"localhost:9"},
 			"http://192.168.1.4:9/v1":                   {"192.168.1.4:9/v1"},
 			"http://[::1]:9/v1":                         {"[::1]:9"},
+		},
+		responses: {
+			"https://api.openai.com/v1":   {"api.openai.com", "https://api.openai.com/v1/responses/", "api.openai.com/v1/chat/completions"},
+			"https://a.test/ai/responses": {"a.test/ai/responses"},
+		},
+		anthropic: {
+			"https://api.anthropic.com/v1":        {"api.anthropic.com", "https://api.anthropic.com/", "api.anthropic.com/v1/", "api.anthropic.com/v1/messages", "api.anthropic.com/v1/v1/models"},
+			"https://a.test/v1/team/anthropic/v1": {"a.test/v1/team/anthropic"},
+		},
+		gemini: {
+			"https://a.test/v1beta": {"a.test", "a.test/v1/", "a.test/v1beta/models", "a.test/v1beta/openai/", "a.test/v1beta/models/gemini-3.5-flash", "a.test/v1/models/gemini-3.5-flash:generateContent",
+				"https://a.test/v1beta/models/gemini-3.5-flash:streamGenerateContent?alt=sse\n"},
+			"https://a.test/google/v1beta": {"a.test/google/"},
 		},
 		ollama: {
 			"http://127.0.0.1:9":    {"127.0.0.1:9/", "http://127.0.0.1:9/v1", "127.0.0.1:9/api", "127.0.0.1:9/api/chat", "127.0.0.1:9/v1/chat/completions"},

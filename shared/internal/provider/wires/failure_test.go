@@ -25,7 +25,7 @@ func TestEachFailureNamesItsCause(t *testing.T) {
 		says string
 	}{
 		"wrong key":           {chat, 401, errorOf("Bad token"), "key", "API key|HTTP 401|Bad token|Save a valid key"},
-		"forbidden":           {chat, 403, `{"detail":"Not allowed"}`, "key", "API key|Not allowed"},
+		"forbidden":           {chat, 403, `{"detail":"Not allowed"}`, "key", "does not allow|Not allowed"},
 		"wrong key as 400":    {chat, 400, `[{"error":{"code":400,"message":"API key not valid."}}]`, "key", "“API key not valid.”"},
 		"origin":              {ollama, 403, "", "rejected", "OLLAMA_ORIGINS"},
 		"no credit":           {chat, 402, errorOf("Top up"), "rejected", "out of credit|Top up"},
@@ -36,9 +36,19 @@ func TestEachFailureNamesItsCause(t *testing.T) {
 		"page as 501":         {chat, 501, page, "rejected", "web page|URL"},
 		"gateway page":        {chat, 502, page, "refused", "web page|HTTP 502|URL"},
 		"redirect":            {chat, 308, "", "rejected", "redirect|https"},
-		"JSON, no stream":     {chat, 200, `{"choices":[{"message":{"content":"Hi"}}]}`, "rejected", "not a model's streamed reply|URL"},
-		"foreign JSON":        {ollama, 200, `{"status":"ok"}`, "rejected", "not a model's streamed reply|URL"},
-		"indented JSON":       {ollama, 200, "{\n  \"status\": \"ok\"\n}", "rejected", "not a model's streamed reply"},
+		"no browsers":         {anthropic, 401, errorOf("CORS requests are not allowed for this Organization because of its settings."), "rejected", "from a browser|companion"},
+		"low balance":         {anthropic, 400, errorOf("Your credit balance is too low to access the Anthropic API."), "rejected", "out of credit"},
+		"overload as 200":     {anthropic, 200, events(`{"type":"message_start"}`, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`), "refused", "Overloaded"},
+		"another's thinking":  {anthropic, 400, errorOf("messages.1.content.0: Invalid `signature` in `thinking` block"), "rejected", "reasoning that is stored|new connection"},
+		"no room to reply":    {anthropic, 400, errorOf("input length and `max_tokens` exceed context limit: 198000 + 8192 > 200000"), "overflow", "too large"},
+		"quota as 200":        {responses, 200, events(`{"type":"response.created"}`, `{"type":"error","error":{"type":"insufficient_quota","message":"See billing"}}`), "rejected", "out of credit|See billing"},
+		"chat to responses":   {responses, 200, samples[chat], "rejected", "kind"},
+		"responses to chat":   {chat, 200, samples[responses], "rejected", "kind"},
+		"only in responses":   {chat, 400, errorOf("Function tools with reasoning_effort are not supported for gpt-5.4 in /v1/chat/completions. Please use /v1/responses instead."), "rejected", "kind to responses"},
+		"blocked prompt":      {gemini, 200, events(`{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}}`), "rejected", "declined to answer|PROHIBITED_CONTENT|word it differently"},
+		"quota for the day":   {gemini, 429, `{"error":{"message":"See plan","details":[{"violations":[{"quotaId":"GenerateRequestsPerDayPerProject"}]},{"retryDelay":"9s"}]}}`, "rejected", "quota|See plan"},
+		"foreign JSON":        {ollama, 200, `{"status":"ok"}`, "rejected", "not a model's reply|URL"},
+		"indented JSON":       {ollama, 200, "{\n  \"status\": \"ok\"\n}", "rejected", "not a model's reply"},
 		"plain text":          {chat, 200, "Ollama is running", "rejected", "Ollama is running|kind"},
 		"text like a field":   {chat, 200, "it works\n", "rejected", "it works|URL"},
 		"the other format":    {ollama, 200, samples[chat], "rejected", "kind"},
@@ -68,6 +78,39 @@ func TestEachFailureNamesItsCause(t *testing.T) {
 				t.Errorf("the message has %d bytes", len(reply.Failure.Message))
 			}
 		})
+	}
+}
+
+func TestRefusedFeaturesAsServersWordThem(t *testing.T) {
+	for feature, wordings := range map[transcript.Feature][]string{
+		transcript.FeatureStreaming: {
+			"Cannot use tools with stream", "tools are not supported in streaming mode", "Streaming is not supported with function calling",
+			"Unsupported value: 'stream' does not support true with this model.", "Your organization must be verified to stream this model.",
+		},
+		transcript.FeatureVision: {
+			"image input is not supported - hint: if this is unexpected, you may need to provide the mmproj", "No endpoints found that support image input",
+			"messages[1]: unknown variant `image_url`, expected `text`", "messages[1].content must be a string", "Model does not support images.",
+			"Image inputs are not supported by this model.", "tiny is not a multimodal model",
+		},
+		transcript.FeatureReasoning: {
+			`"tiny" does not support thinking`, "Unsupported parameter: 'reasoning.effort' is not supported with this model.", "`reasoning_effort` is not supported with this model",
+			"Model tiny does not support parameter reasoningEffort.", "adaptive thinking is not supported on this model", "Your organization must be verified to generate reasoning summaries.",
+		},
+		transcript.FeatureTools: {"`tool calling` is not supported with this model", `"auto" tool choice requires --enable-auto-tool-choice`},
+		"": {
+			"You uploaded an unsupported image.", "image exceeds 5 MB maximum", "tools.0.name: String should match pattern", "upstream does not support this region",
+			"Unsupported value: 'reasoning_effort' does not support 'low' with this model.", "The stream was cut",
+		},
+	} {
+		for _, words := range wordings {
+			request := requestOf(chat, withImages(said(1, "Look."), png))
+			request.Effort = api.EffortLow
+			equal(t, words, decodeFor(t, request, respond(400, strings.NewReader(errorOf(words)))).Failure.Lacks, feature)
+			request.Traits.Lacks = []transcript.Feature{feature}
+			if again := decodeFor(t, request, respond(400, strings.NewReader(errorOf(words)))).Failure.Lacks; again == feature && feature != "" {
+				t.Errorf("%q is blamed on what the request did not use", words)
+			}
+		}
 	}
 }
 

@@ -11,24 +11,6 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// samples hold the same reply in each format.
-var samples = map[api.ConnectionKind]string{
-	chat: ": keep-alive\n\n" + events(
-		deltaOf(`"role":"assistant","content":null,"reasoning_content":"Hm…","reasoning":"Hm…"`),
-		deltaOf(`"content":"Wörld "`),
-		deltaOf(`"content":"🧵"`),
-		deltaOf(`"tool_calls":[{"index":1,"id":"a","function":{"name":"read","arguments":"{\"path\""}},{"index":2,"id":"b","function":{"name":"search","arguments":"{"}}]`),
-		deltaOf(`"tool_calls":[{"index":2,"function":{"name":"","arguments":"}"}},{"index":1,"id":"","function":{"arguments":":\"é\"}"}}]`),
-		finishOf("tool_calls"),
-		`{"choices":[],"usage":{"prompt_tokens":12,"completion_tokens":7,"total_tokens":19}}`,
-		"[DONE]"),
-	ollama: `{"message":{"content":"","thinking":"Hm…"},"done":false}
-{"message":{"content":"Wörld 🧵"},"done":false}
-{"message":{"tool_calls":[{"id":"a","function":{"name":"read","arguments":{"path":"é"}}},{"id":"b","function":{"name":"search","arguments":{}}}]},"done":false}
-{"message":{"content":""},"done":true,"done_reason":"stop","prompt_eval_count":12,"eval_count":7}
-`,
-}
-
 func TestStreamSplitAtEveryByte(t *testing.T) {
 	for kind, sample := range samples {
 		for name, stream := range map[string]string{
@@ -37,7 +19,7 @@ func TestStreamSplitAtEveryByte(t *testing.T) {
 			"tight, no close": strings.TrimSpace(strings.ReplaceAll(sample, "data: ", "event: chunk\ndata:")),
 		} {
 			t.Run(string(kind)+"/"+name, func(t *testing.T) {
-				reply := decodeSplit(t, kind, stream)
+				reply := decodeSplit(t, requestOf(kind), respond(200, strings.NewReader(stream)))
 				equal(t, "outcome", reply.Outcome, transcript.OutcomeOK)
 				equal(t, "reasoning", textOf(reply, transcript.BlockReasoning), "Hm…")
 				equal(t, "text", textOf(reply, transcript.BlockText), "Wörld 🧵")
@@ -50,7 +32,7 @@ func TestStreamSplitAtEveryByte(t *testing.T) {
 
 func TestStreamCutAtAnyByteIsUnknown(t *testing.T) {
 	for kind, sample := range samples {
-		for at := range len(strings.TrimSpace(sample)) {
+		for at := 0; at < len(strings.TrimSpace(sample)); at += stride() {
 			for _, end := range []error{io.EOF, io.ErrUnexpectedEOF} {
 				reply := decode(t, kind, respond(200, io.MultiReader(strings.NewReader(sample[:at]), iotest.ErrReader(end))))
 				if reply.Outcome != transcript.OutcomeUnknown || !strings.Contains(reply.Failure.Message, "broke off") {
@@ -63,6 +45,14 @@ func TestStreamCutAtAnyByteIsUnknown(t *testing.T) {
 
 func TestStreamThatGoesWrongIsNeverComplete(t *testing.T) {
 	hello, ollamaHello := deltaOf(`"content":"Hello"`), `{"message":{"content":"Hello"},"done":false}`+"\n"
+	claudeHello := events(`{"type":"content_block_start","content_block":{"type":"text","text":"Hello"}}`)
+	claudeEnd := func(delta string) string {
+		return claudeHello + events(`{"type":"message_delta","delta":{`+delta+`}}`, `{"type":"message_stop"}`)
+	}
+	gptHello := events(`{"type":"response.output_text.delta","delta":"Hello"}`)
+	geminiEnd := func(fields string) string {
+		return events(`{"candidates":[{"content":{"parts":[{"text":"Hello"},{"functionCall":{"name":"read"}}]}` + fields + `}]}`)
+	}
 	for name, test := range map[string]struct {
 		kind    api.ConnectionKind
 		stream  string
@@ -70,14 +60,27 @@ func TestStreamThatGoesWrongIsNeverComplete(t *testing.T) {
 		failure transcript.FailureKind
 		says    string
 	}{
-		"no finish reason":    {chat, events(hello, "[DONE]"), "unknown", "unreachable", "before the reply was complete"},
-		"garbled chunk":       {chat, events(hello, `{"choices":`, finishOf("stop"), "[DONE]"), "unknown", "unreachable", "could not be read"},
-		"deep chunk":          {chat, events(hello, strings.Repeat("[", 100_000)), "unknown", "unreachable", "nests deeper"},
-		"error after output":  {chat, events(hello, `{"error":{"code":503,"message":"upstream died"}}`, finishOf("stop"), "[DONE]"), "error", "rejected", "upstream died"},
-		"error after finish":  {chat, events(hello, finishOf("stop"), `{"error":{"message":"late"}}`, "[DONE]"), "error", "rejected", "late"},
-		"error in the choice": {chat, events(hello, `{"choices":[{"error":{"message":"gone"},"finish_reason":"error"}]}`, "[DONE]"), "error", "rejected", "gone"},
-		"content filter":      {chat, events(hello, finishOf("content_filter"), "[DONE]"), "error", "rejected", "content_filter"},
-		"ollama error":        {ollama, ollamaHello + `{"error":"runner crashed"}` + "\n" + `{"done":true}`, "error", "rejected", "runner crashed"},
+		"no finish reason":      {chat, events(hello, "[DONE]"), "unknown", "unreachable", "before the reply was complete"},
+		"garbled chunk":         {chat, events(hello, `{"choices":`, finishOf("stop"), "[DONE]"), "unknown", "unreachable", "could not be read"},
+		"deep chunk":            {chat, events(hello, strings.Repeat("[", 100_000)), "unknown", "unreachable", "nests deeper"},
+		"error after output":    {chat, events(hello, `{"error":{"code":503,"message":"upstream died"}}`, finishOf("stop"), "[DONE]"), "error", "rejected", "upstream died"},
+		"error after finish":    {chat, events(hello, finishOf("stop"), `{"error":{"message":"late"}}`, "[DONE]"), "error", "rejected", "late"},
+		"error in the choice":   {chat, events(hello, `{"choices":[{"error":{"message":"gone"},"finish_reason":"error"}]}`, "[DONE]"), "error", "rejected", "gone"},
+		"content filter":        {chat, events(hello, finishOf("content_filter"), "[DONE]"), "error", "rejected", "content_filter"},
+		"no stop reason":        {anthropic, claudeEnd(""), "unknown", "unreachable", "before the reply was complete"},
+		"refusal":               {anthropic, claudeEnd(`"stop_reason":"refusal","stop_details":{"explanation":"Not that."}`), "error", "rejected", "declined to answer. It said: “refusal: Not that.”"},
+		"unknown stop reason":   {anthropic, claudeEnd(`"stop_reason":"schema_enforcement_failed"`), "error", "rejected", "schema_enforcement_failed"},
+		"overload after output": {anthropic, claudeHello + events(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`), "error", "rejected", "Overloaded"},
+		"failed response":       {responses, gptHello + events(`{"type":"response.failed","response":{"error":{"code":"server_error","message":"Oops"}}}`), "error", "rejected", "Oops"},
+		"failed with no words":  {responses, gptHello + events(`{"type":"response.failed"}`), "error", "rejected", "failed"},
+		"filtered response":     {responses, gptHello + events(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`), "error", "rejected", "declined"},
+		"call never finished": {responses, gptHello + events(`{"type":"response.output_item.added","item":{"type":"function_call"}}`,
+			`{"type":"response.completed","response":{"output":[{"type":"message","content":[{"text":"Hello"}]}]}}`), "unknown", "unreachable", "before the reply was complete"},
+		"no finishReason":  {gemini, geminiEnd(""), "unknown", "unreachable", "before the reply was complete"},
+		"malformed call":   {gemini, geminiEnd(`,"finishReason":"MALFORMED_FUNCTION_CALL"`), "error", "rejected", "MALFORMED_FUNCTION_CALL"},
+		"unsafe reply":     {gemini, geminiEnd(`,"finishReason":"SAFETY"`), "error", "rejected", "declined"},
+		"error after STOP": {gemini, geminiEnd(`,"finishReason":"STOP"`) + events(`{"error":{"code":500,"message":"late"}}`), "error", "rejected", "late"},
+		"ollama error":     {ollama, ollamaHello + `{"error":"runner crashed"}` + "\n" + `{"done":true}`, "error", "rejected", "runner crashed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			reply := decodeText(t, test.kind, test.stream)
@@ -118,9 +121,36 @@ func TestCallFragments(t *testing.T) {
 	}
 }
 
-func TestOutputLimitClipsTheReply(t *testing.T) {
-	for kind, stream := range map[api.ConnectionKind]string{chat: events(finishOf("length"), "[DONE]"), ollama: `{"done":true,"done_reason":"length"}`} {
-		equal(t, string(kind), decodeText(t, kind, stream), transcript.Reply{Outcome: transcript.OutcomeOK, Clipped: true})
+func TestOtherLimitsClipTheReply(t *testing.T) {
+	for _, reason := range []string{"model_context_window_exceeded", "pause_turn"} {
+		stream := events(`{"type":"message_delta","delta":{"stop_reason":"`+reason+`"}}`, `{"type":"message_stop"}`)
+		equal(t, reason, decodeText(t, anthropic, stream), transcript.Reply{Outcome: transcript.OutcomeOK, Clipped: true})
+	}
+}
+
+func TestResponsesWithoutIndexesOrFinalItems(t *testing.T) {
+	stream := events(
+		`{"type":"response.output_item.added","item":{"type":"function_call","call_id":"a","name":"read"}}`,
+		`{"type":"response.function_call_arguments.delta","delta":"{}"}`,
+		`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"a","name":"read","arguments":"{}"}}`,
+		`{"type":"response.completed","response":{}}`)
+	equal(t, "calls", callsOf(decodeText(t, responses, stream)), []transcript.Call{{ID: "a", Name: "read", Arguments: "{}"}})
+}
+
+func TestChargeIsKeptOnlyWhenItIsWhole(t *testing.T) {
+	for fields, want := range map[string]*float64{
+		`"cost":0.5,"is_byok":false`: new(0.5),
+		`"cost":0,"is_byok":false`:   new(0.0),
+		`"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":2}`: new(2.25),
+		`"cost_in_usd_ticks":2500000000`:                                          new(0.25),
+		`"cost":0.25,"is_byok":true`:                                              nil,
+		`"cost":null,"is_byok":false`:                                             nil,
+		`"cost":-1,"is_byok":false`:                                               nil,
+		`"cost":{"total_cost":1}`:                                                 nil,
+		`"cost":7`:                                                                nil,
+	} {
+		reply := decodeText(t, chat, events(finishOf("stop"), `{"usage":{"prompt_tokens":9,"prompt_cache_hit_tokens":4,`+fields+`}}`, "[DONE]"))
+		equal(t, fields, reply.Usage, &transcript.Usage{Input: 9, CacheRead: 4, Cost: want})
 	}
 }
 
@@ -142,11 +172,15 @@ func TestEndlessReplyIsRefused(t *testing.T) {
 		kind         api.ConnectionKind
 		repeat, says string
 	}{
-		"line":      {chat, "data: " + filler, "32 MiB"},
-		"event":     {chat, "data: " + filler + "\n", "32 MiB"},
-		"text":      {ollama, `{"message":{"content":"` + filler + `"},"done":false}` + "\n", "32 MiB"},
-		"arguments": {chat, events(deltaOf(`"tool_calls":[{"function":{"arguments":"` + filler + `"}}]`)), "32 MiB"},
-		"calls":     {ollama, `{"message":{"tool_calls":[{}]},"done":false}` + "\n", "1024 tool calls"},
+		"line":        {chat, "data: " + filler, "32 MiB"},
+		"event":       {chat, "data: " + filler + "\n", "32 MiB"},
+		"text":        {ollama, `{"message":{"content":"` + filler + `"},"done":false}` + "\n", "32 MiB"},
+		"arguments":   {chat, events(deltaOf(`"tool_calls":[{"function":{"arguments":"` + filler + `"}}]`)), "32 MiB"},
+		"signature":   {anthropic, events(`{"type":"content_block_start","content_block":{"type":"thinking","signature":"` + filler + `"}}`), "32 MiB"},
+		"items":       {responses, events(`{"type":"response.output_item.done","item":{"id":"` + filler + `"}}`), "32 MiB"},
+		"parts":       {gemini, events(`{"candidates":[{"content":{"parts":[{"functionCall":{}}]}}]}`), "1024 tool calls"},
+		"whole reply": {gemini, `{"a":"` + filler, "32 MiB"},
+		"calls":       {ollama, `{"message":{"tool_calls":[{}]},"done":false}` + "\n", "1024 tool calls"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			reply := decode(t, test.kind, respond(200, &endless{text: test.repeat}))
@@ -154,27 +188,4 @@ func TestEndlessReplyIsRefused(t *testing.T) {
 			contains(t, reply.Failure.Message, test.says)
 		})
 	}
-}
-
-func FuzzChatStream(f *testing.F)   { fuzzStream(f, chat) }
-func FuzzOllamaStream(f *testing.F) { fuzzStream(f, ollama) }
-
-// fuzzStream demands that whatever is taken for a reply can be sent back, in either format.
-func fuzzStream(f *testing.F, kind api.ConnectionKind) {
-	f.Add(200, samples[kind])
-	f.Add(200, signedStream)
-	f.Add(429, `[{"error":{"code":429,"message":"slow down","metadata":{"raw":"{\"detail\":[1]}"}}}]`)
-	f.Add(502, "<html><title>Bad gateway</title>")
-	f.Fuzz(func(t *testing.T, status int, body string) {
-		reply := decode(t, kind, respond(status, strings.NewReader(body)))
-		if reply.Failure != nil {
-			if len(reply.Failure.Message) > 1200 || strings.Contains(reply.Failure.Message, "\n") {
-				t.Fatalf("the message is not one short line: %q", reply.Failure.Message)
-			}
-			return
-		}
-		for target := range samples {
-			accepted(t, requestOf(target, conversation(kind, reply)...))
-		}
-	})
 }

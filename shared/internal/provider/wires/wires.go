@@ -8,13 +8,19 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/provider"
+	"bobbin/shared/internal/provider/anthropic"
 	"bobbin/shared/internal/provider/chat"
+	"bobbin/shared/internal/provider/gemini"
 	"bobbin/shared/internal/provider/ollama"
+	"bobbin/shared/internal/provider/responses"
 )
 
 var byKind = map[api.ConnectionKind]provider.Wire{
-	api.KindChat:   chat.Wire{},
-	api.KindOllama: ollama.Wire{},
+	api.KindAnthropic: anthropic.Wire{},
+	api.KindGemini:    gemini.Wire{},
+	api.KindResponses: responses.Wire{},
+	api.KindChat:      chat.Wire{},
+	api.KindOllama:    ollama.Wire{},
 }
 
 // For returns a kind's wire format.

@@ -1,0 +1,60 @@
+package provider
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"bobbin/shared/api"
+	"bobbin/shared/transcript"
+)
+
+// portableID is nine letters and digits, the one form that every provider takes.
+func portableID(message int64, call any) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d/%v", message, call))
+	return base32.StdEncoding.EncodeToString(sum[:])[:9]
+}
+
+var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+
+func portableName(name string) string {
+	if name == "" {
+		return "unnamed"
+	}
+	return notInName.ReplaceAllString(name[:min(len(name), 64)], "_")
+}
+
+// portableArguments wraps what is not a JSON object: servers parse old calls, and
+// one that they cannot parse would fail every later request.
+func portableArguments(arguments string) string {
+	data := bytes.Trim([]byte(arguments), " \t\r\n")
+	switch {
+	case len(data) == 0:
+		return "{}"
+	case data[0] == '{' && api.CheckDepth(data) == nil && json.Valid(data):
+		return arguments
+	}
+	quoted, _ := json.Marshal(shorten(arguments, 200))
+	return `{"malformed_arguments":` + string(quoted) + "}"
+}
+
+// shorten cuts text to at most limit bytes, and marks the cut.
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// DataURL is an image as OpenAI's formats take it.
+func DataURL(image transcript.Image) string {
+	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+}
+
+// GeminiPlaceholder is the signature that Google documents for a call that Gemini did not sign.
+const GeminiPlaceholder = "skip_thought_signature_validator"
