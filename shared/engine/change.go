@@ -124,7 +124,7 @@ func (t *thread) noteProblem(err error) {
 	if err == nil {
 		return
 	}
-	t.problem = api.AsError(err)
+	t.problem, t.retryAt = api.AsError(err), t.engine.now()+(retryBase<<min(t.retries, retryDoublings)).Milliseconds()
 	if t.problem.Kind == api.Corrupt {
 		t.problem = damage(err)
 		for _, flight := range t.flights {

@@ -39,6 +39,8 @@ type thread struct {
 	// problem is the store's failure, and retries how often it has been tried since.
 	problem *api.Error
 	retries int
+	// retryAt is fixed at the failure, or a client that polls would put the next try off for ever.
+	retryAt int64
 	// stopWanted is a Stop that the store could not take yet.
 	stopWanted bool
 	// wake is when a waiting intent is due, in Unix milliseconds.
@@ -68,7 +70,7 @@ func (t *thread) unlock() {
 		t.forget()
 		return
 	case t.stalled():
-		delay = t.retryDelay()
+		delay = time.Duration(t.retryAt-t.engine.now()) * time.Millisecond
 	case t.atRest():
 		delay = idleTime
 	case t.wake != 0:
@@ -97,8 +99,6 @@ func (t *thread) onTimer() {
 
 // stalled means that the store has failed in a way that may pass.
 func (t *thread) stalled() bool { return t.problem != nil && t.problem.Kind != api.Corrupt }
-
-func (t *thread) retryDelay() time.Duration { return retryBase << min(t.retries, retryDoublings) }
 
 func (t *thread) atRest() bool {
 	return t.store != nil && len(t.flights) == 0 && !t.stalled() && (t.shown.Status != api.StatusRunning || t.problem != nil)
