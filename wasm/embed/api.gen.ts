@@ -659,7 +659,8 @@ export interface NewPassphraseParams {
 export type Outcome = "ok" | "error" | "denied" | "stopped" | "unknown" | "question" | "unsent";
 
 /** OverrideParams are the params of models.set. */
-export type OverrideParams = Record<string, never>;
+export interface OverrideParams extends ModelRef, ModelOverride {
+}
 
 /** Page is a web page that a tool has seen. */
 export interface Page {

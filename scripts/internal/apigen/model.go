@@ -36,7 +36,7 @@ type method struct {
 type namedType struct {
 	Name, Doc string
 	Values    []string
-	Extends   *namedType
+	Extends   []*namedType
 	Fields    []field
 	goType    reflect.Type
 }
@@ -116,9 +116,10 @@ func (d describer) named(goType reflect.Type) (*namedType, error) {
 	return described, nil
 }
 
-func (d describer) addMember(owner *namedType, member reflect.StructField) (err error) {
+func (d describer) addMember(owner *namedType, member reflect.StructField) error {
 	if member.Anonymous {
-		owner.Extends, err = d.named(member.Type)
+		base, err := d.named(member.Type)
+		owner.Extends = append(owner.Extends, base)
 		return err
 	}
 	name, options, _ := strings.Cut(member.Tag.Get("json"), ",")
