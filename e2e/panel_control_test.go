@@ -95,13 +95,11 @@ func panelFailures(s *panelScene) {
 	s.WaitText("the same failing")
 	s.look("paused")
 
-	s.Click("Threads")
-	s.Click("Settings")
+	s.openSettings()
 	s.flip("Resend cut-off model requests", true)
 	s.Click("Back")
 	s.script(enginetest.Reply{Break: true}, enginetest.Say("Sent again by itself."))
 	s.ask("Give up on the file", "Sent again by itself.")
-	browser.Call(s.engine, api.SettingsSet, api.SettingsChange{ResendUnknown: new(false)})
 }
 
 func (s *panelScene) flip(name string, on bool) {
@@ -188,5 +186,4 @@ func panelQuestions(s *panelScene) {
 	s.wantAnswer("The order is placed.")
 	s.WaitText("Clicked “Place order”")
 	s.browser.Attach(site.URL).WaitText("Ordered")
-	browser.Call(s.engine, api.SettingsSet, api.SettingsChange{Approval: api.ApprovalAuto})
 }

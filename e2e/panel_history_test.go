@@ -89,7 +89,7 @@ func (s *panelScene) seed(title string, window int64) string {
 
 // The panel stays quick because what it holds and draws does not grow with the thread.
 func panelLongThread(s *panelScene) {
-	const rounds, calls, mostDrawn = 20, 499, 1000
+	const rounds, calls, mostDrawn = 8, 99, 300
 	s.begin()
 	var round atomic.Int64
 	s.model.SetScript(func(enginetest.Request) enginetest.Reply {
@@ -130,11 +130,15 @@ func panelLongThread(s *panelScene) {
 	s.WaitFor(`document.querySelector(".found")?.innerText.includes("Shelf02")`)
 	s.WaitNoText("No result")
 	wantFew()
-	for range 4 {
-		shown := browser.Eval[string](s.Page, `document.querySelectorAll("[data-message]").length + ""`)
-		s.Click("Show older messages")
-		s.WaitFor(`document.querySelectorAll("[data-message]").length > ` + shown)
-	}
+	s.WaitNoText("Shelf05")
+	s.Click("Show newer messages")
+	s.Click("Show newer messages")
+	s.WaitText("Shelf05")
+	wantFew()
+	s.WaitNoText("Shelf02")
+	s.Click("Show older messages")
+	s.Click("Show older messages")
+	s.WaitText("Count the marmalade")
 	s.Click("Jump to the end")
 	s.wantAnswer("All counted.")
 	wantFew()

@@ -28,6 +28,7 @@ func panelMarkdown(s *panelScene) {
 	s.look("thinking")
 	reply.Hold.Open()
 	s.wantTexts(".streaming strong", "Heron", "all is")
+	s.WaitText("Writing")
 	s.Click("Reasoning")
 	s.WaitText("A table will do.")
 	s.look("streaming")

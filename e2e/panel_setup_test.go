@@ -1,84 +1,288 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html"
+	"io"
 	"net/http"
 	"net/http/httptest"
-
-	"github.com/chromedp/chromedp/kb"
+	"sync/atomic"
 
 	"bobbin/e2e/internal/browser"
 	"bobbin/internal/modelserver"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
+	"bobbin/shared/transcript"
 )
+
+func sayOK(enginetest.Request) enginetest.Reply { return enginetest.Say("OK") }
+
+func (s *panelScene) wantKeys(want int) {
+	s.t.Helper()
+	if keys := browser.Call(s.engine, api.KeysList, api.Empty{}).Keys; len(keys) != want {
+		s.t.Errorf("The saved keys are %v, want %d.", keys, want)
+	}
+}
+
+// serve starts a server for the scene, and returns its URL.
+func (s *panelScene) serve(handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	s.t.Cleanup(server.Close)
+	return server.URL
+}
+
+// serveNothing is a server that hangs up on every request.
+func (s *panelScene) serveNothing() string {
+	return s.serve(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+}
+
+func (s *panelScene) onConnection(item string) {
+	s.t.Helper()
+	s.ClickCSS(`main [aria-label^="Actions for"]`)
+	s.Click(item)
+}
 
 func panelSetup(s *panelScene) {
 	s.model.Key, s.model.Models = "sk-right", []string{"atlas-large", "atlas-mini", "a-model-with-a-very-long-name/that-goes-on-and-on:70b-instruct-q4"}
-	s.model.SetScript(func(enginetest.Request) enginetest.Reply { return enginetest.Say("OK") })
+	s.model.SetScript(sayOK)
 	root := modelserver.Serve(s.t, s.model)
-	down := httptest.NewServer(http.NotFoundHandler())
-	down.Close()
 
 	s.open("")
 	s.WaitText("Connect a model")
 	s.look("setup-first-run")
 	s.lookInTab("first-run")
-	s.Click("OpenAI-compatible")
-	s.Choose("Service", "Custom")
-	s.Type("Model", "atlas-mini")
-	for _, wrong := range []struct{ name, url, key, says string }{
-		{"down", down.URL + "/v1", "sk-right", "running"},
-		{"url", root + "/elsewhere/v1", "sk-right", "404"},
-		{"key", root + "/v1", "sk-wrong", "API key"},
+	s.Click("Custom URL")
+	for _, wrong := range []struct{ url, key, says string }{
+		{"", "", "The URL is empty"},
+		{s.serveNothing(), "sk-right", "running"},
+		{root + "/elsewhere/v1", "sk-right", "404"},
+		{root, "sk-wrong", "API key"},
 	} {
-		s.Type("Server URL", wrong.url)
-		s.Type("API key", wrong.key)
-		s.Click("Test and continue")
-		s.WaitFor(`document.querySelector(".error-note")?.innerText.includes(` + browser.Literal(wrong.says) + `)`)
-		s.look("setup-wrong-" + wrong.name)
+		if wrong.url != "" {
+			s.Type("Server URL", wrong.url)
+			s.Type("API key", wrong.key)
+		}
+		s.Click("Connect")
+		s.wantError(wrong.says)
 	}
-	if saved := browser.Call(s.engine, api.KeysList, api.Empty{}).Keys; len(saved) > 0 {
-		s.t.Errorf("The failed tests left the keys %v.", saved)
-	}
+	s.look("setup-wrong-key")
+	s.wantKeys(0)
 
-	s.Type("Server URL", " "+root+"/v1/ ")
+	s.Type("Server URL", " "+root+"/v1/chat/completions/ ")
 	s.Type("API key", " sk-right ")
-	s.Click("List models")
+	s.Click("Connect")
+	s.WaitText("atlas-mini")
+	s.Type("Search models", "atlas-huge")
+	s.Click("atlas-huge")
+	s.Click("Test and use")
+	s.wantError("does not have the model")
+
+	// The connection is saved, so a panel that opens now goes on from here.
+	s.Close()
+	s.open("")
 	s.Click("atlas-large")
+	s.wantPicked("atlas-large")
 	s.look("setup-models")
-	s.Click("Test and continue")
+	s.Click("Test and use")
 	s.WaitText("What shall we do?")
 	s.look("new-thread")
 	s.lookInTab("new-thread")
-
-	s.Click("Model: atlas-large")
-	s.Click("List models")
-	s.Click("atlas-mini")
-	s.Type("Context size", "32k")
-	s.look("model-dialog")
-	s.confirm()
 	s.ask("Are you there?", "OK")
-	if thread := browser.Call(s.engine, api.ThreadsGet, api.ThreadRef{Thread: s.thread()}); thread.Model != "atlas-mini" || thread.ContextTokens != 32_000 {
-		s.t.Errorf("The thread has the model %s with %d tokens.", thread.Model, thread.ContextTokens)
-	}
 
-	s.Click("Threads")
-	s.Click("Settings")
-	s.ClickCSS(`[aria-label^="Actions for"]`)
-	s.Click("Test")
+	s.openSettings()
+	s.onConnection("Test")
 	s.WaitText("It works")
 	s.look("settings")
 	s.lookInTab("settings")
-	s.ClickCSS(`[aria-label^="Actions for"]`)
-	s.Click("Edit")
+	s.onConnection("Edit")
 	s.WaitText("A key is saved")
+	s.Type("Name", "Atlas")
+	s.Type("API key", "sk-wrong")
+	s.Click("Test and save")
+	s.wantError("API key")
 	s.look("settings-edit-connection")
-	s.Press(kb.Escape)
-	s.ClickCSS(`[aria-label^="Actions for"]`)
-	s.Click("Remove")
+	s.Click("Close")
+	s.onConnection("Edit")
+	s.Type("Name", "Atlas")
+	s.Type("Server URL", root+"/elsewhere/v1")
+	s.Click("Test and save")
+	s.wantError("404")
+	s.Type("Server URL", root)
+	s.confirm()
+	s.WaitFor(`document.querySelector('[aria-label="Actions for Atlas"]')`)
+	s.onConnection("Remove")
 	s.confirm()
 	s.WaitText("No connections yet")
-	if saved := browser.Call(s.engine, api.KeysList, api.Empty{}).Keys; len(saved) > 0 {
-		s.t.Errorf("Removing the connection left the keys %v.", saved)
+	s.wantKeys(0)
+}
+
+// Every preset is offered, and one of each hosted format is followed to a reply.
+func panelPresets(s *panelScene) {
+	s.model.Key = "sk-preset"
+	s.model.SetScript(sayOK)
+	root := modelserver.Serve(s.t, s.model)
+	s.open("#/settings")
+	for _, preset := range api.Presets()[:3] {
+		s.Click("Add connection")
+		for _, offered := range api.Presets() {
+			s.WaitText(offered.Name)
+		}
+		s.Click(preset.Name)
+		s.wantTexts(".step-head h2", preset.Name)
+		s.Click("Use another address")
+		s.WaitFor(`document.querySelector("details input")?.value === ` + browser.Literal(preset.BaseURL))
+		s.Type("Server URL", root)
+		s.Click("Connect")
+		s.wantError("Paste your " + preset.Name + " API key")
+		s.Type("API key", s.model.Key)
+		if preset.Kind == api.KindAnthropic {
+			s.look("setup-preset")
+		}
+		s.Click("Connect")
+		s.wantPicked(enginetest.ModelName)
+		s.confirm()
+		if got := s.lastRequest(); got.Kind != preset.Kind || got.Refused != "" {
+			s.t.Errorf("%s was tested as %s: %s", preset.Name, got.Kind, got.Refused)
+		}
 	}
+	s.wantKeys(3)
+}
+
+// serveOpenRouter serves the scene's model, and hands out its key by PKCE as OpenRouter documents it.
+func (s *panelScene) serveOpenRouter() string {
+	var challenge atomic.Value
+	routes := http.NewServeMux()
+	routes.Handle("/api/", http.StripPrefix("/api", modelserver.Handler(s.model)))
+	routes.HandleFunc("GET /auth", func(w http.ResponseWriter, r *http.Request) {
+		challenge.Store(r.FormValue("code_challenge_method") + " " + r.FormValue("code_challenge"))
+		_, _ = fmt.Fprintf(w, `<!doctype html><title>Sign in</title><a href="%[1]s?code=granted">Authorize</a> <a href="%[1]s?code=stale">Late</a> <a href="%[1]s">Deny</a>`,
+			html.EscapeString(r.FormValue("callback_url")))
+	})
+	routes.HandleFunc("POST /api/v1/auth/keys", func(w http.ResponseWriter, r *http.Request) {
+		var asked map[string]string
+		_ = json.NewDecoder(r.Body).Decode(&asked)
+		digest := sha256.Sum256([]byte(asked["code_verifier"]))
+		if asked["code"] != "granted" || len(asked["code_verifier"]) < 43 || challenge.Load() != "S256 "+base64.RawURLEncoding.EncodeToString(digest[:]) {
+			http.Error(w, `{"error":{"message":"Invalid code or code_verifier"}}`, http.StatusForbidden)
+			return
+		}
+		_, _ = io.WriteString(w, `{"key":"`+s.model.Key+`"}`)
+	})
+	return s.serve(routes)
+}
+
+func panelSignIn(s *panelScene) {
+	tools := []transcript.Feature{transcript.FeatureTools}
+	s.model.Key, s.model.Models = "sk-or-granted", []string{"atlas/large", "wren/small:free"}
+	s.model.Traits = map[string]api.Traits{
+		"atlas/large":     {ContextTokens: 200_000, Has: tools, Price: &api.Price{Rates: api.Rates{Input: 3, Output: 15}}},
+		"wren/small:free": {ContextTokens: 131_072, Has: tools, Price: &api.Price{}},
+	}
+	s.model.SetScript(sayOK)
+	root := s.serveOpenRouter()
+	s.open("")
+	s.Click("I have no model")
+	s.look("setup-no-model")
+	s.Click("Use a free model on OpenRouter")
+	s.WaitText("train on it")
+	s.look("setup-sign-in")
+	s.Click("Use another address")
+	s.Type("Server URL", root+"/api/v1/")
+	signIn := func(answer func(window *browser.Page)) {
+		browser.Eventually(s.t, "the last sign-in to close", func() error {
+			if s.browser.Count(root+"/auth") > 0 {
+				return io.ErrNoProgress
+			}
+			return nil
+		})
+		s.Click("Sign in with OpenRouter")
+		window := s.browser.Attach(root + "/auth")
+		window.WaitText("Authorize")
+		answer(window)
+	}
+	// The window closes with the click, so that is left to the page.
+	follow := func(link string) func(*browser.Page) {
+		return func(window *browser.Page) {
+			window.Run(`void setTimeout(() => [...document.links].find((it) => it.text === ` + browser.Literal(link) + `).click(), 100)`)
+		}
+	}
+	signIn(follow("Deny"))
+	s.wantError("did not grant access")
+	signIn(follow("Late"))
+	s.wantError("Invalid code")
+	signIn((*browser.Page).Close)
+	s.wantError("did not finish")
+	s.wantKeys(0)
+
+	signIn(follow("Authorize"))
+	s.wantTexts(".options strong", "wren/small:free", "atlas/large")
+	s.Click("wren/small:free")
+	s.WaitText("train on it")
+	s.look("setup-free-models")
+	s.Click("Test and use")
+	s.ask("Hello", "OK")
+	s.wantKeys(1)
+}
+
+func panelLocalServers(s *panelScene) {
+	s.model.SetScript(sayOK)
+	root, silent := modelserver.Serve(s.t, s.model), s.serveNothing()
+	s.open("")
+	s.Click("Where to look")
+	s.Type("Addresses", silent)
+	s.Click("Look for local servers")
+	s.WaitText("No server answered")
+	s.Type("Addresses", silent+", "+root)
+	s.Click("Look for local servers")
+	s.wantTexts("form .link-row strong", "Ollama")
+	s.look("setup-local")
+	s.ClickCSS("form .link-row")
+	s.wantPicked(enginetest.ModelName)
+	s.Click("Test and use")
+	s.ask("Hello", "OK")
+	if kind := s.lastRequest().Kind; kind != api.KindOllama {
+		s.t.Errorf("The server was asked as %s.", kind)
+	}
+}
+
+func panelPull(s *panelScene) {
+	cancelled, finished := enginetest.NewGate(), enginetest.NewGate()
+	s.model.Models = []string{}
+	s.model.SetScript(sayOK)
+	s.model.Pull = func(name string) enginetest.Reply {
+		return map[string]enginetest.Reply{"qwen3:8b": {Pause: cancelled}, "qwen3:4b": {Pause: finished}, "typo": {Error: "file does not exist"}}[name]
+	}
+	s.open("")
+	s.Click("I have no model")
+	s.Click("Run a model here with Ollama")
+	s.Type("Server URL", s.serveNothing())
+	s.Click("Connect")
+	s.wantError("Start Ollama")
+	s.look("setup-ollama")
+	s.Type("Server URL", modelserver.Serve(s.t, s.model))
+	s.Click("Connect")
+
+	s.Type("Another model", "typo")
+	s.Click("Download")
+	s.wantError("does not exist")
+	s.Click("Dismiss typo")
+	s.Click("Download qwen3:8b")
+	awaitSignal(s.t, "the download", cancelled.Reached())
+	s.Click("Cancel the download of qwen3:8b")
+	awaitSignal(s.t, "the download to be cancelled", cancelled.Cancelled())
+	s.wantTexts("progress, .error-note")
+
+	s.Click("Download qwen3:4b")
+	awaitSignal(s.t, "the download", finished.Reached())
+	s.Close()
+	s.open("")
+	s.WaitText("1.5 kB of 3.0 kB")
+	s.look("setup-pull")
+	finished.Open()
+	s.wantPicked("qwen3:4b")
+	s.Click("Test and use")
+	s.ask("Hello", "OK")
 }

@@ -83,11 +83,11 @@ func panelBundles(s *panelScene) {
 	s.Press(kb.Escape)
 
 	s.fromMenu("Export as Markdown")
-	if text := fileText(s.t, s.browser.Download("Packing.md")); !strings.Contains(text, "Pack **light**.") {
+	if text := fileText(s.t, s.browser.Download("bobbin-Packing.md")); !strings.Contains(text, "Pack **light**.") {
 		s.t.Errorf("The Markdown is %q.", text)
 	}
 	s.fromMenu("Export as .bobbin")
-	bundle := s.browser.Download("Packing.bobbin")
+	bundle := s.browser.Download("bobbin-Packing.bobbin")
 	cut := filepath.Join(s.t.TempDir(), "cut.bobbin")
 	if err := os.WriteFile(cut, []byte(fileText(s.t, bundle)[:5000]), 0o600); err != nil {
 		s.t.Fatal(err)
@@ -111,8 +111,10 @@ func panelBundles(s *panelScene) {
 	}
 	s.look("imported")
 	s.ClickCSS(".card .primary")
-	s.Type("Server URL", strings.TrimSuffix(s.connection.BaseURL, "/v1"))
-	s.Type("Model", enginetest.ModelName)
+	s.Click("Custom URL")
+	s.Type("Server URL", s.connection.BaseURL)
+	s.Click("Connect")
+	s.wantPicked(enginetest.ModelName)
 	s.confirm()
 	s.WaitNoText("This thread needs a model")
 	s.ask("What else?", "And an umbrella.")
@@ -130,8 +132,7 @@ func panelStorage(s *panelScene) {
 	s.WaitFor(`document.querySelector(".files-button").innerText.includes("1")`)
 	s.onMessage("A large scan", "Rewind to here")
 	s.wantTranscript("A large scan")
-	s.Click("Threads")
-	s.Click("Settings")
+	s.openSettings()
 	s.ClickCSS(`[href="#/storage"]`)
 	s.WaitText("Protected from eviction")
 	s.Click("Check")
@@ -146,23 +147,44 @@ func panelStorage(s *panelScene) {
 }
 
 func panelDamage(s *panelScene) {
-	s.t.Skip()
 	s.begin(enginetest.Say("Noted."))
 	s.ask("Receipts", "Noted.")
 	thread := s.thread()
-	noise := s.writeNoise("receipt.raw", 200_000)
+	s.writeNoise("receipt.raw", 400_000)
 	s.Close()
 	release := s.holdEngine()
-	s.engine.Page.WaitFor(`(async function spoil(folder) {
+	// A write fails for as long as the engine's worker still has the file.
+	s.engine.Page.WaitFor(`navigator.storage.getDirectory().then(async function spoil(folder) {
 		let spoilt = false;
 		for await (const entry of folder.values()) {
 			if (entry.kind === "directory") spoilt = (await spoil(entry)) || spoilt;
-			else if (entry.name.includes(` + browser.Literal(thread) + `)) DAMAGE;
+			else if (entry.name.includes(` + browser.Literal(thread) + `)) {
+				const file = await entry.createWritable();
+				await file.write("Not a database. ".repeat(1000));
+				await file.close();
+				spoilt = true;
+			}
 		}
 		return spoilt;
-	})(await navigator.storage.getDirectory())`)
-	_ = noise
+	})`)
 	release()
+
+	s.open("#/thread/" + thread)
+	s.WaitText("This thread is damaged")
+	s.look("damaged")
+	s.Click("Export")
+	s.WaitText("holds only what still reads")
+	s.look("damaged-export")
+	s.Click("Dismiss")
+	s.Click("Threads")
+	s.wantTexts(".status.failed", "Damaged")
+	s.look("damaged-list")
+	s.ClickCSS(".list-row:has(.status.failed) a")
+	s.Click("Delete")
+	s.confirm()
+	s.WaitText("What shall we do?")
+	s.script(enginetest.Say("I am well."))
+	s.ask("And you?", "I am well.")
 }
 
 func TestPanelOnAFullDisk(t *testing.T) {

@@ -1,9 +1,12 @@
 import { TriangleAlert } from "lucide";
+import { InstructionsScreen } from "./settings/instructions-screen";
 import { SettingsScreen } from "./settings/settings-screen";
 import { StorageScreen } from "./settings/storage-screen";
 import { FirstRun } from "./setup/first-run";
+import { SpendScreen } from "./spend/spend-screen";
 import { engineTrouble } from "./state/engine";
-import { connected, refreshOverview, settings } from "./state/overview";
+import { ready } from "./state/models";
+import { refreshOverview, settings } from "./state/overview";
 import { route, wide } from "./state/route";
 import { NewThread } from "./thread/new-thread";
 import { ThreadScreen } from "./thread/thread-screen";
@@ -16,7 +19,7 @@ import { Opening } from "./ui/screen";
 
 export function App() {
   // What needs nothing from the engine is drawn at once, so that the user can begin to type.
-  const drawn = settings.value || (connected.value && ["new", "thread"].includes(route.value.screen));
+  const drawn = settings.value || (ready.value && ["new", "thread"].includes(route.value.screen));
   return (
     <>
       {drawn && wide.value && <Sidebar />}
@@ -36,8 +39,10 @@ function Screen() {
   }
   if (at.screen === "settings") return <SettingsScreen />;
   if (at.screen === "storage") return <StorageScreen />;
+  if (at.screen === "spend") return <SpendScreen />;
+  if (at.screen === "instructions") return <InstructionsScreen />;
   if (at.screen === "threads" && !wide.value) return <ThreadsScreen />;
-  return connected.value ? <NewThread /> : <FirstRun />;
+  return ready.value ? <NewThread /> : <FirstRun />;
 }
 
 function Starting() {

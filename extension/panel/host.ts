@@ -42,3 +42,13 @@ export function openInTab(): void {
 export async function isStorageProtected(): Promise<boolean> {
   return (await chrome.permissions.contains({ permissions: ["unlimitedStorage"] })) || navigator.storage.persisted();
 }
+
+/** The address that a sign-in ends at. */
+export function signInCallback(): string {
+  return chrome.identity.getRedirectURL();
+}
+
+/** Shows a sign-in page in a window of its own, and returns the address that it ended at. */
+export async function runSignIn(url: string): Promise<string> {
+  return (await chrome.identity.launchWebAuthFlow({ url, interactive: true })) ?? "";
+}

@@ -1,11 +1,13 @@
 import { render } from "preact";
 import { App } from "./app";
 import { followDrafts } from "./state/draft";
+import { rememberReadiness } from "./state/models";
 import { followOverview } from "./state/overview";
 import { followTab } from "./state/tab";
 import "./styles/index.css";
 
 render(<App />, document.body);
 followOverview();
+rememberReadiness();
 followDrafts();
 followTab();

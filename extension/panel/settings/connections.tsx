@@ -1,22 +1,15 @@
 import { KeyRound, Pencil, PlugZap, Trash2 } from "lucide";
 import { useState } from "preact/hooks";
 import type { Connection } from "../../../wasm/embed/api.gen";
-import { ConnectionForm } from "../setup/connection-form";
+import { editConnection } from "../setup/edit-connection";
 import { engine } from "../state/engine";
 import { modelFor } from "../state/models";
-import { connectionName, keyed, refreshOverview } from "../state/overview";
+import { connectionName, keyed } from "../state/overview";
 import { count } from "../text/format";
 import { ErrorNote, useAction } from "../ui/action";
-import { confirmDanger, openDialog } from "../ui/dialog";
+import { confirmDanger } from "../ui/dialog";
 import { Menu, type MenuItem } from "../ui/menu";
-
-export function addConnection(): void {
-  openDialog("Add a connection", (close) => <ConnectionForm verb="Test and save" onSaved={close} />);
-}
-
-export function editConnection(connection: Connection): void {
-  openDialog("Edit connection", (close) => <ConnectionForm saved={connection} verb="Test and save" onSaved={close} />);
-}
+import { whenUnlocked } from "./unlock";
 
 export function ConnectionRow({ connection }: { connection: Connection }) {
   const name = connectionName(connection);
@@ -26,7 +19,7 @@ export function ConnectionRow({ connection }: { connection: Connection }) {
   const test = () =>
     action.run(async () => {
       setVerdict("");
-      setVerdict(await testConnection(connection.id));
+      setVerdict(await whenUnlocked(() => testConnection(connection.id)));
     });
   const items = (): MenuItem[] => [
     { label: "Test", icon: PlugZap, run: test },
@@ -56,8 +49,8 @@ async function testConnection(connection: string): Promise<string> {
     await engine.call("connections.test", { connection, model });
     return `It works: ${model} answered.`;
   }
-  const { models } = await engine.call("models.list", { connection });
-  return `The server lists ${count(models.length, "model")}. To try one, choose Edit.`;
+  const { total } = await engine.call("models.list", { connection, limit: 1 });
+  return `The server lists ${count(total, "model")}.`;
 }
 
 function forgetKey(connection: Connection): void {
@@ -65,7 +58,7 @@ function forgetKey(connection: Connection): void {
     title: "Forget this key?",
     text: `Requests to ${connectionName(connection)} will be sent without a key.`,
     verb: "Forget key",
-    work: () => engine.call("keys.delete", { connection: connection.id }).then(refreshOverview),
+    work: () => engine.call("keys.delete", { connection: connection.id }),
   });
 }
 

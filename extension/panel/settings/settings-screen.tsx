@@ -1,14 +1,15 @@
-import { ChevronRight, Plus } from "lucide";
-import { chooseModel } from "../setup/model-dialog";
+import { Plus } from "lucide";
+import { addConnection, chooseModel } from "../setup/model-setup";
 import { defaultModel, setDefaultModel } from "../state/models";
 import { connections, settings } from "../state/overview";
-import { goBack, hrefOf } from "../state/route";
+import { goBack } from "../state/route";
 import { Button } from "../ui/button";
 import { Switch } from "../ui/fields";
-import { Icon } from "../ui/icon";
+import { LinkRow } from "../ui/link";
 import { Page } from "../ui/screen";
-import { addConnection, ConnectionRow } from "./connections";
+import { ConnectionRow } from "./connections";
 import { changeSettings, PageSwitches } from "./switches";
+import { VaultRow } from "./vault";
 
 export function SettingsScreen() {
   return (
@@ -16,7 +17,7 @@ export function SettingsScreen() {
       <section>
         <div class="section-head">
           <h2>Connections</h2>
-          <Button look="quiet" icon={Plus} onClick={addConnection}>
+          <Button look="quiet" icon={Plus} onClick={() => addConnection(setDefaultModel)}>
             Add connection
           </Button>
         </div>
@@ -25,6 +26,7 @@ export function SettingsScreen() {
             <ConnectionRow key={connection.id} connection={connection} />
           ))}
           <DefaultModel />
+          <VaultRow />
         </div>
       </section>
       <section>
@@ -42,19 +44,19 @@ export function SettingsScreen() {
       <section>
         <h2>Threads</h2>
         <div class="group">
+          <LinkRow
+            title="Instructions"
+            hint="Standing instructions and saved prompts."
+            to={{ screen: "instructions" }}
+          />
+          <LinkRow title="Spend" hint="What you have used, and limits." to={{ screen: "spend" }} />
+          <LinkRow title="Storage" hint="Disk use, free space, and check for damage." to={{ screen: "storage" }} />
           <Switch
             label="Resend cut-off model requests"
             hint="Without asking, so you may pay for one twice. Page actions are never resent."
             on={settings.value?.resendUnknown ?? false}
             onChange={(resendUnknown) => changeSettings({ resendUnknown })}
           />
-          <a class="setting" href={hrefOf({ screen: "storage" })}>
-            <div class="grow">
-              <strong>Storage</strong>
-              <p class="hint">See what each thread uses, free space, and check for damage.</p>
-            </div>
-            <Icon of={ChevronRight} />
-          </a>
         </div>
       </section>
     </Page>

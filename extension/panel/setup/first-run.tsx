@@ -1,20 +1,33 @@
+import { Settings } from "lucide";
+import { setDefaultModel } from "../state/models";
+import { go, wide } from "../state/route";
+import { IconButton } from "../ui/button";
 import { Mark } from "../ui/icon";
 import { Page } from "../ui/screen";
-import { ConnectionForm } from "./connection-form";
+import { ModelSetup } from "./model-setup";
 
 export function FirstRun() {
+  const heads = {
+    connection: (
+      <div class="greeting">
+        <Mark />
+        <h2>Connect a model</h2>
+        <p>Your threads stay in this browser, and nothing is contacted until you ask.</p>
+      </div>
+    ),
+    model: (
+      <div class="step-head">
+        <h2>Choose a model</h2>
+      </div>
+    ),
+  };
+  const tools = !wide.value && (
+    <IconButton icon={Settings} label="Settings" onClick={() => go({ screen: "settings" })} />
+  );
   return (
-    <Page title="Bobbin">
+    <Page title="Bobbin" tools={tools}>
       <div class="stack narrow">
-        <div class="greeting">
-          <Mark />
-          <h2>Connect a model</h2>
-          <p>
-            Bobbin works on your pages with a model of your choice. Your threads stay in this browser, and nothing is
-            contacted until you ask.
-          </p>
-        </div>
-        <ConnectionForm verb="Test and continue" />
+        <ModelSetup heads={heads} save={setDefaultModel} />
       </div>
     </Page>
   );

@@ -1,51 +1,54 @@
-import type { Connection, Model } from "../../../wasm/embed/api.gen";
+import type { Connection } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
-import { defaultModel, type ModelChoice, setDefaultModel } from "../state/models";
 import { connections, keyed, refreshOverview } from "../state/overview";
 import { withTrial } from "./trial";
 
 /** A connection as the form has it, not yet saved. */
 export interface Proposal {
   connection: Connection;
-  /** Empty keeps the saved key, as long as the address stays. */
+  /** Empty keeps the saved key, as long as the origin stays. */
   key: string;
   /** The connection that it replaces. */
-  saved: Connection | undefined;
+  saved?: Connection;
 }
 
-export function keepsAddress({ connection, saved }: Proposal): boolean {
-  return saved?.baseUrl === connection.baseUrl.replace(/\/+$/, "");
+export function keepsOrigin({ connection, saved }: Proposal): boolean {
+  return saved !== undefined && URL.parse(saved.baseUrl)?.origin === URL.parse(connection.baseUrl)?.origin;
 }
 
-export function listModels(proposal: Proposal): Promise<Model[]> {
-  return tryOut(proposal, async (connection) => {
-    const { models } = await engine.call("models.list", { connection });
-    return models;
+/** Fails unless the model answers through the proposal, or without one, unless the server lists its models. */
+export async function check(proposal: Proposal, model?: string): Promise<void> {
+  const { connection, key, saved } = proposal;
+  const ask = ({ id }: Connection): Promise<unknown> =>
+    model
+      ? engine.call("connections.test", { connection: id, model })
+      : engine.call("models.list", { connection: id, limit: 1 });
+  if (!saved || key || !keyed.value.has(saved.id) || !keepsOrigin(proposal)) {
+    await withTrial(connection, key, ask);
+    return;
+  }
+  // No copy can use the saved key, so the connection itself is tried, and put back if that fails.
+  await engine.call("connections.put", connection);
+  await ask(connection).catch(async (error) => {
+    await engine.call("connections.put", saved);
+    throw error;
   });
 }
 
-/** Saves the connection, but only once the model has answered through it. */
-export async function testAndSave(proposal: Proposal, model: Model): Promise<ModelChoice> {
-  await tryOut(proposal, (connection) => engine.call("connections.test", { connection, model: model.id }));
+/** Returns the connection's id. */
+export async function save(proposal: Proposal): Promise<string> {
   const { key, saved } = proposal;
-  const connection = saved?.id ?? unusedId(proposal.connection.id);
-  const becomesDefault = !defaultModel.value || defaultModel.value.connection === connection;
-  const unchanged = becomesDefault && defaultModel.value?.model === model.id;
-  await engine.call("connections.put", { ...proposal.connection, id: connection });
-  if (key) {
-    await engine.call("keys.put", { connection, key });
-  } else if (keyed.value.has(connection) && !keepsAddress(proposal)) {
-    await engine.call("keys.delete", { connection });
+  const id = saved?.id ?? unusedId(proposal.connection.id);
+  await engine.call("connections.put", { ...proposal.connection, id });
+  try {
+    if (key) await engine.call("keys.put", { connection: id, key });
+    else if (keyed.value.has(id) && !keepsOrigin(proposal)) await engine.call("keys.delete", { connection: id });
+  } catch (error) {
+    await (saved ? engine.call("connections.put", saved) : engine.call("connections.delete", { connection: id }));
+    throw error;
   }
-  const choice = { connection, model: model.id, contextTokens: model.contextTokens ?? 0 };
-  if (becomesDefault && !unchanged) await setDefaultModel(choice);
   await refreshOverview();
-  return choice;
-}
-
-function tryOut<T>(proposal: Proposal, work: (connection: string) => Promise<T>): Promise<T> {
-  const { connection, key, saved } = proposal;
-  return saved && !key && keepsAddress(proposal) ? work(saved.id) : withTrial(connection, key, work);
+  return id;
 }
 
 function unusedId(base: string): string {

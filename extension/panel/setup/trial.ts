@@ -4,34 +4,28 @@
 import type { Connection } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
 
-const prefix = "trial-";
-const abandonedMilliseconds = 15 * 60_000;
-
 export function isTrial(id: string): boolean {
-  return /^trial-\d{13}$/.test(id);
+  return /^trial-[0-9a-f-]{36}$/.test(id);
 }
 
-/** Runs `work` with the id of a short-lived copy of the connection. */
-export async function withTrial<T>(
-  connection: Omit<Connection, "id">,
-  key: string,
-  work: (id: string) => Promise<T>,
-): Promise<T> {
-  const id = `${prefix}${Date.now()}`;
-  await engine.call("connections.put", { ...connection, id });
-  try {
-    if (key) await engine.call("keys.put", { connection: id, key });
-    return await work(id);
-  } finally {
-    await discard(id);
-  }
+/** Runs `work` with a short-lived copy of the connection, whose URL the engine has tidied. */
+export function withTrial<T>(connection: Connection, key: string, work: (trial: Connection) => Promise<T>): Promise<T> {
+  const id = `trial-${crypto.randomUUID()}`;
+  return navigator.locks.request(id, async () => {
+    const trial = await engine.call("connections.put", { ...connection, id });
+    try {
+      if (key) await engine.call("keys.put", { connection: id, key });
+      return await work(trial);
+    } finally {
+      await discard(id);
+    }
+  });
 }
 
 /** Removes the trials, and so the keys, that a panel left behind when it was closed. */
 export function sweepTrials(connections: Connection[]): void {
   for (const { id } of connections) {
-    const age = Date.now() - Number(id.slice(prefix.length));
-    if (isTrial(id) && age > abandonedMilliseconds) void discard(id);
+    if (isTrial(id)) void navigator.locks.request(id, { ifAvailable: true }, (free) => free && discard(id));
   }
 }
 

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test, vi } from "vitest";
-import { Draft } from "./draft";
+import { type Courier, Draft } from "./draft";
 
 beforeEach(() => {
   const stored = new Map<string, string>();
@@ -16,12 +16,18 @@ function draftWith(text: string): Draft {
   return draft;
 }
 
+function courier(deliver: Courier["deliver"]): Courier {
+  return { store: async ({ name }) => `in/${name}`, deliver };
+}
+
 async function failedSend(draft: Draft): Promise<string> {
   let requestId = "";
-  await draft.send(async (_text, id) => {
-    requestId = id;
-    throw new Error("The engine stopped.");
-  });
+  await draft.send(
+    courier(async (message) => {
+      requestId = message.requestId;
+      throw new Error("The engine stopped.");
+    }),
+  );
   return requestId;
 }
 
@@ -44,7 +50,7 @@ test.each(["Buy pie", "Buy tea too", "Buy"])("changed to %j, it is another reque
 test("the same text after an acknowledged send is another request", async () => {
   const draft = draftWith("Again");
   const id = await failedSend(draft);
-  await draft.send(async () => {});
+  await draft.send(courier(async () => {}));
   expect(new Draft("key").text.value).toBe("");
   draft.set("Again");
   expect(await failedSend(draft)).not.toBe(id);
@@ -52,7 +58,33 @@ test("the same text after an acknowledged send is another request", async () => 
 
 test("what is typed or taken back during a send stays", async () => {
   const draft = draftWith("First");
-  await draft.send(async () => draft.set("First second"));
+  await draft.send(courier(async () => draft.set("First second")));
   draft.restore("Taken back");
   expect(draft.text.value).toBe("Taken back\n\nsecond");
+});
+
+test("a file is stored once, and outlives the panel from then on", async () => {
+  const draft = draftWith("");
+  draft.attach([new File(["a"], "a.txt")]);
+  const id = await failedSend(draft);
+  const [store, deliver] = [vi.fn(), vi.fn()];
+  const reopened = new Draft("key");
+  await reopened.send({ store, deliver });
+  expect(store).not.toHaveBeenCalled();
+  expect(deliver).toHaveBeenCalledWith({ text: "", files: ["in/a.txt"], requestId: id });
+  expect(reopened.blank.value).toBe(true);
+});
+
+test("with another file, it is another request", async () => {
+  const draft = draftWith("Read this");
+  const id = await failedSend(draft);
+  draft.attach([new File(["a"], "a.txt")]);
+  expect(await failedSend(draft)).not.toBe(id);
+});
+
+test("too many files are refused together", () => {
+  const draft = draftWith("");
+  draft.attach(Array.from({ length: 17 }, () => new File([], "a.txt")));
+  expect(draft.attachments.value).toEqual([]);
+  expect(draft.error.value).toContain("up to 16 files");
 });

@@ -1,18 +1,38 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
+import { limits } from "../../../wasm/embed/api.gen";
+import { formatBytes } from "../text/format";
+import { baseName } from "../text/paths";
 import { recall, remember } from "./local";
+
+/** A file that goes with a draft. Until it has a path in the thread, only this panel has it. */
+export interface Attachment {
+  name: string;
+  file?: File;
+  path?: string;
+}
+
+/** How a draft reaches its thread. */
+export interface Courier {
+  /** Returns the file's path in the thread. */
+  store(file: File): Promise<string>;
+  deliver(message: { text: string; files: string[]; requestId: string }): Promise<unknown>;
+}
 
 interface Saved {
   text: string;
-  /** The last send that got no acknowledgement. Sending its text again reuses its id. */
-  request?: { id: string; length: number };
+  files?: string[];
+  /** The last send that got no acknowledgement. Sending the same again reuses its id. */
+  request?: { id: string; length: number } | undefined;
 }
 
 const prefix = "draft:";
 const drafts = new Map<string, Draft>();
 
-/** Text that the user has typed. It is kept, across panels, until the engine has it. */
+/** What the user has typed and attached. It is kept, across panels, until the engine has it. */
 export class Draft {
   readonly text = signal("");
+  readonly attachments = signal<Attachment[]>([]);
+  readonly blank = computed(() => !this.text.value.trim() && this.attachments.value.length === 0);
   readonly sending = signal(false);
   readonly error = signal<string>();
   /** The text is too long for the browser to keep once the panel closes. */
@@ -28,6 +48,7 @@ export class Draft {
   reload(): void {
     const saved = recall<Saved>(this.#key);
     this.text.value = saved?.text ?? "";
+    this.attachments.value = [...stored(saved?.files ?? []), ...this.attachments.peek().filter(({ path }) => !path)];
     this.#request = saved?.request;
   }
 
@@ -35,27 +56,61 @@ export class Draft {
     const sent = this.text.peek().slice(0, this.#request?.length);
     if (!text.startsWith(sent)) this.#request = undefined;
     this.text.value = text;
-    const saved: Saved = this.#request ? { text, request: this.#request } : { text };
-    this.unsaved.value = !remember(this.#key, text ? saved : undefined);
+    this.#save();
   }
 
-  /** Puts text in front of what is there. */
-  restore(text: string): void {
+  /** Puts a message in front of what is there. */
+  restore(text: string, files: string[] = []): void {
+    const others = this.attachments.peek().filter(({ path }) => !path || !files.includes(path));
+    if (files.length > 0) this.#setAttachments([...stored(files), ...others]);
     this.set([text, this.text.peek()].filter(Boolean).join("\n\n"));
   }
 
-  /** Hands the text to `deliver`, and drops it only once that succeeds. */
-  async send(deliver: (text: string, requestId: string) => Promise<unknown>): Promise<boolean> {
-    const text = this.text.peek();
-    if (this.#request?.length !== text.length) {
-      this.#request = { id: crypto.randomUUID(), length: text.length };
+  clear(): void {
+    this.#setAttachments([]);
+    this.set("");
+  }
+
+  moveTo(other: Draft): void {
+    other.#setAttachments([...this.attachments.peek(), ...other.attachments.peek()]);
+    other.restore(this.text.peek());
+    this.clear();
+  }
+
+  /** Takes all of the files, or none if one is past a limit. */
+  attach(files: File[]): void {
+    const all = [...this.attachments.peek(), ...files.map((file) => ({ name: file.name, file }))];
+    const large = files.find(({ size }) => size > limits.fileBytes);
+    if (large) {
+      this.error.value = `${large.name} has ${formatBytes(large.size)}. The limit is ${formatBytes(limits.fileBytes)}.`;
+    } else if (all.length > limits.attachments) {
+      this.error.value = `A message can have up to ${limits.attachments} files. Send the others in the next one.`;
+    } else {
+      this.error.value = undefined;
+      this.#setAttachments(all);
     }
-    const { id } = this.#request;
-    this.set(text);
+  }
+
+  detach(attachment: Attachment): void {
+    this.error.value = undefined;
+    this.#setAttachments(this.attachments.peek().filter((other) => other !== attachment));
+  }
+
+  /** Hands the draft to the courier, and drops it only once that succeeds. */
+  send({ store, deliver }: Courier): Promise<boolean> {
     return this.whileSending(async () => {
-      await deliver(text, id);
+      const text = this.text.peek();
+      if (this.#request?.length !== text.length) this.#request = { id: crypto.randomUUID(), length: text.length };
+      const requestId = this.#request.id;
+      const files: string[] = [];
+      for (const attachment of this.attachments.peek()) {
+        if (attachment.file) attachment.path ??= await store(attachment.file);
+        if (attachment.path) files.push(attachment.path);
+      }
+      this.#save();
+      await deliver({ text, files, requestId });
       const now = this.text.peek();
-      this.#request = undefined;
+      this.#setAttachments(this.attachments.peek().filter(({ path }) => !path || !files.includes(path)));
       this.set(now.startsWith(text) ? now.slice(text.length).trimStart() : now);
     });
   }
@@ -75,6 +130,22 @@ export class Draft {
       this.sending.value = false;
     }
   }
+
+  #setAttachments(attachments: Attachment[]): void {
+    this.attachments.value = attachments;
+    this.#request = undefined;
+    this.#save();
+  }
+
+  #save(): void {
+    const files = this.attachments.peek().flatMap(({ path }) => path ?? []);
+    const saved: Saved = { text: this.text.peek(), files, request: this.#request };
+    this.unsaved.value = !remember(this.#key, saved.text || files.length > 0 ? saved : undefined);
+  }
+}
+
+function stored(paths: string[]): Attachment[] {
+  return paths.map((path) => ({ name: baseName(path), path }));
 }
 
 /** The draft of a thread's composer, or of the edit of one of its messages. */

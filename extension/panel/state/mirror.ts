@@ -13,16 +13,23 @@ export interface MirrorSource<Event> {
 export class Mirror<Event> {
   readonly #source: MirrorSource<Event>;
   #held: Event[] | undefined;
+  #latest = Promise.resolve();
 
   constructor(source: MirrorSource<Event>) {
     this.#source = source;
   }
 
-  async refresh(): Promise<void> {
+  /** Settles once a snapshot that is no older than this call is in place. */
+  refresh(): Promise<void> {
+    this.#latest = this.#read();
+    return this.#latest;
+  }
+
+  async #read(): Promise<void> {
     const held: Event[] = [];
     this.#held = held;
     const settle = await this.#source.read().catch((error) => () => this.#source.fail(error));
-    if (this.#held !== held) return;
+    if (this.#held !== held) return this.#latest;
     this.#held = undefined;
     settle();
     for (const event of held) this.push(event);

@@ -1,15 +1,22 @@
-// What every screen needs: the settings, the connections and the list of threads.
+// What every screen needs: the settings, the connections, the list of threads and the like.
 
-import { batch, computed, signal } from "@preact/signals";
-import type { ApiEvent, Connection, Settings, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { batch, signal } from "@preact/signals";
+import type {
+  ApiEvent,
+  Connection,
+  Preset,
+  Prompt,
+  Pull,
+  Settings,
+  ThreadSummary,
+  Vault,
+} from "../../../wasm/embed/api.gen";
 import { isTrial, sweepTrials } from "../setup/trial";
 import { forgetDrafts } from "./draft";
 import { engine, engineTrouble, messageOf } from "./engine";
-import { recall, remember } from "./local";
 import { Mirror } from "./mirror";
 
 const patienceMilliseconds = 20_000;
-const connectedKey = "connected";
 const firstRead = Promise.withResolvers<void>();
 
 /** Settles when the engine has first answered. */
@@ -21,17 +28,23 @@ export const connections = signal<Connection[]>([]);
 /** The ids of the connections that have a key. */
 export const keyed = signal<ReadonlySet<string>>(new Set());
 export const threads = signal<ThreadSummary[]>([]);
-
-/** Whether there is a connection. Until the engine answers, whether there was one last time. */
-export const connected = computed(() => (settings.value ? connections.value.length > 0 : recall(connectedKey)));
+export const presets = signal<Preset[]>([]);
+export const prompts = signal<Prompt[]>([]);
+export const pulls = signal<Pull[]>([]);
+/** A new value each time that the state or a key changes. */
+export const vault = signal<Vault>();
 
 const mirror = new Mirror<ApiEvent>({
   async read() {
-    const [current, saved, { keys }, listed] = await Promise.all([
+    const [current, saved, { keys }, listed, known, written, pulled, guard] = await Promise.all([
       engine.call("settings.get", {}),
       engine.call("connections.list", {}),
       engine.call("keys.list", {}),
       engine.call("threads.list", {}),
+      engine.call("presets.list", {}),
+      engine.call("prompts.list", {}),
+      engine.call("pulls.list", {}),
+      engine.call("vault.status", {}),
     ]);
     sweepTrials(saved.connections);
     return () =>
@@ -40,13 +53,18 @@ const mirror = new Mirror<ApiEvent>({
         connections.value = saved.connections.filter(({ id }) => !isTrial(id));
         keyed.value = new Set(keys.map((key) => key.connection));
         threads.value = listed.threads;
+        presets.value = known.presets;
+        prompts.value = written.prompts;
+        pulls.value = pulled.pulls;
+        if (guard.state !== vault.value?.state) vault.value = guard;
         engineTrouble.value = undefined;
-        remember(connectedKey, connected.value);
         firstRead.resolve();
       });
   },
   apply(event) {
-    if (event.type === "connections") void mirror.refresh();
+    if (["connections", "prompts", "vault"].includes(event.type)) void mirror.refresh();
+    if (event.vault) vault.value = event.vault;
+    if (event.pull) pulls.value = withPull(event.pull);
     if (event.settings) settings.value = event.settings;
     if (event.state) threads.value = [event.state, ...without(event.thread)].sort(listOrder);
     if (event.type === "deleted" && event.thread) {
@@ -82,6 +100,11 @@ export function titleOf(thread: { title: string }): string {
 
 function without(id: string | undefined): ThreadSummary[] {
   return threads.value.filter((thread) => thread.id !== id);
+}
+
+function withPull(pull: Pull): Pull[] {
+  const at = pulls.value.findIndex((it) => it.connection === pull.connection && it.model === pull.model);
+  return at < 0 ? [...pulls.value, pull] : pulls.value.with(at, pull);
 }
 
 function listOrder(a: ThreadSummary, b: ThreadSummary): number {

@@ -1,8 +1,9 @@
 import { signal } from "@preact/signals";
 import { recall, remember } from "./local";
 
-export type Route =
-  { screen: "new" | "threads" | "settings" | "storage" } | { screen: "thread"; thread: string; message?: number };
+const screens = ["new", "threads", "settings", "storage", "spend", "instructions"] as const;
+
+export type Route = { screen: (typeof screens)[number] } | { screen: "thread"; thread: string; message?: number };
 
 const placeKey = "place";
 
@@ -62,8 +63,6 @@ function parse(hash: string): Route | undefined {
   if (screen === "thread" && thread) {
     return Number(message) ? { screen, thread, message: Number(message) } : { screen, thread };
   }
-  if (screen === "new" || screen === "threads" || screen === "settings" || screen === "storage") {
-    return { screen };
-  }
-  return undefined;
+  const known = screens.find((name) => name === screen);
+  return known && { screen: known };
 }

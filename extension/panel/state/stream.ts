@@ -7,6 +7,8 @@ export interface Stream {
   reasoning: string;
   /** The index of the next delta. */
   next: number;
+  /** Tokens a second, once the engine can tell. */
+  rate?: number | undefined;
 }
 
 /** What a panel that joins in mid-reply starts from. */
@@ -19,7 +21,7 @@ export function streamOf(activity: Activity | undefined): Stream | undefined {
 /** Adds a delta. One that is already included changes nothing; after a missed one, it is a gap. */
 export function withDelta(stream: Stream | undefined, delta: Delta): Stream | "gap" {
   const { attempt } = delta;
-  const base = stream?.attempt === attempt ? stream : { attempt, text: "", reasoning: "", next: 0 };
+  const base: Stream = stream?.attempt === attempt ? stream : { attempt, text: "", reasoning: "", next: 0 };
   if (delta.index < base.next) return base;
   if (delta.index > base.next) return "gap";
   return {
@@ -27,5 +29,6 @@ export function withDelta(stream: Stream | undefined, delta: Delta): Stream | "g
     text: base.text + (delta.text ?? ""),
     reasoning: base.reasoning + (delta.reasoning ?? ""),
     next: base.next + 1,
+    rate: delta.rate ?? base.rate,
   };
 }

@@ -14,6 +14,12 @@ export function formatTokens(tokens: number): string {
   return thousands < 1000 ? `${thousands}k` : `${Number((thousands / 1000).toFixed(1))}M`;
 }
 
+const compact = new Intl.NumberFormat("en", { notation: "compact" });
+
+export function formatCount(amount: number): string {
+  return compact.format(amount).replace("K", "k");
+}
+
 export function formatWhen(time: number, now = Date.now()): string {
   const date = new Date(time);
   const today = new Date(now);

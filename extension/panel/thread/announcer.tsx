@@ -20,5 +20,5 @@ function announcement({ status, question, reason }: Thread, last: Message | unde
   if (status === "running") return "Bobbin is working.";
   if (status === "waiting") return `Bobbin asks: ${question?.text}`;
   if (status !== "idle") return `The turn is ${status}. ${reason ?? ""}`;
-  return last?.role === "assistant" ? `Bobbin replied: ${clip(textOf(last), 400)}` : "";
+  return last?.role === "assistant" ? `Bobbin replied: ${clip(textOf(last).replace(/[*`#|]/g, ""), 400)}` : "";
 }

@@ -1,13 +1,17 @@
-import { ArrowUp, ChevronDown, Globe, Plus, Square, X } from "lucide";
+import { ArrowUp, ChevronDown, Globe, LoaderCircle, Square, X } from "lucide";
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Tab } from "../../../wasm/embed/api.gen";
+import type { Feature, Tab } from "../../../wasm/embed/api.gen";
+import { Lacks } from "../models/facts";
 import { type Draft, draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import type { ModelChoice } from "../state/models";
 import { currentTab } from "../state/tab";
 import { hostOf } from "../text/format";
+import { storeAttachment } from "../transfer/upload";
 import { Button, IconButton } from "../ui/button";
 import { Icon } from "../ui/icon";
+import { AttachButton, AttachmentChips, isPicture, useDrop } from "./attachments";
 import { DraftBox, DraftNotes } from "./draft-box";
 
 interface Props {
@@ -16,6 +20,9 @@ interface Props {
   /** Whether the page beside the panel goes with the first message, unless the user removes it. */
   shareAtFirst?: boolean;
   model: ModelChoice | undefined;
+  lacks: Feature[] | undefined;
+  /** Sits before the Send button. */
+  children?: ComponentChildren;
   /** Unset until the engine has said which model it is. */
   onChooseModel: (() => void) | undefined;
   onSend(tab: Tab | undefined): Promise<boolean>;
@@ -24,56 +31,78 @@ interface Props {
 }
 
 export function sendDraft(thread: string, tab: Tab | undefined): Promise<boolean> {
-  return draftOf(thread).send((text, requestId) =>
-    engine.call("turn.send", { thread, text, requestId, ...(tab && { tab }) }),
-  );
+  return draftOf(thread).send({
+    store: (file) => storeAttachment(thread, file),
+    deliver: (message) => engine.call("turn.send", { thread, ...message, ...(tab && { tab }) }),
+  });
 }
 
 export function Composer({ draft, model, onStop, ...props }: Props) {
   const [choice, setChoice] = useState<boolean>();
+  const dropping = useDrop(draft);
   const sharing = choice ?? props.shareAtFirst;
   const tab = currentTab.value;
-  const blank = !draft.text.value.trim();
+  const blank = draft.blank.value;
   const send = async () => {
     if (blank || draft.sending.value) return;
     if (await props.onSend(sharing && tab ? tab : undefined)) setChoice(undefined);
   };
   return (
     <div class="column composer-dock">
+      <Lacks features={props.lacks?.filter((feature) => matters(feature, draft)) ?? []} />
       <DraftNotes draft={draft} />
-      <div class="composer">
-        {tab && sharing && (
-          <div class="chip" title={tab.url}>
-            <Icon of={Globe} />
-            <span class="one-line" dir="auto">
-              <span class="unseen">Sent with this page: </span>
-              {tab.title || hostOf(tab.url ?? "")}
-            </span>
-            <IconButton icon={X} label="Remove this page" onClick={() => setChoice(false)} />
-          </div>
-        )}
-        <DraftBox draft={draft} label="Message" placeholder={props.placeholder} onEnter={send} />
+      <div class={dropping ? "composer dropping" : "composer"}>
+        <div class="chips">
+          {tab && sharing && <PageChip tab={tab} onRemove={() => setChoice(false)} />}
+          <AttachmentChips draft={draft} />
+        </div>
+        <DraftBox
+          draft={draft}
+          label="Message"
+          placeholder={dropping ? "Drop to attach" : props.placeholder}
+          onEnter={send}
+        />
         <div class="composer-tools">
+          <AttachButton draft={draft} />
+          {tab && !sharing && <IconButton icon={Globe} label="Add this page" onClick={() => setChoice(true)} />}
           {props.onChooseModel && <ModelButton model={model} onClick={props.onChooseModel} />}
-          {tab && !sharing && (
-            <Button look="quiet" icon={Plus} onClick={() => setChoice(true)}>
-              <span class="unseen">Add </span>This page
-            </Button>
-          )}
           <span class="grow" />
+          {props.children}
           {onStop && <IconButton icon={Square} label="Stop" class="round stop" onClick={onStop} />}
-          {!(onStop && blank) && (
-            <IconButton
-              icon={ArrowUp}
-              label="Send"
-              class="round send"
-              disabled={blank || draft.sending.value}
-              onClick={send}
-            />
-          )}
+          {!(onStop && blank) && <SendButton draft={draft} onClick={send} />}
         </div>
       </div>
     </div>
+  );
+}
+
+function matters(lacked: Feature, draft: Draft): boolean {
+  return lacked === "tools" || (lacked === "vision" && draft.attachments.value.some(isPicture));
+}
+
+function PageChip({ tab, onRemove }: { tab: Tab; onRemove(): void }) {
+  return (
+    <div class="chip" title={tab.url}>
+      <Icon of={Globe} />
+      <span class="one-line" dir="auto">
+        <span class="unseen">Sent with this page: </span>
+        {tab.title || hostOf(tab.url ?? "")}
+      </span>
+      <IconButton icon={X} label="Remove this page" onClick={onRemove} />
+    </div>
+  );
+}
+
+function SendButton({ draft, onClick }: { draft: Draft; onClick(): void }) {
+  const sending = draft.sending.value;
+  return (
+    <IconButton
+      icon={sending ? LoaderCircle : ArrowUp}
+      label="Send"
+      class={sending ? "round send sending" : "round send"}
+      disabled={draft.blank.value || sending}
+      onClick={onClick}
+    />
   );
 }
 
@@ -81,7 +110,10 @@ function ModelButton({ model, onClick }: { model: ModelChoice | undefined; onCli
   return (
     <Button look="quiet" class="model" onClick={onClick}>
       <span class="unseen">Model: </span>
-      <span class="one-line">{model?.model ?? "Choose a model"}</span>
+      <span class="one-line">
+        {model?.model ?? "Choose a model"}
+        {model?.effort && ` · ${model.effort}`}
+      </span>
       <Icon of={ChevronDown} />
     </Button>
   );

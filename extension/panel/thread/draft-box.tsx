@@ -24,6 +24,14 @@ export function DraftBox({ draft, label, placeholder, onEnter, onEscape }: Props
       placeholder={placeholder}
       value={draft.text.value}
       onInput={(event) => draft.set(event.currentTarget.value)}
+      onPaste={(event) => {
+        // Cells that are copied from a spreadsheet come with a picture of themselves.
+        if (!event.clipboardData) return;
+        const { files, types } = event.clipboardData;
+        if (files.length === 0 || (types.includes("text/html") && types.includes("text/plain"))) return;
+        event.preventDefault();
+        draft.attach([...files]);
+      }}
       onKeyDown={(event) => {
         if (event.isComposing || event.keyCode === composingKeyCode) return;
         if (event.key === "Escape") onEscape?.();

@@ -4,14 +4,18 @@ import type { FileInfo, Message } from "../../../wasm/embed/api.gen";
 import { draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import { hostOf } from "../text/format";
+import { describeReply } from "../text/models";
 import { type Entry, revisionOf, textOf } from "../text/timeline";
+import { storeAttachment } from "../transfer/upload";
 import { Button } from "../ui/button";
+import { Fold } from "../ui/fold";
 import { Icon } from "../ui/icon";
+import { Attached, AttachmentChips } from "./attachments";
 import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
 import { WrittenFiles } from "./files";
-import { Fold, Reasoning } from "./fold";
 import { MessageActions } from "./history";
 import { Markdown } from "./markdown";
+import { Reasoning } from "./reasoning";
 import { StepView } from "./step";
 
 interface Props {
@@ -45,10 +49,11 @@ function viewOf(props: Props) {
 
 function UserEntry({ thread, entry: { message }, last }: Props) {
   const draft = draftOf(thread, message.id);
-  const [editing, setEditing] = useState(draft.text.peek() !== "");
+  const [editing, setEditing] = useState(!draft.blank.peek());
   const text = textOf(message);
   const edit = () => {
-    draft.set(text);
+    draft.clear();
+    draft.restore(text, message.files);
     setEditing(true);
   };
   return (
@@ -65,7 +70,8 @@ function UserEntry({ thread, entry: { message }, last }: Props) {
                 <span class="one-line">{message.tab.title || hostOf(message.tab.url)}</span>
               </p>
             )}
-            <p dir="auto">{text}</p>
+            <Attached message={message} />
+            {text && <p dir="auto">{text}</p>}
           </div>
           <MessageActions {...{ thread, text, last }} revision={message.revision} onEdit={edit} />
         </>
@@ -77,24 +83,28 @@ function UserEntry({ thread, entry: { message }, last }: Props) {
 function Editor({ thread, message, close }: { thread: string; message: Message; close(): void }) {
   const draft = draftOf(thread, message.id);
   const cancel = () => {
-    draft.set("");
+    draft.clear();
     close();
     focusComposer();
   };
-  const blank = !draft.text.value.trim();
+  const blank = draft.blank.value;
   const send = async () => {
     if (blank) return;
     const { id, tab } = message;
-    const sent = await draft.send((text, requestId) =>
-      engine.call("turn.edit", { thread, message: id, text, requestId, ...(tab && { tab }) }),
-    );
+    const sent = await draft.send({
+      store: (file) => storeAttachment(thread, file),
+      deliver: (edited) => engine.call("turn.edit", { thread, message: id, ...edited, ...(tab && { tab }) }),
+    });
     if (!sent) return;
-    draftOf(thread).restore(draft.text.value);
+    draft.moveTo(draftOf(thread));
     cancel();
   };
   return (
     <div class="stack tight editor">
       <div class="composer">
+        <div class="chips">
+          <AttachmentChips draft={draft} />
+        </div>
         <DraftBox draft={draft} label="Edited message" onEnter={send} onEscape={cancel} />
       </div>
       <DraftNotes draft={draft} />
@@ -126,7 +136,11 @@ function Reply({ thread, entry, last, files }: Props) {
           {message.partial && <p class="caveat">Unfinished. The model will not see this reply.</p>}
           {message.clipped && <p class="caveat">Cut short at the model’s output limit.</p>}
           {final && files && <WrittenFiles thread={thread} files={files} />}
-          <MessageActions {...{ thread, text, last }} revision={revisionOf(entry)} />
+          <MessageActions
+            {...{ thread, text, last }}
+            revision={revisionOf(entry)}
+            note={final ? describeReply(message) : undefined}
+          />
         </div>
       )}
       {steps.map((step) => (

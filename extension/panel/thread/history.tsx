@@ -17,10 +17,12 @@ interface ActionsProps {
   text: string;
   /** Nothing follows the message, so there is nothing to rewind. */
   last: boolean;
+  /** Follows the buttons. */
+  note?: string | undefined;
   onEdit?: () => void;
 }
 
-export function MessageActions({ thread, revision, text, last, onEdit }: ActionsProps) {
+export function MessageActions({ thread, revision, text, last, note, onEdit }: ActionsProps) {
   const action = useAction();
   const once = (work: () => Promise<unknown>) => () => action.run(() => attempt(work));
   const fork = async () => {
@@ -34,6 +36,11 @@ export function MessageActions({ thread, revision, text, last, onEdit }: Actions
       {onEdit && <IconButton icon={Pencil} label="Edit and resend" onClick={onEdit} />}
       {!last && <IconButton icon={History} label="Rewind to here" onClick={once(() => rewind(thread, revision))} />}
       <IconButton icon={GitFork} label="Fork from here" disabled={Boolean(action.busy)} onClick={once(fork)} />
+      {note && (
+        <span class="hint one-line" title={note}>
+          {note}
+        </span>
+      )}
     </div>
   );
 }

@@ -4,8 +4,8 @@ import { type Activity, limits } from "../../../wasm/embed/api.gen";
 import type { OpenThread } from "../state/open-thread";
 import { Card } from "../ui/card";
 import { Spinner } from "../ui/icon";
-import { Reasoning } from "./fold";
 import { StreamingMarkdown } from "./markdown";
+import { Reasoning } from "./reasoning";
 
 /** What a running thread is doing now. A running tool shows in its own step. */
 export function Live({ open }: { open: OpenThread }) {
@@ -19,16 +19,17 @@ export function Live({ open }: { open: OpenThread }) {
     <div class="entry reply streaming" aria-busy="true">
       <Reasoning text={stream?.reasoning ?? ""} />
       {stream?.text && <StreamingMarkdown key={stream.attempt} text={stream.text} />}
-      <Busy text={stream?.text ? "Writing" : "Thinking"} />
+      <Busy text={stream?.text ? "Writing" : "Thinking"} rate={stream?.rate} />
     </div>
   );
 }
 
-function Busy({ text }: { text: string }) {
+function Busy({ text, rate }: { text: string; rate?: number | undefined }) {
   return (
     <p class="activity">
       <Spinner />
       {text}
+      {rate ? <span class="hint amount">{rate} tokens/s</span> : null}
     </p>
   );
 }

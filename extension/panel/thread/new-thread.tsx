@@ -1,21 +1,27 @@
 import { Settings } from "lucide";
 import type { Tab } from "../../../wasm/embed/api.gen";
 import { PageSwitches } from "../settings/switches";
-import { chooseModel } from "../setup/model-dialog";
+import { chooseModel } from "../setup/model-setup";
 import { draftOf } from "../state/draft";
 import { engine } from "../state/engine";
-import { defaultModel, setDefaultModel } from "../state/models";
-import { settings, started } from "../state/overview";
+import { defaultModel, defaultPrompt, setDefaultModel, setDefaultPrompt } from "../state/models";
+import { prompts, settings, started } from "../state/overview";
 import { go, goToThread, wide } from "../state/route";
+import { useAnswer } from "../ui/answer";
 import { IconButton } from "../ui/button";
 import { Mark } from "../ui/icon";
 import { Header } from "../ui/screen";
 import { Composer, sendDraft } from "./composer";
+import { PromptField } from "./prompt";
 
 const draftKey = "new";
 
 export function NewThread() {
   const model = defaultModel.value;
+  const detail = useAnswer(
+    async () => model && engine.call("models.get", { connection: model.connection, model: model.model, cached: true }),
+    [model],
+  );
   return (
     <>
       <Header title="New thread">
@@ -31,6 +37,7 @@ export function NewThread() {
           <div class={settings.value ? "group" : "group unknown"}>
             <PageSwitches />
           </div>
+          {prompts.value.length > 0 && <PromptField value={defaultPrompt.value} onChange={setDefaultPrompt} />}
         </div>
       </div>
       <Composer
@@ -38,6 +45,7 @@ export function NewThread() {
         placeholder="Ask, or describe a task"
         shareAtFirst
         model={model}
+        lacks={detail.value?.lacks}
         onChooseModel={settings.value && choose}
         onSend={start}
       />
@@ -56,10 +64,8 @@ function start(tab: Tab | undefined): Promise<boolean> {
     await started;
     const model = defaultModel.value;
     if (!model) return choose();
-    const { id } = await engine.call("threads.create", model);
-    const text = draft.text.value;
-    draft.set("");
-    draftOf(id).set(text);
+    const { id } = await engine.call("threads.create", { ...model, prompt: defaultPrompt.value });
+    draft.moveTo(draftOf(id));
     goToThread(id);
     await sendDraft(id, tab);
   });

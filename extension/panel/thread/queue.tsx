@@ -8,8 +8,8 @@ import { focusComposer } from "./draft-box";
 
 /** Moves a queued message, or else the unfinished turn's, into the composer. */
 export async function takeBack(thread: string, queued?: number): Promise<void> {
-  const { text } = await engine.call("turn.takeBack", queued ? { thread, queued } : { thread });
-  draftOf(thread).restore(text);
+  const { text, files } = await engine.call("turn.takeBack", queued ? { thread, queued } : { thread });
+  draftOf(thread).restore(text, files);
   focusComposer();
 }
 
@@ -19,7 +19,7 @@ export function Queue({ thread }: { thread: Thread }) {
     <article key={id} class="entry user queued">
       <h2 class="unseen">You, queued</h2>
       <div class="bubble">
-        <p dir="auto">{text}</p>
+        <p dir="auto">{text || "Attached files"}</p>
       </div>
       <div class="row">
         <span class="hint">Joins {when}</span>

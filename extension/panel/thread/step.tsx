@@ -1,8 +1,9 @@
 import { Ban, Check, CircleDashed, CircleHelp, CircleStop, CircleX, Hand, type IconNode, LoaderCircle } from "lucide";
 import { describeStep, parseArguments, stateNotes } from "../text/steps";
 import { type Step, type StepState, textOf } from "../text/timeline";
+import { Fold } from "../ui/fold";
 import { Icon } from "../ui/icon";
-import { Fold } from "./fold";
+import { Attached } from "./attachments";
 import { MessageActions } from "./history";
 import { Scrolling } from "./markdown";
 
@@ -37,6 +38,7 @@ export function StepView({ thread, step, last }: { thread: string; step: Step; l
           {result && (
             <>
               <Detail label="Result" text={textOf(result, "result")} />
+              <Attached message={result} />
               <MessageActions {...{ thread, last }} text={textOf(result, "result")} revision={result.revision} />
             </>
           )}

@@ -1,11 +1,12 @@
-import { Folder, GitBranch, HardDrive, Maximize2, TriangleAlert } from "lucide";
+import { Folder, GitBranch, HardDrive, Maximize2, ScrollText, TriangleAlert } from "lucide";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Thread, ThreadSummary } from "../../../wasm/embed/api.gen";
 import { openInTab } from "../host";
+import { UsageButton } from "../spend/thread-usage";
 import { draftOf } from "../state/draft";
 import { engine, kindOf, messageOf } from "../state/engine";
 import { OpenThread } from "../state/open-thread";
-import { threads, titleOf } from "../state/overview";
+import { prompts, threads, titleOf } from "../state/overview";
 import { go, wide } from "../state/route";
 import { deleteThread, exportThread, isDamaged, threadMenu } from "../threads/actions";
 import { Button } from "../ui/button";
@@ -18,6 +19,7 @@ import { Composer, sendDraft } from "./composer";
 import { focusComposer } from "./draft-box";
 import { showFiles } from "./files";
 import { showLines } from "./history";
+import { changePrompt } from "./prompt";
 import { Transcript } from "./transcript";
 import { changeModel } from "./turn-cards";
 
@@ -47,7 +49,9 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
     <>
       <Header title={summary ? titleOf(summary) : "Thread"}>
         {state && <FilesButton open={open} />}
-        {summary && <Menu label="Thread actions" items={() => threadMenu(summary, extraItems(id, damaged))} />}
+        {summary && (
+          <Menu label="Thread actions" items={() => threadMenu(summary, state && !damaged ? extraItems(state) : [])} />
+        )}
         {!wide.value && <NewThreadButton />}
       </Header>
       <div class="column banner" role="alert">
@@ -69,22 +73,27 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
           placeholder={state?.status === "running" ? "Add to the task, or steer it" : "Reply"}
           shareAtFirst={Boolean(state) && !open.line.last.value}
           model={state}
+          lacks={state?.lacks}
           onChooseModel={state && (() => changeModel(state))}
           onStop={active ? stop : undefined}
           onSend={(tab) => {
             toEnd.current();
             return sendDraft(id, tab);
           }}
-        />
+        >
+          <UsageButton open={open} />
+        </Composer>
       )}
     </>
   );
 }
 
-function extraItems(thread: string, damaged: boolean): MenuItem[] {
-  if (damaged) return [];
-  const lines = { label: "Earlier lines", icon: GitBranch, run: () => showLines(thread) };
-  return wide.value ? [lines] : [lines, { label: "Open in a tab", icon: Maximize2, run: openInTab }];
+function extraItems(thread: Thread): MenuItem[] {
+  const items: MenuItem[] = [{ label: "Earlier lines", icon: GitBranch, run: () => showLines(thread.id) }];
+  if (prompts.value.length > 0)
+    items.push({ label: "Saved prompt", icon: ScrollText, run: () => changePrompt(thread) });
+  if (!wide.value) items.push({ label: "Open in a tab", icon: Maximize2, run: openInTab });
+  return items;
 }
 
 function FilesButton({ open }: { open: OpenThread }) {

@@ -1,12 +1,15 @@
 // What a thread offers when its turn cannot go on without the user.
 
-import { CircleAlert, CircleHelp, CirclePause, Hand, Unplug } from "lucide";
+import { CircleAlert, CircleHelp, CirclePause, Hand, Lock, Unplug, Wallet } from "lucide";
 import { Fragment } from "preact";
-import type { Question, Thread } from "../../../wasm/embed/api.gen";
-import { editConnection } from "../settings/connections";
-import { chooseModel } from "../setup/model-dialog";
+import type { Effort, Question, Thread } from "../../../wasm/embed/api.gen";
+import { overrideModel } from "../models/override";
+import { unlock } from "../settings/unlock";
+import { editConnection } from "../setup/edit-connection";
+import { chooseModel } from "../setup/model-setup";
+import { changeLimits } from "../spend/limits";
 import { engine } from "../state/engine";
-import { connections, settings } from "../state/overview";
+import { connections, settings, vault } from "../state/overview";
 import { ErrorNote, useAction } from "../ui/action";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
@@ -21,9 +24,11 @@ interface Way {
   run(): Promise<unknown>;
 }
 
+const modelsOwnEffort = "" as Effort;
+
 export function changeModel(thread: Thread): void {
   chooseModel("Model for this thread", thread, (choice) =>
-    engine.call("threads.update", { thread: thread.id, ...choice }),
+    engine.call("threads.update", { thread: thread.id, effort: modelsOwnEffort, ...choice }),
   );
 }
 
@@ -31,6 +36,8 @@ export function TurnCard({ thread }: { thread: Thread }) {
   const lost = settings.value && !connections.value.some(({ id }) => id === thread.connection);
   if (lost && thread.status !== "running") return <NeedsModel thread={thread} />;
   if (thread.problem?.kind === "corrupt") return null;
+  if (thread.cause === "locked" && thread.status === "failed") return <Locked thread={thread} />;
+  if (thread.cause === "spend" && thread.status !== "running") return <AtLimit thread={thread} />;
   switch (thread.status) {
     case "waiting":
       return thread.question && <Asking thread={thread.id} question={thread.question} />;
@@ -116,10 +123,48 @@ function Failed({ thread }: { thread: Thread }) {
       <Ways ways={[retry, ...takeBackWay(thread)]} />
       <div class="buttons">
         {connection && (
-          <Button class="link" onClick={() => editConnection(connection)}>
+          <Button class="link" onClick={() => editConnection(connection, thread.model)}>
             Connection settings
           </Button>
         )}
+        <Button class="link" onClick={() => changeModel(thread)}>
+          Change model
+        </Button>
+      </div>
+    </Card>
+  );
+}
+
+function Locked({ thread }: { thread: Thread }) {
+  const locked = vault.value?.state === "locked";
+  const retry: Way = {
+    label: locked ? "Unlock and retry" : "Retry",
+    primary: true,
+    run: async () => (!locked || (await unlock())) && engine.call("turn.retry", { thread: thread.id }),
+  };
+  return (
+    <Card title={locked ? "Your keys are locked" : "Your keys were locked"} icon={Lock} tone="accent">
+      <p>The request needs a key, so nothing was sent.</p>
+      <Ways ways={[retry]} />
+    </Card>
+  );
+}
+
+function AtLimit({ thread }: { thread: Thread }) {
+  const goOn = () => engine.call("turn.continue", { thread: thread.id });
+  const raise: Way = {
+    label: "Change limits",
+    primary: true,
+    run: async () => (await changeLimits(thread, "Save and continue")) && goOn(),
+  };
+  return (
+    <Card title="Paused by a spending limit" icon={Wallet} tone="warning">
+      <p>{thread.reason}</p>
+      <Ways ways={[raise, { label: "Continue", run: goOn }]} />
+      <div class="buttons">
+        <Button class="link" onClick={() => overrideModel(thread)}>
+          Set the model’s price
+        </Button>
         <Button class="link" onClick={() => changeModel(thread)}>
           Change model
         </Button>

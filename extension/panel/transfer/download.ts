@@ -3,6 +3,7 @@
 
 import type { ExportFormat } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
+import { baseName } from "../text/paths";
 
 export interface Watcher {
   signal: AbortSignal;
@@ -25,7 +26,7 @@ export async function downloadFile(thread: string, path: string, watcher: Watche
     size = range.size;
     watcher.progress(offset, size);
   }
-  save(parts, path.slice(path.lastIndexOf("/") + 1));
+  save(parts, baseName(path));
 }
 
 /** Returns what the export lacks, if the thread is damaged. */

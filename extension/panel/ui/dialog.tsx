@@ -11,13 +11,32 @@ interface Opened {
   id: number;
   title: string;
   content(close: () => void): ComponentChildren;
+  onClosed(): void;
 }
 
 const opened = signal<Opened[]>([]);
 let lastId = 0;
 
-export function openDialog(title: string, content: Opened["content"]): void {
-  opened.value = [...opened.value, { id: ++lastId, title, content }];
+export function openDialog(title: string, content: Opened["content"], onClosed = () => {}): void {
+  opened.value = [...opened.value, { id: ++lastId, title, content, onClosed }];
+}
+
+/** Settles when the dialog closes, with whether its content had called `succeeded`. */
+export function awaitDialog(
+  title: string,
+  content: (close: () => void, succeeded: () => void) => ComponentChildren,
+): Promise<boolean> {
+  const { promise, resolve } = Promise.withResolvers<boolean>();
+  let success = false;
+  const succeeded = () => {
+    success = true;
+  };
+  openDialog(
+    title,
+    (close) => content(close, succeeded),
+    () => resolve(success),
+  );
+  return promise;
 }
 
 /** Asks before something that cannot be undone. */
@@ -65,7 +84,8 @@ function Dialog({ dialog, topmost }: { dialog: Opened; topmost: boolean }) {
   const close = () => element.current?.close();
   useLayoutEffect(() => {
     element.current?.showModal();
-    element.current?.querySelector<HTMLElement>("input, select")?.focus();
+    const field = (selector: string) => element.current?.querySelector<HTMLElement>(selector);
+    (field("input, textarea") ?? field("select"))?.focus();
   }, []);
   return (
     <dialog
@@ -73,6 +93,7 @@ function Dialog({ dialog, topmost }: { dialog: Opened; topmost: boolean }) {
       aria-labelledby={titleId}
       onClose={() => {
         opened.value = opened.value.filter((other) => other !== dialog);
+        dialog.onClosed();
       }}
     >
       <div class="dialog-head">

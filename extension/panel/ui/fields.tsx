@@ -1,10 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 
-export function Form(props: { onSubmit(): unknown; children: ComponentChildren }) {
+export function Form(props: { onSubmit(): unknown; class?: string; children: ComponentChildren }) {
   return (
     <form
-      class="stack"
+      class={`stack ${props.class ?? ""}`}
       onSubmit={(event) => {
         event.preventDefault();
         props.onSubmit();
@@ -28,6 +28,10 @@ interface FieldProps extends Labelled {
 interface TextFieldProps extends FieldProps {
   value: string;
   onInput(value: string): void;
+  /** Takes the place of submitting the form. */
+  onEnter?: () => void;
+  /** Sits beside the label. */
+  aside?: ComponentChildren;
   secret?: boolean;
   placeholder?: string | undefined;
 }
@@ -36,7 +40,10 @@ export function TextField(props: TextFieldProps) {
   const id = useId();
   return (
     <div class="field">
-      <label for={id}>{props.label}</label>
+      <div class="field-head">
+        <label for={id}>{props.label}</label>
+        {props.aside}
+      </div>
       <div class="row">
         <input
           id={id}
@@ -48,6 +55,11 @@ export function TextField(props: TextFieldProps) {
           spellcheck={false}
           aria-describedby={props.hint && `${id}-hint`}
           onInput={(event) => props.onInput(event.currentTarget.value)}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || !props.onEnter) return;
+            event.preventDefault();
+            props.onEnter();
+          }}
         />
         {props.children}
       </div>
@@ -56,13 +68,48 @@ export function TextField(props: TextFieldProps) {
   );
 }
 
-interface SelectFieldProps extends FieldProps {
-  value: string;
-  options: { id: string; name: string }[];
-  onChange(value: string): void;
+export function TextArea(props: Labelled & { value: string; onInput(value: string): void }) {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id}>{props.label}</label>
+      <textarea
+        id={id}
+        dir="auto"
+        value={props.value}
+        aria-describedby={props.hint && `${id}-hint`}
+        onInput={(event) => props.onInput(event.currentTarget.value)}
+      />
+      <Hint id={id} text={props.hint} />
+    </div>
+  );
 }
 
-export function SelectField(props: SelectFieldProps) {
+interface ChoiceProps<Id> extends FieldProps {
+  value: Id;
+  options: { id: Id; name: string }[];
+  onChange(value: NoInfer<Id>): void;
+}
+
+/** A few choices, all in view. */
+export function Segments<Id extends string>(props: ChoiceProps<Id>) {
+  const group = useId();
+  return (
+    <fieldset>
+      <legend>{props.label}</legend>
+      <div class="segments">
+        {props.options.map(({ id, name }) => (
+          <label key={id}>
+            <input type="radio" name={group} checked={id === props.value} onChange={() => props.onChange(id)} />
+            {name}
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+export function SelectField<Id extends string>(props: ChoiceProps<Id>) {
   const id = useId();
   return (
     <div class="field">
@@ -72,7 +119,7 @@ export function SelectField(props: SelectFieldProps) {
           id={id}
           class="grow"
           value={props.value}
-          onChange={(event) => props.onChange(event.currentTarget.value)}
+          onChange={(event) => props.onChange(event.currentTarget.value as Id)}
         >
           {props.options.map((option) => (
             <option key={option.id} value={option.id}>

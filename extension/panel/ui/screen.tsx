@@ -34,10 +34,10 @@ export function Header({ title, back, children }: HeaderProps) {
 }
 
 /** A screen of settings or text, in one scrolling column. */
-export function Page({ children, ...header }: HeaderProps) {
+export function Page({ children, tools, ...header }: HeaderProps & { tools?: ComponentChildren }) {
   return (
     <>
-      <Header {...header} />
+      <Header {...header}>{tools}</Header>
       <div class="scroller">
         <div class="column page">{children}</div>
       </div>

@@ -1,7 +1,7 @@
-import { ChevronRight, Lightbulb } from "lucide";
+import { ChevronRight } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { Icon } from "../ui/icon";
+import { Icon } from "./icon";
 
 interface Props {
   head: ComponentChildren;
@@ -26,20 +26,5 @@ export function Fold({ head, message, children, ...props }: Props) {
       </summary>
       {open && <div class="fold-body">{children()}</div>}
     </details>
-  );
-}
-
-export function Reasoning({ text }: { text: string }) {
-  if (!text.trim()) return null;
-  const head = (
-    <>
-      <Icon of={Lightbulb} />
-      Reasoning
-    </>
-  );
-  return (
-    <Fold class="reasoning" head={head}>
-      {() => <p dir="auto">{text.trim()}</p>}
-    </Fold>
   );
 }
