@@ -1,9 +1,13 @@
 package e2e
 
 import (
+	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"bobbin/e2e/internal/browser"
+	"bobbin/internal/modelserver"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
 	"bobbin/shared/transcript"
@@ -135,4 +139,31 @@ func panelVault(s *panelScene) {
 	s.WaitText("No passphrase")
 	s.WaitText("No key")
 	s.wantKeys(0)
+}
+
+// slowWriter writes at the pace of a model, so that there is a speed to show.
+type slowWriter struct{ http.ResponseWriter }
+
+func (w slowWriter) Write(part []byte) (int, error) {
+	time.Sleep(100 * time.Millisecond)
+	return w.ResponseWriter.Write(part)
+}
+
+func (w slowWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func panelSpeed(s *panelScene) {
+	reply := enginetest.Reply{Text: slices.Repeat([]string{"The river runs on. "}, 15), Pause: enginetest.NewGate()}
+	defer reply.Pause.Open()
+	s.begin(reply)
+	s.connection.BaseURL = s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		modelserver.Handler(s.model).ServeHTTP(slowWriter{w}, r)
+	}))
+	browser.Call(s.engine, api.ConnectionsPut, s.connection)
+	s.send("Tell me about rivers")
+	s.WaitFor(`/\d+ tokens\/s/.test(document.querySelector(".streaming")?.innerText)`)
+	s.WaitFor(`/\d+%/.test(document.querySelector(".usage")?.innerText)`)
+	s.look("speed")
+	reply.Pause.Open()
+	s.wantAnswer("The river")
+	s.WaitFor(`/scripted · \d+ tokens\/s/.test(document.querySelector(".final").innerText)`)
 }

@@ -22,6 +22,16 @@ func TestPanel(t *testing.T) {
 		play func(*panelScene)
 	}{
 		{"Setup", panelSetup},
+		{"Presets", panelPresets},
+		{"SignIn", panelSignIn},
+		{"LocalServers", panelLocalServers},
+		{"Pull", panelPull},
+		{"Models", panelModels},
+		{"Instructions", panelInstructions},
+		{"Attachments", panelAttachments},
+		{"Spend", panelSpend},
+		{"Speed", panelSpeed},
+		{"Vault", panelVault},
 		{"Markdown", panelMarkdown},
 		{"HostileMarkdown", panelHostileMarkdown},
 		{"TwoPanels", panelTwoPanels},
@@ -55,6 +65,14 @@ func newPanelScene(t *testing.T, b *browser.Browser, e *browser.Engine) *panelSc
 	for _, old := range browser.Call(e, api.ConnectionsList, api.Empty{}).Connections {
 		browser.Call(e, api.ConnectionsDelete, api.ConnectionRef{Connection: old.ID})
 	}
+	for _, old := range browser.Call(e, api.PromptsList, api.Empty{}).Prompts {
+		browser.Call(e, api.PromptsDelete, api.PromptRef{Prompt: old.ID})
+	}
+	browser.Call(e, api.VaultReset, api.Empty{})
+	browser.Call(e, api.SettingsSet, api.SettingsChange{
+		PageRead: new(false), PageAct: new(false), Approval: api.ApprovalAuto, ResendUnknown: new(false),
+		Instructions: new(""), ThreadLimit: new(0.0), DayLimit: new(0.0),
+	})
 	e.Page.Run("localStorage.clear()")
 	return &panelScene{t: t, browser: b, engine: e, model: enginetest.NewModel(enginetest.Sequence())}
 }
@@ -64,6 +82,9 @@ func (s *panelScene) begin(replies ...enginetest.Reply) {
 	s.t.Helper()
 	s.script(replies...)
 	s.connection = connectScripted(s.t, s.engine, s.model)
+	if s.model.Key != "" {
+		browser.Call(s.engine, api.KeysPut, api.KeyParams{Connection: s.connection.ID, Key: s.model.Key})
+	}
 	browser.Call(s.engine, api.SettingsSet, api.SettingsChange{DefaultModel: &api.ModelRef{Connection: s.connection.ID, Model: enginetest.ModelName}})
 	s.open("#/new")
 	s.WaitText(enginetest.ModelName)
@@ -159,6 +180,29 @@ func (s *panelScene) confirm() {
 	s.WaitFor(`(globalThis.confirmed = [...document.querySelectorAll("dialog")].at(-1))`)
 	s.ClickCSS("dialog:last-of-type [type=submit]")
 	s.WaitFor(`!confirmed.isConnected`)
+}
+
+// wantError waits for an error that is shown in place.
+func (s *panelScene) wantError(part string) {
+	s.t.Helper()
+	s.WaitFor(`[...document.querySelectorAll(".error-note")].some((it) => it.innerText.includes(` + browser.Literal(part) + `))`)
+}
+
+func (s *panelScene) wantPicked(model string) {
+	s.t.Helper()
+	s.wantTexts(".facts strong", model)
+	s.WaitText("tokens of context")
+}
+
+func (s *panelScene) openSettings() {
+	s.t.Helper()
+	s.Click("Threads")
+	s.Click("Settings")
+}
+
+func (s *panelScene) lastRequest() enginetest.Request {
+	requests := s.model.Requests()
+	return requests[len(requests)-1]
 }
 
 // thread is the id of the thread on screen.
