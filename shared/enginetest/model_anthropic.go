@@ -98,6 +98,7 @@ func (anthropicFormat) read(h *history) error {
 }
 
 // loopOpensWithThinking looks at the first of the replies that only results have followed since.
+// Anthropic once refused a loop that does not, and now turns thinking off without a word.
 func (w anthropicRequest) loopOpensWithThinking() bool {
 	opens := true
 	for _, message := range slices.Backward(w.Messages) {

@@ -137,3 +137,14 @@ func randomReply(random *rand.Rand, request provider.Request, step int) enginete
 	}
 	return reply
 }
+
+// This is the check on which the tests of a growing history rely.
+func TestScriptedAnthropicBindsThinkingToItsPrefix(t *testing.T) {
+	request := requestOf(anthropic, said(1, "Go."))
+	reply, _ := exchange(t, request, enginetest.Reply{Reasoning: "Hm…"}.And("read", "{}"))
+	request.Messages = withReply(request, reply)
+	accepted(t, request)
+	request.Setup.Tools = []transcript.ToolSpec{readTool, {Name: "more", Schema: `{"type":"object"}`}}
+	refused := decodeFor(t, request, send(t, enginetest.NewModel(enginetest.Sequence()), request))
+	contains(t, refused.Failure.Message, "does not accept the reasoning")
+}
