@@ -67,6 +67,26 @@ func New(seed uint64) *Disk {
 	return &Disk{random: rand.New(rand.NewPCG(seed, 0)), files: map[string]*content{}, flushes: map[string]int{}}
 }
 
+// Holding returns a disk that has the given files, flushed.
+func Holding(files map[string][]byte) *Disk {
+	d := New(0)
+	for name, data := range files {
+		d.files[name] = &content{exists: true, medium: slices.Clone(data), cache: slices.Clone(data)}
+	}
+	return d
+}
+
+// Files copies every file, as reads see it.
+func (d *Disk) Files() map[string][]byte {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	files := map[string][]byte{}
+	for name, file := range d.files {
+		files[name] = slices.Clone(file.cache)
+	}
+	return files
+}
+
 func locked[T any](d *Disk, read func() T) T {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -157,13 +177,13 @@ func (d *Disk) chooser(loss Loss) func() bool {
 func (d *Disk) Flushed(prefix string) *Disk {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	clone := New(0)
+	files := map[string][]byte{}
 	for name, file := range d.files {
 		if file.exists && strings.HasPrefix(name, prefix) {
-			clone.files[name] = &content{exists: true, medium: slices.Clone(file.medium), cache: slices.Clone(file.medium)}
+			files[name] = file.medium
 		}
 	}
-	return clone
+	return Holding(files)
 }
 
 // operate counts an operation, and starts the planned fault if it is due.
