@@ -114,7 +114,7 @@ func (t *thread) load() error {
 	}
 	t.store = opened
 	if t.engine.catalog.wasDamaged(t.id) {
-		t.noteProblem(opened.CheckPages())
+		t.noteProblem(store.Check(opened.Lend))
 	}
 	unfinished, err := t.unfinished()
 	if err == nil {

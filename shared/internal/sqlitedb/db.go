@@ -20,9 +20,10 @@ import (
 //
 // After a failure of the disk it drops its connection, and the next use opens a new one.
 type DB struct {
-	disk   port.Disk
-	name   string
-	schema Schema
+	disk    port.Disk
+	name    string
+	schema  Schema
+	damaged bool
 	// OnConnect, if set, runs on each later connection, to register extensions.
 	OnConnect func(*sqlite3.Conn) error
 
@@ -45,10 +46,18 @@ type DB struct {
 // Open opens a database and migrates it to the schema's version. A missing file
 // is made only with create, and is otherwise api.NotFound.
 func Open(disk port.Disk, name string, schema Schema, create bool) (*DB, error) {
-	db := &DB{disk: disk, name: name, schema: schema}
+	return (&DB{disk: disk, name: name, schema: schema}).open(create)
+}
+
+// OpenDamaged opens a database only to read it, even if its file is cut short.
+func OpenDamaged(disk port.Disk, name string, schema Schema) (*DB, error) {
+	return (&DB{disk: disk, name: name, schema: schema, damaged: true}).open(false)
+}
+
+func (db *DB) open(create bool) (*DB, error) {
 	if !create {
-		if _, err := disk.Size(name); errors.Is(err, fs.ErrNotExist) {
-			return nil, api.Errorf(api.NotFound, "%s does not exist", name)
+		if _, err := db.disk.Size(db.name); errors.Is(err, fs.ErrNotExist) {
+			return nil, api.Errorf(api.NotFound, "%s does not exist", db.name)
 		}
 	}
 	if err := db.use(func() error { return db.migrate(create) }); err != nil {
@@ -133,6 +142,12 @@ func (db *DB) connect() error {
 	// Only Close checkpoints, so a newer, damaged or doubtful file is left as it is.
 	if _, err := conn.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, true); err != nil {
 		return err
+	}
+	if db.damaged {
+		// The first makes SQLite trust a file's size over its header.
+		if err := conn.Exec("PRAGMA writable_schema = on; PRAGMA query_only = on"); err != nil {
+			return err
+		}
 	}
 	// Without shared memory, the locking mode must be set before the first read of a log.
 	// Check verifies the references: to enforce them on each write would cost an index apiece.

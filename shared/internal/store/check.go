@@ -11,7 +11,7 @@ import (
 // Check verifies a thread's pages, references and counters, the digest of every object, and
 // the transcript and files of every revision. It returns the first fault as api.Corrupt.
 func Check(lend Lender) error {
-	if err := lend((*Thread).CheckPages); err != nil {
+	if err := lend(func(t *Thread) error { return t.db.Check() }); err != nil {
 		return err
 	}
 	if err := lend((*Thread).checkCounters); err != nil {

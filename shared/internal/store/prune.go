@@ -13,7 +13,7 @@ import (
 // Prune deletes the revisions, messages and objects that no line reaches, and shrinks the file.
 // The thread is sound after each of its transactions, so one that is cut off can be run again.
 func (t *Thread) Prune(now int64, forgetLines bool) error {
-	s, err := TakeSnapshot(func(work func(*Thread) error) error { return work(t) }, false)
+	s, err := TakeSnapshot(t.Lend, false)
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func TestAPruneThatIsCutOffAnywhereCanBeRunAgain(t *testing.T) {
 		}
 		s.disk.Plan("", 0)
 		s.restart(crashdisk.Tear)
-		s.must(Check(s.lend))
+		s.must(Check(s.Lend))
 		s.must(s.Prune(3, true))
 		s.wantLine("a", "c")
 		if before, after := len(files[FileName(subjectID)]), len(s.disk.Files()[FileName(subjectID)]); before-after < leftBytes*9/10 {
@@ -69,9 +69,9 @@ func TestCheckFindsWhatNoChecksumCan(t *testing.T) {
 		"UPDATE thread SET counters = json_set(counters, '$.revisions', 9)":                    "counted 9",
 	} {
 		s, _ := withALeftLine(t)
-		s.must(Check(s.lend))
+		s.must(Check(s.Lend))
 		s.must(s.db.Tx(func() error { return s.db.Script(damage) }))
 		s.restart(crashdisk.Drop)
-		s.wantError(Check(s.lend), api.Corrupt, says)
+		s.wantError(Check(s.Lend), api.Corrupt, says)
 	}
 }

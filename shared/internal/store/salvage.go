@@ -7,7 +7,7 @@ import (
 
 // OpenDamaged opens a thread that Open has found damaged, for a Snapshot to read what it can.
 func OpenDamaged(disk port.Disk, id string) (*Thread, error) {
-	db, err := sqlitedb.Open(disk, FileName(id), threadSchema, false)
+	db, err := sqlitedb.OpenDamaged(disk, FileName(id), threadSchema)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,9 @@ import (
 // Lender runs work with a thread's store to itself. It must fail once the thread has been pruned.
 type Lender func(work func(*Thread) error) error
 
+// Lend is the Lender of a caller that has the store to itself.
+func (t *Thread) Lend(work func(*Thread) error) error { return work(t) }
+
 // Snapshot reads a thread as it stood at one moment, a batch at a time, while the thread
 // goes on. It holds the few things that can change; all else is only added to, under rising ids.
 type Snapshot struct {

@@ -181,6 +181,3 @@ func (tx *Tx) save(before Position) error {
 	}
 	return err
 }
-
-// CheckPages verifies every page, index and reference of the file.
-func (t *Thread) CheckPages() error { return t.db.Check() }

@@ -70,8 +70,6 @@ func (s *subject) at() Position {
 	return at
 }
 
-func (s *subject) lend(work func(*Thread) error) error { return work(s.Thread) }
-
 // say adds a revision with a message, and a file of a size that has the message as its name.
 func (s *subject) say(text string, size int64) (revision int64) {
 	s.t.Helper()
@@ -203,7 +201,7 @@ func TestApplyRefusesAStaleOrOverLimitProposal(t *testing.T) {
 	} {
 		s.wantError(s.Update(1, test.work), test.kind, test.says)
 		s.wantLine("a")
-		s.must(Check(s.lend))
+		s.must(Check(s.Lend))
 	}
 }
 
