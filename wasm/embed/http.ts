@@ -74,6 +74,6 @@ async function explain(origin: string, signal: AbortSignal): Promise<Error> {
     await fetch(origin, { ...bare, method: "HEAD", signal: limit });
     return new Error(`the connection to ${origin} ended before any response`);
   } catch {
-    return new NotSentError(`could not reach ${origin}`);
+    return new NotSentError("no connection could be made");
   }
 }

@@ -1,4 +1,4 @@
-package ollama
+package puppet
 
 import (
 	"encoding/binary"

@@ -1,4 +1,4 @@
-package ollama
+package puppet
 
 import "slices"
 
@@ -15,29 +15,6 @@ const (
 	// Answer is what it says once the prompt holds a tool's result.
 	Answer = "It is written."
 )
-
-const modelfile = `FROM ./puppet.gguf
-PARAMETER num_thread 1
-PARAMETER temperature 0
-TEMPLATE """{{- if .Tools }}<|im_start|>system
-<tools>
-{{ range .Tools }}{{ . }}
-{{ end }}</tools><|im_end|>
-{{ end }}
-{{- range .Messages }}
-{{- if eq .Role "tool" }}<|im_start|>user
-<tool_response>
-{{ .Content }}
-</tool_response><|im_end|>
-{{ else }}<|im_start|>{{ .Role }}
-{{ .Content }}
-{{- if .ToolCalls }}<tool_call>
-{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
-{{ end }}</tool_call>{{ end }}<|im_end|>
-{{ end }}
-{{- end }}<|im_start|>assistant
-"""
-`
 
 // vocabulary is a byte-level BPE vocabulary that merges nothing.
 type vocabulary struct {
@@ -87,10 +64,10 @@ func matrix(rows, columns int, cells ...cell) tensor {
 	return tensor{columns, values}
 }
 
-// puppet builds the model file. The embedding is one-hot, and the output matrix is a table
+// weights builds the model file. The embedding is one-hot, and the output matrix is a table
 // of each token's successor. One uniform attention head notices the markers of tools and
 // results, and the feed-forward layer lets them act only on the newline that ends a prompt.
-func puppet() []byte {
+func weights() []byte {
 	const width, hidden, head = 320, 32, 32
 	const sawTools, sawResult, goCall, goAnswer = width - 4, width - 3, width - 2, width - 1
 
