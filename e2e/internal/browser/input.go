@@ -69,6 +69,13 @@ func (p *Page) Press(keys string, modifiers ...chromedp.Modifier) {
 	p.Do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
 }
 
+// PressEnter is one event, as from a keyboard. Press would add a line break even if the page prevents that.
+func (p *Page) PressEnter() {
+	p.t.Helper()
+	Send(p, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "Enter", Code: "Enter", WindowsVirtualKeyCode: 13, Text: "\r"})
+	Send(p, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyUp", Key: "Enter", Code: "Enter", WindowsVirtualKeyCode: 13})
+}
+
 // Upload clicks a control that opens the file chooser, and picks files there.
 func (p *Page) Upload(name string, paths ...string) {
 	p.t.Helper()
