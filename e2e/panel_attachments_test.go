@@ -62,7 +62,7 @@ func panelAttachments(s *panelScene) {
 	s.drop(s.userFile("Orders – März.csv", []byte(orders)))
 	s.wantTexts(".chip.plain", "sunset.png", "cut.png", "Orders – März.csv")
 	s.Type("Message", "What are these?")
-	s.Press(kb.Enter)
+	s.PressEnter()
 	s.wantError("cut.png")
 	s.wantDraft("What are these?")
 	s.look("attachments-draft")

@@ -7,8 +7,6 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"bobbin/e2e/internal/browser"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
@@ -31,7 +29,7 @@ func panelTwoPanels(s *panelScene) {
 	other.wantAnswer("Half of the answer")
 	other.Type("Message", "Typed in the second")
 	s.wantDraft("Typed in the second")
-	other.Press(kb.Enter)
+	other.PressEnter()
 	for _, panel := range []*panelScene{&other, s} {
 		panel.Activate()
 		panel.wantTranscript("Asked in the first panel", "Half of the answer", "Typed in the second", "Both see this.")
@@ -78,7 +76,7 @@ func panelFailures(s *panelScene) {
 	cut := pausedReply("Your notes say")
 	cut.Break = true
 	s.script(enginetest.Reply{Status: 401, Error: "Incorrect key."}, cut, enginetest.Say("They are empty."))
-	s.Press(kb.Enter)
+	s.PressEnter()
 	s.WaitText("The turn failed")
 	s.look("failed")
 	s.Click("Retry")

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"bobbin/e2e/internal/browser"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
@@ -31,7 +29,7 @@ func panelHistory(s *panelScene) {
 	s.onMessage("Something heavier", "Edit and resend")
 	s.Type("Edited message", "Something lighter")
 	s.look("edit")
-	s.Press(kb.Enter)
+	s.PressEnter()
 	s.wantTranscript("Plan a dinner", "Soup it is.", "Something lighter", "Salad it is.")
 	s.wantAnswer("Salad it is.")
 	s.wantFile("menu.md", "salad")

@@ -55,7 +55,7 @@ func panelModels(s *panelScene) {
 
 	s.Click("Model: scripted")
 	s.Type("Search models", "talk")
-	s.Click("talker")
+	s.Click("8k context · No tools")
 	s.WaitText("cannot see images")
 	s.look("model-lacks")
 	s.confirm()

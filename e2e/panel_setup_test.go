@@ -76,7 +76,7 @@ func panelSetup(s *panelScene) {
 	s.Click("Connect")
 	s.WaitText("atlas-mini")
 	s.Type("Search models", "atlas-huge")
-	s.Click("atlas-huge")
+	s.Click("Use this name as typed")
 	s.Click("Test and use")
 	s.wantError("does not have the model")
 
@@ -219,7 +219,7 @@ func panelSignIn(s *panelScene) {
 
 	signIn(follow("Authorize"))
 	s.wantTexts(".options strong", "wren/small:free", "atlas/large")
-	s.Click("wren/small:free")
+	s.ClickCSS(".options button")
 	s.WaitText("train on it")
 	s.look("setup-free-models")
 	s.Click("Test and use")

@@ -18,12 +18,11 @@ func panelSpend(s *panelScene) {
 	billed := func(text string) enginetest.Reply {
 		return enginetest.Reply{Text: []string{text}, Usage: &transcript.Usage{Input: 50_000, Output: 1000}}
 	}
-	s.model.Traits = map[string]api.Traits{enginetest.ModelName: {ContextTokens: 200_000}}
 	s.begin(billed("Of unknown cost."), billed("Priced."), billed("Over the thread's limit."), billed("Over the day's limit."))
 	s.ask("Taxes", "Of unknown cost.")
 	s.ClickCSS(".usage")
 	s.WaitText("1 of unknown cost")
-	s.wantTexts("dialog .amount", "51k of 200k tokens", "Unknown", "None")
+	s.wantTexts("dialog .amount", "51k of 128k tokens", "Unknown", "None")
 	s.Click("Change limits")
 	s.Type("This thread", "0")
 	s.Click("Save")

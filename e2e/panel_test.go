@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"bobbin/e2e/internal/browser"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
@@ -122,7 +120,7 @@ func (s *panelScene) script(replies ...enginetest.Reply) {
 func (s *panelScene) send(text string) {
 	s.t.Helper()
 	s.Type("Message", text)
-	s.Press(kb.Enter)
+	s.PressEnter()
 	s.WaitFor(`[...document.querySelectorAll(".bubble")].some((it) => it.innerText.includes(` + browser.Literal(text) + `))`)
 	s.wantDraft("")
 }

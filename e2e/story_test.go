@@ -10,8 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"bobbin/e2e/internal/browser"
 	"bobbin/internal/modelserver"
 	"bobbin/shared/api"
@@ -49,7 +47,7 @@ func TestStory(t *testing.T) {
 	panel.WaitText("The Tea Shop")
 	panel.Type("Message", storyRequest)
 	lookAt(t, panel, "story-request")
-	panel.Press(kb.Enter)
+	panel.PressEnter()
 	panel.WaitText("Read “The Tea Shop”")
 	awaitSignal(t, "the request after the page was read", gate.Reached())
 

@@ -51,7 +51,8 @@ export function ModelForm({ onConnection, ...props }: Props) {
 
 function Choice({ connection, current, untried, save }: Omit<Props, "onConnection">) {
   const { id } = connection;
-  const [model, setModel] = useState((current?.connection === id ? current.model : modelFor(id)) ?? "");
+  const usual = current?.connection === id ? current.model : modelFor(id);
+  const [model, setModel] = useState(untried ? "" : (usual ?? ""));
   const [effort, setEffort] = useState<Effort | "">(current?.effort ?? "");
   const [empty, setEmpty] = useState(false);
   const [overrides, setOverrides] = useState(0);

@@ -98,7 +98,7 @@ function Option(props: { id: string; model?: Model; picked: boolean; onPick(mode
   const { id, model, picked } = props;
   return (
     <li>
-      <button type="button" aria-label={id} aria-pressed={picked} onClick={() => props.onPick(id)}>
+      <button type="button" aria-pressed={picked} onClick={() => props.onPick(id)}>
         <span class="grow">
           <strong>{id}</strong>
           <span class="hint">{model ? summaryOf(model) : "Use this name as typed"}</span>

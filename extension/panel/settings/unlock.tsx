@@ -9,12 +9,13 @@ export function unlock(): Promise<boolean> {
   return awaitDialog("Unlock your keys", (close, succeeded) => <Unlock onUnlocked={succeeded} close={close} />);
 }
 
-/** Runs `work`, and once more if it found the vault locked and the user unlocks it. A locked vault sends nothing. */
+/** Runs `work`, and if the vault was locked, once more after asking for the passphrase. A locked vault sends nothing. */
 export async function whenUnlocked<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    if (kindOf(error) !== "locked" || !(await unlock())) throw error;
+    if (kindOf(error) !== "locked") throw error;
+    await unlock();
     return work();
   }
 }

@@ -55,8 +55,19 @@ export function ConnectionForm({ preset, onSaved }: Props) {
   const url = (
     <TextField label="Server URL" value={baseUrl} placeholder="https://example.com/v1" onInput={setBaseUrl} />
   );
+  const keyField = (
+    <TextField
+      secret
+      label="API key"
+      value={key}
+      placeholder={hosted ? undefined : "If the server needs one"}
+      hint={keyHint}
+      aside={hosted && <WebLink href={preset.helpUrl}>Get a key</WebLink>}
+      onInput={setKey}
+    />
+  );
   return (
-    <Form onSubmit={() => action.run(connect, "connect")}>
+    <Form onInput={action.clear} onSubmit={() => action.run(connect, "connect")}>
       {preset?.signIn && (
         <>
           <Button
@@ -73,15 +84,13 @@ export function ConnectionForm({ preset, onSaved }: Props) {
       )}
       {!hosted && url}
       {!preset && <FormatField value={kind} onChange={setKind} />}
-      <TextField
-        secret
-        label="API key"
-        value={key}
-        placeholder={hosted ? undefined : "If the server needs one"}
-        hint={keyHint}
-        aside={hosted && <WebLink href={preset.helpUrl}>Get a key</WebLink>}
-        onInput={setKey}
-      />
+      {preset?.local ? (
+        <Fold class="more-fields" head="Add a key">
+          {() => keyField}
+        </Fold>
+      ) : (
+        keyField
+      )}
       {hosted && (
         <Fold class="more-fields" head="Use another address">
           {() => url}
@@ -91,7 +100,7 @@ export function ConnectionForm({ preset, onSaved }: Props) {
       <Button submit {...(!preset?.signIn && { look: "primary" })} class="large" busy={action.busy === "connect"}>
         Connect
       </Button>
-      {action.error && !hosted && (
+      {action.errorKind === "invalid" && address && (
         <p class="hint centered">
           Some servers have no list of models.{" "}
           <Button class="link" onClick={() => action.run(() => finish({ connection, key: key.trim() }))}>

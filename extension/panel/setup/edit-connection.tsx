@@ -28,7 +28,10 @@ function EditForm({ saved, model, close }: { saved: Connection; model: string | 
   };
   const store = () => whenUnlocked(() => save(proposal)).then(close);
   return (
-    <Form onSubmit={() => action.run(() => whenUnlocked(() => check(proposal, model)).then(store))}>
+    <Form
+      onInput={action.clear}
+      onSubmit={() => action.run(() => whenUnlocked(() => check(proposal, model)).then(store))}
+    >
       <TextField label="Name" value={name} onInput={setName} />
       <TextField label="Server URL" value={baseUrl} onInput={setBaseUrl} />
       <FormatField value={kind} onChange={setKind} />

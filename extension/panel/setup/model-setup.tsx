@@ -1,8 +1,11 @@
+import { ArrowLeft } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import type { Connection } from "../../../wasm/embed/api.gen";
 import { ModelForm } from "../models/model-form";
 import type { ModelChoice } from "../state/models";
-import { connections } from "../state/overview";
+import { connectionName, connections } from "../state/overview";
+import { Button } from "../ui/button";
 import { openDialog } from "../ui/dialog";
 import { AddConnection } from "./add-connection";
 
@@ -30,13 +33,21 @@ export function ModelSetup({ current, add, heads, save }: Props) {
   const all = connections.value;
   const [id, setId] = useState(add ? undefined : (all.find((it) => it.id === current?.connection) ?? all[0])?.id);
   const [added, setAdded] = useState<string>();
+  const [left, setLeft] = useState<Connection>();
   const connection = all.find((it) => it.id === id);
   if (!connection) {
     const onSaved = (saved: string) => {
       setAdded(saved);
       setId(saved);
     };
-    return <AddConnection greeting={heads?.connection} onSaved={onSaved} />;
+    const back = left && (
+      <div class="buttons">
+        <Button look="quiet" icon={ArrowLeft} onClick={() => setId(left.id)}>
+          Back to {connectionName(left)}
+        </Button>
+      </div>
+    );
+    return <AddConnection greeting={back || heads?.connection} onSaved={onSaved} />;
   }
   return (
     <>
@@ -45,7 +56,10 @@ export function ModelSetup({ current, add, heads, save }: Props) {
         connection={connection}
         current={current}
         untried={!current || added === id}
-        onConnection={setId}
+        onConnection={(next) => {
+          setLeft(connection);
+          setId(next);
+        }}
         save={save}
       />
     </>

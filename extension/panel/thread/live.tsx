@@ -29,7 +29,7 @@ function Busy({ text, rate }: { text: string; rate?: number | undefined }) {
     <p class="activity">
       <Spinner />
       {text}
-      {rate ? <span class="hint amount">{rate} tokens/s</span> : null}
+      {rate ? <span class="amount">· {rate} tokens/s</span> : null}
     </p>
   );
 }

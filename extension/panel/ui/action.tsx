@@ -1,13 +1,15 @@
 import { useSignal } from "@preact/signals";
 import { CircleAlert } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { messageOf } from "../state/engine";
+import type { ErrorKind } from "../../../wasm/embed/api.gen";
+import { kindOf, messageOf } from "../state/engine";
 import { Icon } from "./icon";
 
 export interface Action {
   /** The name of what is running, if anything is. */
   busy: string | undefined;
   error: string | undefined;
+  errorKind: ErrorKind | undefined;
   run(work: () => Promise<unknown>, name?: string): Promise<void>;
   clear(): void;
 }
@@ -15,10 +17,11 @@ export interface Action {
 /** Runs one thing at a time for a component, and keeps its error to be shown in place. */
 export function useAction(): Action {
   const busy = useSignal<string>();
-  const error = useSignal<string>();
+  const error = useSignal<unknown>();
   return {
     busy: busy.value,
-    error: error.value,
+    error: error.value === undefined ? undefined : messageOf(error.value),
+    errorKind: kindOf(error.value),
     async run(work, name = "work") {
       if (busy.value) return;
       busy.value = name;
@@ -26,7 +29,7 @@ export function useAction(): Action {
       try {
         await work();
       } catch (thrown) {
-        error.value = messageOf(thrown);
+        error.value = thrown;
       } finally {
         busy.value = undefined;
       }

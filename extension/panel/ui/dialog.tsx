@@ -58,7 +58,7 @@ export function DialogForm(props: {
 }) {
   const action = useAction();
   return (
-    <Form onSubmit={() => action.run(() => props.work().then(props.close))}>
+    <Form onInput={action.clear} onSubmit={() => action.run(() => props.work().then(props.close))}>
       {props.children}
       <ErrorNote text={action.error} />
       <div class="buttons end">

@@ -1,10 +1,16 @@
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 
-export function Form(props: { onSubmit(): unknown; class?: string; children: ComponentChildren }) {
+export function Form(props: {
+  onSubmit(): unknown;
+  onInput?: () => void;
+  class?: string;
+  children: ComponentChildren;
+}) {
   return (
     <form
       class={`stack ${props.class ?? ""}`}
+      onInput={() => props.onInput?.()}
       onSubmit={(event) => {
         event.preventDefault();
         props.onSubmit();

@@ -1,6 +1,5 @@
 import { ChevronRight, ExternalLink, type IconNode } from "lucide";
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
 import { hrefOf, type Route } from "../state/route";
 import { Icon } from "./icon";
 
@@ -23,26 +22,22 @@ interface RowProps {
 
 /** A row of a group that leads somewhere. */
 export function LinkRow({ title, hint, icon, to }: RowProps) {
-  const id = useId();
-  const named = { class: "setting link-row", "aria-label": title, "aria-describedby": id };
   const content = (
     <>
       {icon && <Icon of={icon} class="good" />}
       <span class="grow">
         <strong>{title}</strong>
-        <span id={id} class="hint">
-          {hint}
-        </span>
+        <span class="hint">{hint}</span>
       </span>
       <Icon of={ChevronRight} />
     </>
   );
   return typeof to === "function" ? (
-    <button type="button" {...named} onClick={to}>
+    <button type="button" class="setting link-row" onClick={to}>
       {content}
     </button>
   ) : (
-    <a {...named} href={hrefOf(to)}>
+    <a class="setting link-row" href={hrefOf(to)}>
       {content}
     </a>
   );
