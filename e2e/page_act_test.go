@@ -178,7 +178,7 @@ func resultSaysWhatChanged(a *pageAgent) {
 
 func dialogsDoNotHang(a *pageAgent) {
 	page := a.open(`<button onclick="alert('Saved')">Alert</button><button onclick="report(confirm('Sure?'))">Confirm</button>
-		<button onmousedown="report(prompt('Name?'))">Prompt</button><button onclick="file.click()">Attach</button><input id="file" type="file" hidden>
+		<button onmousedown="report(String(prompt('Name?')))">Prompt</button><button onclick="file.click()">Attach</button><input id="file" type="file" hidden>
 		<a href="/page?left">Leave</a>`)
 	a.act(clickOn(page.ref("Alert"))).ok(`the alert "Saved"`)
 	a.act(clickOn(page.ref("Confirm")), clickOn(page.ref("Alert"))).fails(`"Sure?"`, "Cancel", "Step 2 was not run")

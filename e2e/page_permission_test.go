@@ -232,10 +232,11 @@ func attemptsRunOnceForTheNewestEpoch(a *pageAgent) {
 	a.wantOutcome(engine, clickCall(thread, "3", 4, ref), transcript.OutcomeError)
 
 	// This click waits for its target to stand still, and the fence ends it.
-	engine.Run(`void (globalThis.waiting = ` + clickCall(thread, "4", 5, page.ref("Moving")) + `)`)
-	engine.Run(`chrome.runtime.sendMessage({ type: "page.fence", thread: "epochs", epoch: 6 })`)
+	engine.Run(`void (globalThis.waiting = ` + clickCall(thread, "4", 6, page.ref("Moving")) + `)`)
+	a.e.Page.WaitFor(`chrome.storage.session.get("pages.epochs").then((all) => all["pages.epochs"].some((known) => known.thread === "epochs" && known.epoch === 6))`)
+	engine.Run(`chrome.runtime.sendMessage({ type: "page.fence", thread: "epochs", epoch: 7 })`)
 	a.inPage(`moving.style.animation = "none"`)
 	a.wantOutcome(engine, "waiting", transcript.OutcomeStopped)
-	a.wantOutcome(engine, clickCall(thread, "5", 5, ref), transcript.OutcomeError)
+	a.wantOutcome(engine, clickCall(thread, "5", 6, ref), transcript.OutcomeError)
 	a.wantTouched("mousedown go", "click go")
 }
