@@ -175,7 +175,10 @@ func (r *rig) upload(content []byte) api.ImportParams {
 // pages is an App whose steps succeed, but for one that types "lost".
 type pages struct {
 	mending bool
+	result  string
 	typed   []string
+	// entitled counts the steps that came with a shared tab or an approval.
+	entitled int
 }
 
 func (*pages) Tools() []string { return []string{"page_act"} }
@@ -185,8 +188,11 @@ func (*pages) Fence(context.Context, string, int64) error { return nil }
 func (p *pages) Call(_ context.Context, call engine.AppCall) (transcript.Report, error) {
 	var args struct{ Step struct{ Text string } }
 	err := json.Unmarshal(call.Args, &args)
+	if call.Shared != nil || call.Approval != "" {
+		p.entitled++
+	}
 	if p.typed = append(p.typed, args.Step.Text); args.Step.Text == "lost" && !p.mending {
 		return transcript.Reportf(transcript.OutcomeUnknown, "The tab went away."), err
 	}
-	return transcript.Reportf(transcript.OutcomeOK, "Typed."), err
+	return transcript.Reportf(transcript.OutcomeOK, "Typed.%s", p.result), err
 }
