@@ -22,7 +22,7 @@ func (c *change) drive() error {
 			return err
 		case intent.ID == 0:
 			err = c.observe(turn.Proceed{})
-		case c.thread.flightOf(intent.ID) != nil, c.thread.engine.ctx.Err() != nil:
+		case c.thread.flightOf(intent.ID) != nil, c.thread.engine.ctx.Err() != nil, c.thread.engine.ports.Paused:
 			return nil
 		case intent.NotBefore > c.Now:
 			c.wake = intent.NotBefore

@@ -16,6 +16,9 @@ type Ports struct {
 	Clock Clock
 	// Random defaults to crypto/rand.
 	Random io.Reader
+	// Paused starts no step of any turn, for a host that only checks or copies threads.
+	// A running thread goes on under the next engine that is not paused.
+	Paused bool
 }
 
 type (

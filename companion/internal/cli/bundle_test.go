@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"bobbin/companion/native"
 	"bobbin/internal/modelserver"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
@@ -103,5 +104,45 @@ func TestCheckNamesADamagedThread(t *testing.T) {
 	must(t, os.WriteFile(stores[0], content, 0o600))
 	if result := run(t, dir, "", "check"); result.code != 1 || !strings.HasPrefix(result.stdout, thread+": ") {
 		t.Errorf("check = %+v, want exit code 1 and the thread's id", result)
+	}
+
+	bundle := filepath.Join(t.TempDir(), "rest.bobbin")
+	if result := run(t, dir, "", "export", thread, bundle); result.code != 0 || !strings.Contains(result.stderr, "lacks the content of some files") {
+		t.Fatalf("export = %+v, want success with a warning", result)
+	}
+	if !bytes.Equal(read(t, stores[0]), content) {
+		t.Error("the damaged store was changed")
+	}
+	target := t.TempDir()
+	imported := strings.TrimSpace(succeed(t, target, "import", bundle))
+	succeed(t, target, "check")
+	inside(t, target, func(engine api.Caller) {
+		if messages := call(t, engine, api.MessagesList, api.MessagesParams{Thread: imported}).Messages; len(messages) != 2 {
+			t.Errorf("the recovered messages are %+v", messages)
+		}
+	})
+}
+
+func TestOnlyAPILetsATurnGoOn(t *testing.T) {
+	dir, bundle := t.TempDir(), filepath.Join(t.TempDir(), "a.bobbin")
+	model := enginetest.NewModel(enginetest.Sequence(enginetest.Say("Done.")))
+	paused, err := native.OpenPaused(dir)
+	must(t, err)
+	call(t, paused, api.ConnectionsPut, api.Connection{ID: "main", Kind: api.KindChat, BaseURL: modelserver.Serve(t, model) + "/v1"})
+	thread := call(t, paused, api.ThreadsCreate, api.CreateParams{Connection: "main", Model: enginetest.ModelName})
+	thread = call(t, paused, api.TurnSend, api.SendParams{Thread: thread.ID, Text: "Go."})
+	must(t, paused.Close())
+
+	succeed(t, dir, "check")
+	succeed(t, dir, "export", thread.ID, bundle)
+	succeed(t, dir, "import", bundle)
+	requests := len(model.Requests())
+	inside(t, dir, func(engine api.Caller) {
+		for ; thread.Status == api.StatusRunning; time.Sleep(10 * time.Millisecond) {
+			thread = call(t, engine, api.ThreadsGet, api.ThreadRef{Thread: thread.ID})
+		}
+	})
+	if requests > 0 || thread.Status != api.StatusIdle {
+		t.Errorf("the commands made %d requests, and the turn then ended as %s", requests, thread.Status)
 	}
 }

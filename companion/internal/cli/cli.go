@@ -49,16 +49,21 @@ func apiCommand(data *folder) *cobra.Command {
 // folder is the value of --dir.
 type folder struct{ path string }
 
+var errNoFolder = errors.New("name the folder that holds the threads with --dir")
+
 func (f *folder) open(listener func(api.Event)) (stdio.Engine, error) {
 	if f.path == "" {
-		return nil, errors.New("name the folder that holds the threads with --dir")
+		return nil, errNoFolder
 	}
 	return native.Open(f.path, listener)
 }
 
-// with runs one job on the folder's engine.
+// with runs one job on the folder's engine, and lets no turn go on meanwhile.
 func (f *folder) with(job func(api.Caller) error) error {
-	engine, err := f.open(func(api.Event) {})
+	if f.path == "" {
+		return errNoFolder
+	}
+	engine, err := native.OpenPaused(f.path)
 	if err != nil {
 		return err
 	}
