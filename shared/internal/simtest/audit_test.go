@@ -40,7 +40,9 @@ func (s *sim) audit() {
 	if report := insist(s, api.StorageCheck, api.CheckParams{}); len(report.Findings) > 0 {
 		s.failf("the store is damaged: %+v", report.Findings)
 	}
-	s.auditLedger()
+	if !s.trusting {
+		s.auditLedger()
+	}
 	s.auditFiles()
 }
 
@@ -57,6 +59,12 @@ func (s *sim) auditSearch(t *thread) {
 	}
 }
 
+// inLedger is what a request's entry may say besides unknown, which is left when a crash takes its outcome.
+var inLedger = map[string]transcript.Outcome{
+	model.OK: transcript.OutcomeOK, model.Summarised: transcript.OutcomeOK, model.Unknown: transcript.OutcomeStopped,
+	model.Error: transcript.OutcomeError, model.Refused: transcript.OutcomeError, model.Overflow: transcript.OutcomeError,
+}
+
 // auditLedger allows an entry without a request only as unknown: a crash may have come just before it was sent.
 func (s *sim) auditLedger() {
 	entries := map[string][]api.LedgerEntry{}
@@ -71,13 +79,17 @@ func (s *sim) auditLedger() {
 		}
 	}
 	for _, request := range s.requests {
-		if found := entries[request.attempt]; len(found) != 1 && !s.trusting {
+		found := entries[request.attempt]
+		if len(found) != 1 {
 			s.failf("the request of attempt %s has %d entries in the ledger: %+v", request.attempt, len(found), found)
+		}
+		if entered := found[0].Outcome; entered != transcript.OutcomeUnknown && entered != inLedger[request.outcome] {
+			s.failf("a request that ended as %q is in the ledger as %q", request.outcome, entered)
 		}
 		delete(entries, request.attempt)
 	}
 	for _, found := range entries {
-		if (len(found) > 1 || found[0].Outcome != transcript.OutcomeUnknown) && !s.trusting {
+		if len(found) > 1 || found[0].Outcome != transcript.OutcomeUnknown {
 			s.failf("the ledger has a request that no server saw: %+v", found)
 		}
 		s.counts["unknown ledger entries that no server saw"]++

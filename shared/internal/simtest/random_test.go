@@ -79,7 +79,7 @@ func (s *sim) wander() {
 	}
 	s.crashed = s.planFault
 	s.acknowledged = func() {
-		if s.counts["crashes"] < crashesInRun-1 && s.disk.Unflushed() && s.random.IntN(4) == 0 {
+		if s.counts["crashes"] < crashesInRun-1 && s.disk.Unflushed() && s.random.IntN(12) == 0 {
 			s.disk.Crash() // What is still unflushed must not be needed for this promise.
 		}
 	}
@@ -129,6 +129,10 @@ func (s *sim) step() {
 	}
 	if len(s.threads) == 0 || (len(s.threads) < 3 && s.random.IntN(60) == 0) {
 		s.create()
+		return
+	}
+	if s.random.IntN(150) == 0 {
+		s.quit()
 		return
 	}
 	t := s.threads[max(s.random.IntN(len(s.threads)), s.random.IntN(len(s.threads)))]

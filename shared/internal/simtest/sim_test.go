@@ -191,6 +191,7 @@ func (s *sim) end(e *effect, with answer) {
 	s.log("%s: effect %d ended: %s %s with %d calls", t.title, e.ID, result.Outcome, result.Text, len(result.Calls))
 	t.shown = false
 	t.belief.Ended(result)
+	e.outcome = result.Outcome
 	e.answer <- with
 }
 
@@ -216,64 +217,3 @@ func (s *sim) heal() {
 		s.disk.Heal()
 	}
 }
-
-// kill ends the engine without letting it reach the disk or the world again.
-func (s *sim) kill() {
-	s.disk.Crash()
-	synctest.Wait()
-	arrived, _ := s.world.take()
-	for _, e := range append(s.flights, arrived...) {
-		e.answer <- answer{err: errDead}
-	}
-	if s.flights = nil; s.engine != nil {
-		_ = s.engine.Close() // It can only report the crash.
-	}
-	s.engine = nil
-	s.clock.dropAll()
-	s.world.engineDied()
-}
-
-func (s *sim) restart() {
-	s.kill()
-	loss := s.loss()
-	s.log("CRASH at operation %d: %s", s.disk.Operations(), loss)
-	s.counts["crashes"]++
-	s.counts["crashes: "+string(loss)]++
-	s.disk.Restart(loss)
-	s.faultsSeen = s.disk.Faults()
-	for _, t := range s.threads {
-		t.shown = false
-		t.belief.Crashed(loss != crashdisk.Kill)
-	}
-	s.crashed()
-}
-
-// start opens the engine, and again after each crash that keeps it from opening.
-func (s *sim) start() {
-	for s.engine == nil {
-		var err error
-		switch s.engine, err = engine.Open(s.ports, nil); {
-		case err == nil:
-		case s.down():
-			s.restart()
-		case s.faulted() && api.KindOf(err) == api.Unavailable:
-			s.faultsSeen = s.disk.Faults()
-			s.heal()
-		default:
-			s.failf("the engine does not open: %w", err)
-		}
-	}
-	s.settle()
-}
-
-// unflushedDisk is a host that has turned flushes off.
-type unflushedDisk struct{ engine.Disk }
-
-func (d unflushedDisk) Open(name string, create bool) (engine.File, error) {
-	file, err := d.Disk.Open(name, create)
-	return unflushedFile{file}, err
-}
-
-type unflushedFile struct{ engine.File }
-
-func (unflushedFile) Sync() error { return nil }

@@ -27,6 +27,8 @@ type effect struct {
 	resumable bool
 	ctx       context.Context
 	answer    chan answer
+	// outcome is how it was answered, if it was.
+	outcome string
 }
 
 // answer ends an effect: result is what the model is told, and one of the others what the engine is.
