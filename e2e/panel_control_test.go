@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 
 	"bobbin/e2e/internal/browser"
 	"bobbin/shared/api"
@@ -184,4 +185,43 @@ func panelQuestions(s *panelScene) {
 	s.wantAnswer("The order is placed.")
 	s.WaitText("Clicked “Place order”")
 	s.browser.Attach(site.URL).WaitText("Ordered")
+}
+
+func panelUnknownStep(s *panelScene) {
+	var orders atomic.Int64
+	ordered, answer := make(chan struct{}, 2), make(chan struct{})
+	site := s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			orders.Add(1)
+			ordered <- struct{}{}
+			select {
+			case <-answer:
+			case <-s.t.Context().Done():
+			}
+			return
+		}
+		_, _ = io.WriteString(w, `<!doctype html><title>Basket</title><form method="post"><button>Place order</button></form>`)
+	}))
+	browser.Call(s.engine, api.SettingsSet, api.SettingsChange{PageRead: new(true), PageAct: new(true), Approval: api.ApprovalFull})
+	s.begin()
+	s.model.SetScript(func(request enginetest.Request) enginetest.Reply {
+		switch results := request.Results(); len(results) {
+		case 0:
+			return enginetest.Call("page_open", map[string]string{"url": site})
+		case 1:
+			return enginetest.Call("page_act", map[string]any{"steps": []map[string]string{{"do": "click", "ref": refLabelled(results[0], "Place order")}}})
+		}
+		return enginetest.Say("I cannot tell whether it went through.")
+	})
+	s.send("Order it")
+	awaitSignal(s.t, "the order", ordered)
+	s.browser.KillEngine()
+	s.WaitText("Outcome unknown")
+	s.look("unknown-step")
+	close(answer)
+	s.Click("Continue")
+	s.wantAnswer("I cannot tell")
+	if orders.Load() != 1 {
+		s.t.Errorf("The shop got %d orders.", orders.Load())
+	}
 }

@@ -25,6 +25,7 @@ func panelHistory(s *panelScene) {
 	s.Click("Undo")
 	s.wantTranscript("Plan a dinner", "Soup it is.", "Something heavier", "Stew it is.")
 	s.wantFile("menu.md", "stew")
+	s.WaitNoText("Rewound")
 
 	s.onMessage("Something heavier", "Edit and resend")
 	s.Type("Edited message", "Something lighter")

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -17,7 +18,7 @@ var shotsDir = flag.String("shots", "", "save each screen that the panel's tests
 var withMouse = chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
 
 // screenFaults lists what axe-core finds, and each area that is wider than its place.
-const screenFaults = `axe.run({ resultTypes: ["violations"], preload: false }).then(({ violations }) => [
+const screenFaults = `axe.run({ resultTypes: ["violations"], preload: false, runOnly: %s }).then(({ violations }) => [
 	...violations.flatMap(({ id, nodes }) => nodes.map((node) => id + ": " + node.html + " " + node.failureSummary)),
 	...[...document.querySelectorAll("html, .scroller, .dialog-body, .bar, .composer")]
 		.filter((area) => area.scrollWidth > area.clientWidth)
@@ -31,7 +32,9 @@ func lookAt(t *testing.T, panel *browser.Page, name string) {
 		panel.Run(fileText(t, "../node_modules/axe-core/axe.min.js") + ";0")
 	}
 	panel.Activate()
-	for _, theme := range []string{"dark", "light"} {
+	// The themes differ only in colour.
+	for _, pass := range [][2]string{{"dark", `["color-contrast", "link-in-text-block"]`}, {"light", "undefined"}} {
+		theme, rules := pass[0], pass[1]
 		panel.SetColorScheme(theme)
 		panel.WaitFor(`document.getAnimations().every((it) => it.effect.getTiming().iterations === Infinity)`)
 		if *shotsDir != "" {
@@ -39,7 +42,7 @@ func lookAt(t *testing.T, panel *browser.Page, name string) {
 				t.Fatal(err)
 			}
 		}
-		for _, fault := range browser.Eval[[]string](panel, screenFaults) {
+		for _, fault := range browser.Eval[[]string](panel, fmt.Sprintf(screenFaults, rules)) {
 			t.Errorf("%s, %s: %s", name, theme, fault)
 		}
 	}

@@ -37,6 +37,7 @@ func TestPanel(t *testing.T) {
 		{"Failures", panelFailures},
 		{"EngineRestart", panelEngineRestart},
 		{"Questions", panelQuestions},
+		{"UnknownStep", panelUnknownStep},
 		{"History", panelHistory},
 		{"Summary", panelSummary},
 		{"List", panelList},

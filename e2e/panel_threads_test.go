@@ -152,29 +152,34 @@ func panelDamage(s *panelScene) {
 	s.ask("Receipts", "Noted.")
 	thread := s.thread()
 	s.writeNoise("receipt.raw", 400_000)
+	// That moves the file's bytes from the log into the database.
+	browser.Call(s.engine, api.ThreadsPrune, api.PruneParams{Thread: thread})
 	s.Close()
 	release := s.holdEngine()
-	// A write fails for as long as the engine's worker still has the file.
-	s.engine.Page.WaitFor(`navigator.storage.getDirectory().then(async function spoil(folder) {
-		let spoilt = false;
-		for await (const entry of folder.values()) {
-			if (entry.kind === "directory") spoilt = (await spoil(entry)) || spoilt;
-			else if (entry.name.includes(` + browser.Literal(thread) + `)) {
-				const file = await entry.createWritable();
-				await file.write("Not a database. ".repeat(1000));
-				await file.close();
-				spoilt = true;
-			}
-		}
-		return spoilt;
+	// The write fails for as long as the engine's worker still has the file.
+	s.engine.Page.WaitFor(`navigator.storage.getDirectory().then(async (root) => {
+		const folder = (await root.values().next()).value;
+		const handle = await folder.getFileHandle("thread-` + thread + `.db");
+		const position = Math.round((await handle.getFile()).size * 0.7);
+		const file = await handle.createWritable({ keepExistingData: true });
+		await file.write({ type: "write", position, data: "spoilt" });
+		await file.close();
+		return true;
 	})`)
 	release()
 
 	s.open("#/thread/" + thread)
+	s.Click("Files 1")
+	s.Click("Download receipt.raw")
+	s.WaitFor(`document.querySelector(".notice.danger")`)
+	s.Click("Dismiss")
+	s.Click("Close")
 	s.WaitText("This thread is damaged")
+	s.wantTranscript("Receipts", "Noted.")
 	s.look("damaged")
 	s.Click("Export")
 	s.WaitText("holds only what still reads")
+	s.browser.Download("bobbin-Receipts.bobbin")
 	s.look("damaged-export")
 	s.Click("Dismiss")
 	s.Click("Threads")

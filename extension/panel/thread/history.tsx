@@ -45,13 +45,22 @@ export function MessageActions({ thread, revision, text, last, note, onEdit }: A
   );
 }
 
-export function Rewound({ thread: { id, undo } }: { thread: Thread }) {
-  if (!undo) return null;
+export function Rewound({ thread: { id, head, undo } }: { thread: Thread }) {
+  // To the engine an undo is one more rewind, but it needs no card.
+  const [restored, setRestored] = useState<number>();
+  useEffect(() => {
+    if (head !== restored) setRestored(undefined);
+  }, [head]);
+  if (!undo || head === restored) return null;
+  const restore = () => {
+    setRestored(undo);
+    return rewind(id, undo);
+  };
   return (
     <Card title="Rewound" icon={History}>
       <p>The files went back too. Nothing outside this thread was undone.</p>
       <div class="buttons">
-        <Button onClick={() => attempt(() => rewind(id, undo))}>Undo</Button>
+        <Button onClick={() => attempt(restore)}>Undo</Button>
         <Button look="quiet" onClick={() => showLines(id)}>
           Earlier lines
         </Button>

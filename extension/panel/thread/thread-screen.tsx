@@ -110,7 +110,7 @@ function Damaged({ thread, reason }: { thread: ThreadSummary; reason: string }) 
   return (
     <Card title="This thread is damaged" icon={TriangleAlert} tone="danger">
       <p>{reason}</p>
-      <p class="hint">An export holds as much as can still be read. Other threads are not affected.</p>
+      <p class="hint">Other threads are not affected.</p>
       <div class="buttons">
         <Button onClick={() => exportThread(thread, "bundle")}>Export</Button>
         <Button onClick={() => deleteThread(thread)}>Delete</Button>

@@ -2,7 +2,7 @@ import { ArrowLeft, PanelLeft, SquarePen } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { settings, threads } from "../state/overview";
-import { go, wide } from "../state/route";
+import { go, route, wide } from "../state/route";
 import { IconButton } from "./button";
 import { Spinner } from "./icon";
 
@@ -61,7 +61,8 @@ export function NewThreadButton() {
 
 function ThreadsButton() {
   if (wide.value) return null;
-  const needed = threads.value.some(({ status }) => ["waiting", "interrupted"].includes(status));
+  const shown = route.value.screen === "thread" && route.value.thread;
+  const needed = threads.value.some(({ id, status }) => id !== shown && ["waiting", "interrupted"].includes(status));
   return (
     <IconButton
       icon={PanelLeft}
