@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"bobbin/e2e/internal/browser"
+	"bobbin/e2e/internal/puppet"
 	"bobbin/internal/modelserver"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
@@ -285,4 +286,20 @@ func panelPull(s *panelScene) {
 	s.wantPicked("qwen3:4b")
 	s.Click("Test and use")
 	s.ask("Hello", "OK")
+}
+
+// A new user's way to a finished task, with nothing scripted but the model's weights.
+func panelRealOllama(s *panelScene) {
+	server := puppet.StartOllama(s.t)
+	s.open("")
+	s.Click("Where to look")
+	s.Type("Addresses", server.URL)
+	s.Click("Look for local servers")
+	s.ClickCSS("form .link-row")
+	s.wantPicked(puppet.Model + ":latest")
+	s.WaitText("cannot see images")
+	s.look("setup-real-ollama")
+	s.Click("Test and use")
+	s.ask("Note the weather.", puppet.Answer)
+	s.wantFile(puppet.Path, puppet.Content)
 }

@@ -23,6 +23,7 @@ func TestPanel(t *testing.T) {
 		{"Presets", panelPresets},
 		{"SignIn", panelSignIn},
 		{"LocalServers", panelLocalServers},
+		{"RealOllama", panelRealOllama},
 		{"Pull", panelPull},
 		{"Models", panelModels},
 		{"Instructions", panelInstructions},

@@ -134,7 +134,7 @@ function Problem({ open, state }: { open: OpenThread; state: Thread | undefined 
   return (
     <Card title="This thread cannot be saved" icon={HardDrive} tone="warning">
       <p>{state.problem.message}</p>
-      <p class="hint">Free some disk space, or delete a thread. This one goes on by itself once there is room.</p>
+      <p class="hint">It goes on by itself once there is room.</p>
       <div class="buttons">
         <Button onClick={() => go({ screen: "storage" })}>Open storage</Button>
       </div>
