@@ -157,11 +157,11 @@ func resultsAsText(results []Result) Content {
 
 func (r replay) replyBlocks() []transcript.Block {
 	if calls := r.reply.Calls(); r.toolless && len(calls) > 0 {
-		text := r.reply.Text()
+		texts := []string{r.reply.Text()}
 		for _, call := range calls {
-			text += fmt.Sprintf("\n\n(Earlier, when I had tools, I called %s with %s)", portableName(call.Name), portableArguments(call.Arguments))
+			texts = append(texts, fmt.Sprintf("(Earlier, when I had tools, I called %s with %s)", portableName(call.Name), portableArguments(call.Arguments)))
 		}
-		return transcript.TextBlocks(strings.TrimSpace(text))
+		return transcript.TextBlocks(strings.TrimSpace(strings.Join(texts, "\n\n")))
 	}
 	var blocks []transcript.Block
 	own := r.Wrote(r.reply)
