@@ -75,6 +75,16 @@ func TestAnOverLimitBundleIsRefusedAndLeavesNothing(t *testing.T) {
 	}
 }
 
+func TestAThreadGoesOnFromTheHighestRevisionThatABundleMayHave(t *testing.T) {
+	objects, lines := unpack(t, readFile(t, bundleFixture(1)))
+	forged := strings.NewReplacer(`"id":13,`, `"id":281474976710656,`, `"revision":13`, `"revision":281474976710656`).Replace(string(lines))
+	r := openRig(t, nil)
+	do(r, api.ConnectionsPut, storyConnection)
+	imported := do(r, api.ThreadsImport, r.upload(r.pack(objects, []byte(forged), false)))
+	same(r, "the head", imported.Head, 1<<48)
+	r.wantUsable(imported)
+}
+
 func TestABundleCarriesNoAuthority(t *testing.T) {
 	objects, lines := unpack(t, readFile(t, bundleFixture(bundle.Format)))
 	forged := strings.NewReplacer(

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
+	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,24 +64,52 @@ func FuzzRequest(f *testing.F) {
 	})
 }
 
+var jsonValue = regexp.MustCompile(`:(-?[\d.e-]+|"[^"\\]*"|true)`)
+
+// tamper edits records, four bytes to an edit. It keeps them valid JSON, which a change of random bytes seldom does.
+func tamper(original, edits []byte) []byte {
+	lines := slices.Collect(bytes.Lines(original))
+	values := jsonValue.FindAll(original, -1)
+	for edit := range slices.Chunk(edits[:min(len(edits), 64)/4*4], 4) {
+		at, choice := int(edit[0])%len(lines), int(edit[3])
+		places := jsonValue.FindAllIndex(lines[at], -1)
+		switch how := edit[1] % 16; {
+		case how == 0 || len(places) == 0:
+			lines[at] = nil
+		case how == 1:
+			lines = slices.Insert(lines, choice%len(lines), lines[at])
+		case how == 2:
+			lines[at], lines[choice%len(lines)] = lines[choice%len(lines)], lines[at]
+		default:
+			place := places[int(edit[2])%len(places)]
+			value := values[(int(edit[1])<<8|choice)%len(values)]
+			if lines[at][place[0]+1] != '"' {
+				value = fmt.Append([]byte(":"), []int64{-1, 1 << 48, math.MaxInt64, int64(choice % 20), int64(choice % 4)}[min(int(how-3), 3+choice%2)])
+			}
+			lines[at] = slices.Concat(lines[at][:place[0]], value, lines[at][place[1]:])
+		}
+	}
+	return slices.Concat(lines...)
+}
+
 // FuzzImport forges bundles whose digests are right. Each must be refused without a trace, or give a thread that works.
 func FuzzImport(f *testing.F) {
 	objects, lines := unpack(f, readFile(f, bundleFixture(bundle.Format)))
-	for _, damaged := range []bool{false, true} {
-		f.Add(lines, damaged)
-		all := slices.Collect(bytes.Lines(lines))
-		for at := range all {
-			if !testing.Short() || at%8 == 0 {
-				f.Add(slices.Concat(slices.Concat(all[:at], all[at+1:])...), damaged)
-			}
-		}
+	random, seeds := rand.NewChaCha8([32]byte{}), 100
+	if testing.Short() {
+		seeds = 8
+	}
+	for seed := range seeds {
+		edits := make([]byte, 4+seed%3*4)
+		_, _ = random.Read(edits)
+		f.Add(edits, seed%2 == 0)
 	}
 	r := openRig(f, nil)
 	do(r, api.ConnectionsPut, storyConnection)
 	stored := r.closed()
-	f.Fuzz(func(t *testing.T, lines []byte, damaged bool) {
+	f.Fuzz(func(t *testing.T, edits []byte, damaged bool) {
 		r := openRig(t, stored)
-		imported, err := api.ThreadsImport.Call(t.Context(), r, r.upload(r.pack(objects, lines, damaged)))
+		imported, err := api.ThreadsImport.Call(t.Context(), r, r.upload(r.pack(objects, tamper(lines, edits), damaged)))
 		if err != nil {
 			if kind := api.KindOf(err); kind != api.Corrupt && kind != api.Limit && kind != api.Invalid {
 				t.Fatalf("the import failed with %s: %v", kind, err)

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 
 	"bobbin/shared/api"
@@ -110,7 +111,7 @@ func (s *Snapshot) history(emit func(Record) error) error {
 		return emit(Record{Revision: &revision})
 	})
 	if err == nil {
-		err = upTo(maxID + 1)
+		err = upTo(math.MaxInt64)
 	}
 	return cmp.Or(err, s.tally(err, lostRevisions, "revisions", count, s.counters.Revisions))
 }
