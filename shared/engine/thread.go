@@ -182,8 +182,12 @@ func (t *thread) forget() {
 	}
 }
 
+// syncIndex first flushes what a killed engine may have left, so that neither the index nor the start-up list gets ahead of the thread.
 func (t *thread) syncIndex() error {
 	at, err := t.store.Position()
+	if err == nil && t.problem == nil {
+		err = t.store.Flush()
+	}
 	if err != nil {
 		return err
 	}

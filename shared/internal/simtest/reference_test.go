@@ -15,11 +15,13 @@ import (
 // referenceTurn goes from an empty disk to a thread that is closed again. On the way it saves a file,
 // and has a turn with a steer, a file tool, a call of two steps, a question and a provider's refusal.
 // After a fault it does what a user would: it sends again what had no answer, and retries what is unknown.
-func (s *sim) referenceTurn() {
+func (s *sim) referenceTurn() { s.referenceTurnUntil(func() bool { return false }) }
+
+func (s *sim) referenceTurnUntil(enough func() bool) {
 	s.setUp()
 	script := &referenceScript{sim: s}
 	for range 200 {
-		if script.step() {
+		if enough() || script.step() {
 			s.pass(time.Minute)
 			return
 		}
@@ -109,6 +111,8 @@ type mishap struct {
 	fault crashdisk.Fault
 	loss  crashdisk.Loss
 	at    int
+	// away means that the user does nothing after the fault, until the power fails as well.
+	away bool
 }
 
 func TestEveryCrashPointOfAReferenceTurn(t *testing.T) {
@@ -122,11 +126,15 @@ func TestEveryCrashPointOfAReferenceTurn(t *testing.T) {
 	// Between two flushes, a crash that drops what was written leaves the same disk at every operation.
 	for _, at := range flushes {
 		mishaps = append(mishaps,
-			mishap{crashdisk.Crash, crashdisk.Drop, at}, mishap{crashdisk.Crash, crashdisk.Kill, at},
-			mishap{crashdisk.FailedFlush, crashdisk.Drop, at}, mishap{crashdisk.Full, crashdisk.Tear, at}, mishap{crashdisk.Frozen, crashdisk.Drop, at})
+			mishap{at: at, fault: crashdisk.Crash, loss: crashdisk.Drop},
+			mishap{at: at, fault: crashdisk.Crash, loss: crashdisk.Kill},
+			mishap{at: at, fault: crashdisk.Crash, loss: crashdisk.Kill, away: true},
+			mishap{at: at, fault: crashdisk.FailedFlush},
+			mishap{at: at, fault: crashdisk.Full},
+			mishap{at: at, fault: crashdisk.Frozen})
 	}
 	for at := range calm.disk.Operations() {
-		mishaps = append(mishaps, mishap{crashdisk.Crash, crashdisk.Keep, at}, mishap{crashdisk.Crash, crashdisk.Tear, at})
+		mishaps = append(mishaps, mishap{at: at, fault: crashdisk.Crash, loss: crashdisk.Keep}, mishap{at: at, fault: crashdisk.Crash, loss: crashdisk.Tear})
 	}
 	if testing.Short() {
 		mishaps = slices.DeleteFunc(mishaps, func(m mishap) bool { return m.at%101 != 0 })
@@ -145,13 +153,16 @@ func (m mishap) play(s *sim) {
 	s.disk.Plan(m.fault, m.at)
 	// What a fault has left unflushed is most at risk just after the next promise.
 	s.acknowledged = func() {
-		if s.disk.Faults() > 0 && (m.loss == crashdisk.Kill || m.fault != crashdisk.Crash) {
+		if s.disk.Faults() > 0 && !m.away && (m.loss == crashdisk.Kill || m.fault != crashdisk.Crash) {
 			s.acknowledged = func() {}
 			s.powerOff()
 		}
 	}
-	if s.referenceTurn(); s.disk.Planned() {
+	if s.referenceTurnUntil(func() bool { return m.away && s.disk.Faults() > 0 }); s.disk.Planned() {
 		s.failf("the turn has fewer operations than before")
+	}
+	if m.away {
+		s.powerOff()
 	}
 	s.audit()
 }

@@ -15,8 +15,7 @@ import (
 // An error from work undoes it. After an api.Unavailable error it may or may not have happened.
 func (db *DB) Tx(work func() error) error {
 	return db.use(func() error {
-		if err := db.settle(); err != nil {
-			db.failed = true
+		if err := db.Flush(); err != nil {
 			return err
 		}
 		if err := db.conn.Exec("BEGIN IMMEDIATE"); err != nil {
@@ -46,11 +45,19 @@ func (db *DB) inside(work func() error) error {
 	return cmp.Or(db.aborted, err)
 }
 
+// Flush makes durable all that can be read, as a transaction does before it starts.
+func (db *DB) Flush() error {
+	return db.use(func() error {
+		err := db.settle()
+		db.failed = db.failed || err != nil
+		return err
+	})
+}
+
 // Checkpoint folds the log into the file and empties it.
 func (db *DB) Checkpoint() error {
 	return db.use(func() error {
-		if err := db.settle(); err != nil {
-			db.failed = true
+		if err := db.Flush(); err != nil {
 			return err
 		}
 		return db.truncateLog()

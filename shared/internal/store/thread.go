@@ -111,6 +111,9 @@ func opened(db *sqlitedb.DB, id string, err error) (*Thread, error) {
 // Close closes the store.
 func (t *Thread) Close() error { return t.db.Close() }
 
+// Flush makes all that can be read durable. After a commit, it has nothing to do.
+func (t *Thread) Flush() error { return t.db.Flush() }
+
 // Position returns where the thread stands; inside Update, where it will stand.
 func (t *Thread) Position() (Position, error) {
 	if t.readAt == t.db.Generation() {

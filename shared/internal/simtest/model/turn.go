@@ -171,7 +171,10 @@ func (t Thread) adoptReply(result Result) []Thread {
 			t.owed, t.first = false, 0
 		}
 	case result.Outcome == Summarised:
-		t.waits = 0
+		t.waits, t.asked = 0, false
+		whole := t // The summary's last piece adds a message, so none can join in the same change.
+		whole.mark()
+		others = []Thread{whole}
 	case result.Outcome == Overflow: // A summary may or may not be able to make room.
 		others = t.adoptReply(Result{Outcome: Error})
 	case mayWait && (result.Outcome == Refused || result.Outcome == Unknown && t.rules.ResendUnknown):
