@@ -17,8 +17,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(256 << 20)
+	debug.SetGCPercent(1000) // A run keeps little and copies much.
 	m.Run()
 }
 
