@@ -15,8 +15,8 @@ import (
 // These decide where chunks end. With other values, a file would stop sharing
 // chunks with its stored versions, and equal trees would get different roots.
 const (
-	polynomial  chunker.Pol = 0x3DA3358B4DC173
-	averageBits             = 14
+	polynomial  = chunker.Pol(0x3DA3358B4DC173)
+	averageBits = 14
 )
 
 // Write streams one file's content into the backend. Past api.MaxFileBytes it fails with
@@ -79,7 +79,7 @@ type strictReader struct{ io.Reader }
 
 func (r strictReader) Read(into []byte) (int, error) {
 	n, err := r.Reader.Read(into)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // Only the bare EOF is the end; a wrapped one is a source that broke off.
 		err = fmt.Errorf("read the file's content: %w", err)
 	}
 	return n, err

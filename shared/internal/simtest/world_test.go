@@ -181,8 +181,10 @@ func (w *world) claimAttempt(e *effect) error {
 		e.attempt = open[0].Name // A request does not carry its attempt.
 	}
 	switch {
-	case err != nil || !slices.ContainsFunc(open, func(a store.Attempt) bool { return a.Name == e.attempt }):
-		return fmt.Errorf("%s: the disk has %+v (%v)", noAttempt, open, err)
+	case err != nil:
+		return fmt.Errorf("%s: %w", noAttempt, err)
+	case !slices.ContainsFunc(open, func(a store.Attempt) bool { return a.Name == e.attempt }):
+		return fmt.Errorf("%s: the disk has %+v", noAttempt, open)
 	case w.attempts[e.attempt]:
 		return fmt.Errorf("%s: %s has had its effect already", noAttempt, e.attempt)
 	}

@@ -13,12 +13,23 @@ import (
 
 // The statuses, roles and outcomes, spelled as in the API.
 const (
-	Idle, Running, Waiting       = "idle", "running", "waiting"
-	Stopped, Interrupted, Failed = "stopped", "interrupted", "failed"
+	Idle        = "idle"
+	Running     = "running"
+	Waiting     = "waiting"
+	Stopped     = "stopped"
+	Interrupted = "interrupted"
+	Failed      = "failed"
 
-	User, Assistant, Tool, Note = "user", "assistant", "tool", "note"
+	User      = "user"
+	Assistant = "assistant"
+	Tool      = "tool"
+	Note      = "note"
 
-	OK, Error, Denied, Unknown, Question = "ok", "error", "denied", "unknown", "question"
+	OK       = "ok"
+	Error    = "error"
+	Denied   = "denied"
+	Unknown  = "unknown"
+	Question = "question"
 	// Partial marks a reply that broke off.
 	Partial = "partial"
 )
