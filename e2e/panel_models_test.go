@@ -38,6 +38,7 @@ func panelModels(s *panelScene) {
 	}
 
 	s.Click("Model: scripted · high")
+	s.wantPicked(enginetest.ModelName)
 	s.Click("Default")
 	s.Click("Adjust")
 	s.Type("Context size", "32k")

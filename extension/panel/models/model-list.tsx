@@ -73,7 +73,11 @@ export function ModelList({ connection, freeFirst, value, overrides, onPick, onE
             }}
           />
         </div>
-        <ul class="options" aria-label="Models">
+        <ul
+          class="options"
+          aria-label="Models"
+          aria-busy={Boolean(asked.busy || listed.busy || (asked.value?.total && !listed.value))}
+        >
           {models.map((model) => (
             <Option key={model.id} id={model.id} model={model} picked={model.id === value} onPick={onPick} />
           ))}
