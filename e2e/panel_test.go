@@ -192,6 +192,7 @@ func (s *panelScene) wantPicked(model string) {
 	s.t.Helper()
 	s.wantTexts(".facts strong", model)
 	s.WaitText("tokens of context")
+	s.WaitFor(`document.querySelector(".options[aria-busy=false]")`)
 }
 
 func (s *panelScene) openSettings() {
