@@ -34,11 +34,11 @@ func twoThreads(t *testing.T) (stored files, story, other string) {
 // damages yields a store with one file spoiled in each way: a wrong bit in a page, a page of zeros, or cut short.
 func damages(stored files, name string) iter.Seq2[string, files] {
 	return func(yield func(string, files) bool) {
-		whole, stride := stored[name], 1
+		whole, first := stored[name], 0
 		if testing.Short() {
-			stride = 7
+			first = len(whole)/pageBytes - 1
 		}
-		for page := 0; page < len(whole)/pageBytes; page += stride {
+		for page := first; page < len(whole)/pageBytes; page++ {
 			flipped, zeroed := bytes.Clone(whole), bytes.Clone(whole)
 			flipped[page*pageBytes+pageBytes-100] ^= 1
 			clear(zeroed[page*pageBytes:][:pageBytes])

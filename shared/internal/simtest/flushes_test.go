@@ -17,6 +17,9 @@ func TestATurnFlushesOnceForEachEffectAndTwiceMore(t *testing.T) {
 		"calls of one step": func(s *sim) answer { return s.say().acting(s.name("c"), 1).acting(s.name("c"), 1) },
 		"a call of steps":   func(s *sim) answer { return s.say().acting(s.name("c"), 5) },
 	}
+	if testing.Short() {
+		t.Skip("Flushes are counted natively, as they are the same on every host.")
+	}
 	for name, reply := range replies {
 		t.Run(name, func(t *testing.T) {
 			_, err := simulate(t, options{}, func(s *sim) {

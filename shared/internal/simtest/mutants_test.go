@@ -15,9 +15,12 @@ import (
 // by the missing attempt, and by what comes of that after a crash.
 
 func TestFailsWhenFlushesAreOff(t *testing.T) {
+	runs := 5
+	if testing.Short() {
+		runs = 1
+	}
 	for _, trusting := range []bool{false, true} {
 		caught := 0
-		const runs = 5
 		for seed := range uint64(runs) {
 			if _, err := simulate(t, options{seed: seed, noFlushes: true, trusting: trusting}, (*sim).wander); err != nil {
 				cause, _, _ := strings.Cut(err.Error(), "\n")

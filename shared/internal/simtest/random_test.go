@@ -30,7 +30,7 @@ const crashesInRun = 10
 func TestRandomCrashes(t *testing.T) {
 	runs := (*crashes + crashesInRun - 1) / crashesInRun
 	if testing.Short() {
-		runs = min(runs, 3)
+		runs = 1
 	}
 	inParallel(t, runs, func(t *testing.T, run int) (*sim, error) {
 		seed := *firstSeed + uint64(run)

@@ -137,7 +137,7 @@ func TestEveryCrashPointOfAReferenceTurn(t *testing.T) {
 		mishaps = append(mishaps, mishap{at: at, fault: crashdisk.Crash, loss: crashdisk.Keep}, mishap{at: at, fault: crashdisk.Crash, loss: crashdisk.Tear})
 	}
 	if testing.Short() {
-		mishaps = slices.DeleteFunc(mishaps, func(m mishap) bool { return m.at%101 != 0 })
+		mishaps = slices.DeleteFunc(mishaps, func(m mishap) bool { return m.at%200 != 199 })
 	}
 	inParallel(t, len(mishaps), func(t *testing.T, run int) (*sim, error) {
 		s, err := simulate(t, options{seed: uint64(run)}, mishaps[run].play)

@@ -21,6 +21,14 @@ func schema(later ...func(*sqlitedb.DB) error) sqlitedb.Schema {
 	return sqlitedb.Schema{ID: 7, Steps: append([]func(*sqlitedb.DB) error{first}, later...)}
 }
 
+// stride thins out a long loop for wasm, where SQLite is slow to open.
+func stride() int {
+	if testing.Short() {
+		return 10
+	}
+	return 1
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -116,7 +124,7 @@ func TestAFailedTransactionIsUndone(t *testing.T) {
 }
 
 func TestWhatFollowsAFailedFlushIsDurableWithAllThatItRead(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := uint64(0); seed < 30; seed += uint64(stride()) {
 		disk := crashdisk.New(seed)
 		db := open(t, disk, schema())
 		must(t, add(db, "one"))

@@ -66,7 +66,7 @@ func TestAMigrationThatFailsOrBreaksAReferenceChangesNothing(t *testing.T) {
 func TestAMigrationIsWholeOrAbsentAfterAnyFault(t *testing.T) {
 	files := withALog(t, schema()).Files()
 	for _, fault := range []crashdisk.Fault{crashdisk.Crash, crashdisk.FailedFlush, crashdisk.Full} {
-		for at, reached := 0, true; reached; at++ {
+		for at, reached := 0, true; reached; at += stride() {
 			disk := crashdisk.Holding(files)
 			disk.Plan(fault, at)
 			db, err := sqlitedb.Open(disk, name, schema(exclaim, addTags), false)

@@ -24,7 +24,7 @@ func TestAPruneThatIsCutOffAnywhereCanBeRunAgain(t *testing.T) {
 	original, _ := withALeftLine(t)
 	files, stride := original.disk.Files(), 5
 	if testing.Short() {
-		stride = 47
+		stride = 97
 	}
 	for at, reached := 0, true; reached; at += stride {
 		s := &subject{t: t, disk: crashdisk.Holding(files)}
@@ -56,6 +56,8 @@ func TestAPruneLeavesADamagedThreadAlone(t *testing.T) {
 }
 
 func TestCheckFindsWhatNoChecksumCan(t *testing.T) {
+	sound, _ := withALeftLine(t)
+	sound.must(Check(sound.Lend))
 	for damage, says := range map[string]string{
 		"DELETE FROM messages WHERE id = 2":                                                    "missing",
 		"DELETE FROM objects WHERE rowid = 1":                                                  "bytes of files",
@@ -68,8 +70,8 @@ func TestCheckFindsWhatNoChecksumCan(t *testing.T) {
 		"UPDATE thread SET counters = json_set(counters, '$.queued', 1)":                       "queued",
 		"UPDATE thread SET counters = json_set(counters, '$.revisions', 9)":                    "counted 9",
 	} {
-		s, _ := withALeftLine(t)
-		s.must(Check(s.Lend))
+		s := &subject{t: t, disk: crashdisk.Holding(sound.disk.Files())}
+		s.adopt(Open(s.disk, subjectID))
 		s.must(s.db.Tx(func() error { return s.db.Script(damage) }))
 		s.restart(crashdisk.Drop)
 		s.wantError(Check(s.Lend), api.Corrupt, says)
