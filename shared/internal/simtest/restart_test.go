@@ -27,6 +27,7 @@ func (s *sim) quit() {
 	s.log("QUIT")
 	s.counts["orderly restarts"]++
 	closing := s.engine
+	s.closing = true
 	go func() { _ = closing.Close() }() // The disk may be failing.
 	if s.settle(); s.engine == closing {
 		s.ended(false)
@@ -39,9 +40,12 @@ func (s *sim) ended(powerLost bool) {
 	s.clock.dropAll()
 	s.world.engineDied()
 	for _, t := range s.threads {
-		t.shown = false
+		if t.shown = false; s.closing {
+			t.belief.Closing()
+		}
 		t.belief.Crashed(powerLost)
 	}
+	s.closing = false
 }
 
 func (s *sim) restart() {

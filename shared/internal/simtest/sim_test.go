@@ -37,6 +37,8 @@ type sim struct {
 	world  *world
 	ports  engine.Ports
 	engine *engine.Engine
+	// closing means that the engine has been told to close.
+	closing bool
 
 	threads []*thread
 	deleted []string

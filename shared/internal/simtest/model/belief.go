@@ -114,6 +114,11 @@ func (b *Belief) Ended(result Result) {
 	}))
 }
 
+// Closing takes in an engine that, as it closes, stores the results that it holds and runs no more file tools.
+func (b *Belief) Closing() {
+	b.become(each(b.States, func(t Thread) []Thread { return append(t.settled(), t) }))
+}
+
 // Crashed takes in the end of the engine, alone or with the machine.
 func (b *Belief) Crashed(powerLost bool) {
 	states := slices.Concat(b.States, b.fallback)

@@ -47,7 +47,7 @@ func (t Thread) expects(effect Effect) bool {
 		return false
 	}
 	if len(t.calls) > 0 {
-		return effect.Call == t.calls[0].ID && effect.Step == t.done[effect.Call]
+		return effect.Call != "" && effect.Call == t.calls[0].ID && effect.Step == t.done[effect.Call]
 	}
 	sent := slices.DeleteFunc(slices.Clone(t.line), func(entry Entry) bool { return entry.Outcome == Partial })
 	if effect.Shortened {
@@ -196,6 +196,7 @@ func (t Thread) unprompted(now int64) []Thread {
 		return each(t.settled(), func(t Thread) []Thread { return []Thread{t.run()} })
 	case t.status != Running || t.flight != 0 || now < t.until:
 		return nil
+	case len(t.calls) > 0 && t.calls[0].Steps == 0:
 	case len(t.calls) > 0:
 		if t.done[t.calls[0].ID] < t.calls[0].Steps {
 			return nil
