@@ -1,61 +1,72 @@
-// Tells when the page has come to rest, and how it differs from before an action.
-import { type Line, print } from "./line";
+// Tells how the page differs from before an action.
+import { parentOf } from "./dom";
+import { type Line, show } from "./line";
 import { outline } from "./outline";
+import { overlays } from "./overlays";
 import type { Room } from "./protocol";
+import { stopWatching, takeWritten, watch } from "./pulse";
+import { resolve } from "./refs";
+import { enteredPasswords } from "./secrets";
 import { pageRoot, snapshot } from "./snapshot";
 import { countFitting } from "./trim";
 
-const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
 const REMOVED_SHOWN = 8;
-/** Frees the page of the observer if the service worker never comes back. */
-const WATCH_MS = 30_000;
+/** Of a page with more elements, only what is near the action is compared line by line. */
+const LARGE_PAGE = 1500;
 
 let before: Line[] = [];
-let mutations = 0;
-let expiry: ReturnType<typeof setTimeout> | undefined;
-const observer = new MutationObserver(() => mutations++);
+let skipped = new Set<Element>();
+let floating: Element[] = [];
 
-function watch(root: Node): void {
-  observer.observe(root, EVERYTHING);
-  if (root !== document) return;
-  clearTimeout(expiry);
-  expiry = setTimeout(stopWatching, WATCH_MS);
-}
-
-function stopWatching(): void {
-  observer.disconnect();
-  before = [];
-}
-
-export interface Pulse {
-  /** Rises whenever the DOM changes. */
-  mutations: number;
-  /** The page says that more is coming, or has nothing to show yet. */
-  busy: boolean;
-}
-
-export function pulse(): Pulse {
+/** Notes the page as it is, and returns the passwords that an action may send. */
+export function beginChanges({ id }: { id?: number | undefined }): string[] {
   watch(document);
-  const animating = document
-    .getAnimations()
-    .some(({ playState, effect }) => playState === "running" && Number(effect?.getComputedTiming().endTime) <= 1000);
-  const blank = document.scripts.length > 0 && !document.querySelector("body :not(script, noscript, style, div:empty)");
-  return { mutations, busy: animating || blank || document.querySelector('[aria-busy="true"]') !== null };
+  takeWritten();
+  skipped = new Set();
+  const large = document.getElementsByTagName("*").length > LARGE_PAGE;
+  const skips = large ? farFrom(id === undefined ? undefined : resolve(id).element) : undefined;
+  before = outline(snapshot(pageRoot(), { onShadow: watch, skips }));
+  floating = large ? overlays() : [];
+  return enteredPasswords();
 }
 
-export function beginChanges(): void {
-  watch(document);
-  before = outline(snapshot(pageRoot(), watch));
+function farFrom(target: Element | undefined): (element: Element) => boolean {
+  const middle = target?.getBoundingClientRect().top ?? 0;
+  let near: Element | undefined;
+  return (element) => {
+    // A small element is taken whole, or its name could be cut short.
+    if (near?.contains(element)) return false;
+    const { top, bottom, height } = element.getBoundingClientRect();
+    const within = (from: number, to: number) => bottom >= from && top <= to;
+    if (height > 0 && !within(0, innerHeight) && !within(middle - innerHeight / 2, middle + innerHeight)) {
+      skipped.add(element);
+      return true;
+    }
+    if (height > 0 && height < innerHeight && element.scrollHeight < 2 * innerHeight) near = element;
+    return false;
+  };
 }
 
 /** The lines that are new (+), changed (~) or gone (-), as many as there is room for. */
 export function describeChanges({ room }: { room: Room }): string {
-  const lines = difference(before, outline(snapshot(pageRoot())));
+  const now = outline(snapshot(pageRoot(), { skips: (element) => skipped.has(element) }));
+  const lines = difference(before, [...now, ...newInSkipped()]);
   stopWatching();
+  [before, skipped, floating] = [[], new Set(), []];
   const fitting = countFitting(lines, 0, room);
-  const shown = lines.slice(0, fitting).map((line) => print(line));
-  if (fitting < lines.length) shown.push(`… and ${lines.length - fitting} more changes; page_read shows the page.`);
-  return shown.join("\n");
+  const more = fitting < lines.length && `… and ${lines.length - fitting} more changes; page_read shows the page.`;
+  return [show(lines.slice(0, fitting)), more].filter(Boolean).join("\n");
+}
+
+function newInSkipped(): Line[] {
+  if (skipped.size === 0) return [];
+  const wasSkipped = (element: Element | null): boolean =>
+    element !== null && (skipped.has(element) || wasSkipped(parentOf(element)));
+  const fresh = [...new Set([...takeWritten(), ...overlays().filter((overlay) => !floating.includes(overlay))])].filter(
+    (element) => wasSkipped(element) && element.checkVisibility({ opacityProperty: true }),
+  );
+  const outermost = fresh.filter((inner) => !fresh.some((outer) => outer !== inner && outer.contains(inner)));
+  return outermost.flatMap((element) => outline(snapshot(element)));
 }
 
 function difference(old: Line[], now: Line[]): Line[] {

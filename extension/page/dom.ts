@@ -28,12 +28,36 @@ export function drawnChildren(element: Element, shadow = shadowOf(element)): Nod
 /** The elements below `ancestor` that lead down to `element`, or null if it is not drawn inside it. */
 export function pathDown(ancestor: Element, element: Element): Element[] | null {
   if (ancestor === element) return [];
+  const climbed: Element[] = [];
+  for (let at: Element | null = element; at; at = parentOf(at)) {
+    if (at === ancestor) return climbed.reverse();
+    climbed.push(at);
+  }
+  // A closed shadow root does not tell an element which slot it is in, so that way is only found from above.
+  return ancestor.getRootNode() instanceof ShadowRoot ? searchDown(ancestor, element) : null;
+}
+
+function searchDown(ancestor: Element, element: Element): Element[] | null {
+  if (ancestor === element) return [];
   for (const child of drawnChildren(ancestor)) {
     if (!(child instanceof Element)) continue;
-    const path = pathDown(child, element);
+    const path = searchDown(child, element);
     if (path) return [child, ...path];
   }
   return null;
+}
+
+export function parentOf(element: Element): Element | null {
+  const parent = element.assignedSlot ?? element.parentNode;
+  return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
+}
+
+export function allElements(root: Document | ShadowRoot, onShadow?: (shadow: ShadowRoot) => void): Element[] {
+  return [...root.querySelectorAll("*")].flatMap((element) => {
+    const shadow = shadowOf(element);
+    if (shadow) onShadow?.(shadow);
+    return shadow ? [element, ...allElements(shadow, onShadow)] : [element];
+  });
 }
 
 export function elementAt(x: number, y: number): Element | null {

@@ -1,6 +1,7 @@
 // Watches input arrive. The page can change between a check and the event, so the
 // check is made again as the first event comes, and input that would miss is swallowed.
 import { nameOf } from "./names";
+import { resetPulse } from "./pulse";
 import { clip, quote } from "./text";
 
 /** Frees the page of the guard if the service worker never comes back. */
@@ -23,6 +24,7 @@ let onWitness = () => {};
 
 export function arm({ types, isOurs, isOnTarget, onPassed }: Guard): void {
   disarm();
+  resetPulse();
   witness = "nothing";
   complaint = "";
   const listener = (event: Event) => {

@@ -1,10 +1,10 @@
 // Finds a point at which the mouse would reach an element and nothing else.
 import { elementAt, pathDown } from "./dom";
 import { type Point, Refusal } from "./protocol";
-import { labelOf, mention, refOf, resolve } from "./refs";
+import { labelOf, mention, refOf } from "./refs";
 import { isControl, roleOf } from "./roles";
 import { contentOf, type Item, itemOf, snapshot } from "./snapshot";
-import { isDisabled } from "./states";
+import { enabled } from "./target";
 import { clip, quote } from "./text";
 import { isDrawn } from "./visibility";
 
@@ -12,28 +12,8 @@ const STEADY_WITHIN_MS = 3000;
 /** The centre first, then towards each edge. */
 const SPOTS = [0.5, 0.15, 0.85].flatMap((down) => [0.5, 0.15, 0.85].map((across) => ({ across, down })));
 
-/** What an action is about to touch. */
-export interface Target {
-  /** Its role and name, for the user. */
-  label: string;
-  /** The same with its ref, for the model. */
-  mention: string;
-  /** Where it leads, if it is a link. */
-  address?: string;
-}
-
-export function targetOf(item: Item): Target {
-  const { element } = item;
-  const address = element instanceof HTMLAnchorElement && element.href;
-  return { label: labelOf(item), mention: mention(item), ...(address && { address: address.toWellFormed() }) };
-}
-
-export function enabled(id: number): Item {
-  const item = resolve(id);
-  if (isDisabled(item.element))
-    throw new Refusal(`${mention(item)} is disabled. The page may need something else first.`);
-  return item;
-}
+let aimed = { place: "", time: 0 as unknown };
+let mouse: Point | undefined;
 
 /** The element and its labels, a click on which is a click on it. */
 function surfaces(element: Element): Element[] {
@@ -50,7 +30,7 @@ export function reaches(element: Element, { x, y }: Point): boolean {
   return surfaces(element).some((surface) => pathDown(surface, hit)?.some(intercepts) === false);
 }
 
-function pointsOn(element: Element): Point[] {
+export function pointsOn(element: Element): Point[] {
   const boxes = surfaces(element).flatMap((surface) => [...surface.getClientRects()].slice(0, 4));
   return boxes.flatMap((box) => {
     const left = Math.max(box.left, 0);
@@ -62,43 +42,80 @@ function pointsOn(element: Element): Point[] {
   });
 }
 
-/** Scrolls the element into view if need be, waits until it is still, and gives a point on it. */
-export async function aim({ id }: { id: number }): Promise<Point> {
+export function bringIntoView(element: Element): void {
+  surfaces(element)[0]?.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+}
+
+const placeOf = (element: Element) => JSON.stringify((surfaces(element)[0] ?? element).getBoundingClientRect());
+
+function noteMouse(event: MouseEvent): void {
+  if (event.isTrusted) mouse = { x: event.clientX, y: event.clientY };
+}
+
+/** Scrolls the element into view if need be, and gives a point on it. A given point is only checked. */
+export async function aim({ id, point: given }: { id: number; point?: Point | undefined }): Promise<Point> {
   const { element } = enabled(id);
-  const openPoint = () => pointsOn(element).find((point) => reaches(element, point));
-  if (!openPoint()) surfaces(element)[0]?.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-  const steady = await becomesSteady(surfaces(element)[0] ?? element);
-  const item = enabled(id);
-  if (!steady) throw new Refusal(`${mention(item)} keeps moving. Try again once the page is still.`);
-  const point = openPoint();
-  if (!point) throw new Refusal(whyUnreachable(item, pointsOn(element)[0]));
+  const points = () => (given ? [given] : pointsOn(element));
+  const open = () => points().find((point) => reaches(element, point));
+  if (!given && !open()) bringIntoView(element);
+  // Whatever covers it may be on its way out.
+  if (!open()) await requireSteady(id, () => document.getAnimations().some(isEnding));
+  const point = open();
+  if (!point) throw new Refusal(whyUnreachable(enabled(id), points()[0]));
+  aimed = { place: placeOf(element), time: document.timeline.currentTime };
+  addEventListener("pointermove", noteMouse, { capture: true, passive: true });
   return point;
 }
 
-async function becomesSteady(element: Element): Promise<boolean> {
-  const place = () => JSON.stringify(element.getBoundingClientRect());
+function isEnding({ playState, effect }: Animation): boolean {
+  return playState === "running" && Number(effect?.getComputedTiming().endTime) <= 1000;
+}
+
+/** Whether the mouse has come to the point, with the element still there. If that has moved, it waits for it to stop. */
+export async function isAimTrue({ id, point }: { id: number; point: Point }): Promise<boolean> {
+  const { element } = enabled(id);
+  if (document.timeline.currentTime === aimed.time) await nextFrame();
+  if (placeOf(element) !== aimed.place) {
+    await requireSteady(id, () => false);
+    return false;
+  }
+  // The browser can send the mouse to the wrong frame for a moment after a scroll.
+  const arrived = self === top || (mouse !== undefined && Math.hypot(mouse.x - point.x, mouse.y - point.y) < 3);
+  return arrived && reaches(enabled(id).element, point);
+}
+
+export function nextFrame(): Promise<void> {
+  return new Promise((next) => {
+    requestAnimationFrame(() => next());
+    setTimeout(next, 100);
+  });
+}
+
+async function requireSteady(id: number, unsettled: () => boolean): Promise<void> {
+  const { element } = enabled(id);
   const giveUp = performance.now() + STEADY_WITHIN_MS;
   // The first callback may belong to the frame that is being measured now.
-  for (let last = place(), still = 0; performance.now() < giveUp; ) {
-    await new Promise((next) => {
-      requestAnimationFrame(next);
-      setTimeout(next, 100);
-    });
-    const now = place();
-    still = now === last ? still + 1 : 0;
-    if (still === 2) return true;
-    last = now;
+  let still = 0;
+  for (let last = placeOf(element); performance.now() < giveUp; last = placeOf(element)) {
+    await nextFrame();
+    still = placeOf(element) === last ? still + 1 : 0;
+    if (still >= 2 && !unsettled()) return;
   }
-  return false;
+  if (still < 2) throw new Refusal(`${mention(enabled(id))} keeps moving. Try again once the page is still.`);
 }
 
 export function whyUnreachable(item: Item, point: Point | undefined): string {
+  return `${mention(item)} ${coverOf(item.element, point)}`;
+}
+
+/** What keeps the mouse from an element, as the rest of a sentence. */
+export function coverOf(element: Element, point: Point | undefined): string {
   const cover = point && elementAt(point.x, point.y);
-  if (!cover) return `${mention(item)} cannot be scrolled into view. Open whatever holds it first.`;
+  if (!cover) return "cannot be scrolled into view. Open whatever holds it first.";
   const known = itemOf(cover);
-  const text = pathDown(cover, item.element) ? "" : clip(contentOf(snapshot(cover)), 80);
+  const text = pathDown(cover, element) ? "" : clip(contentOf(snapshot(cover)), 80);
   const name = known?.operable
     ? `${labelOf(known)} ${refOf(known)}`
     : `a ${quote(clip(cover.localName, 40))} element${text ? ` that says ${quote(text)}` : ""}`;
-  return `${mention(item)} is covered by ${name}. Close or answer that first.`;
+  return `is covered by ${name}. Close or answer that first.`;
 }

@@ -1,9 +1,20 @@
-import { beginChanges, describeChanges, pulse } from "./changes";
-import { armClick, clickFault, inspectClick, isStillUnderMouse } from "./click";
-import { disarm, witnessed } from "./guard";
-import { aim } from "./hit";
-import { read } from "./read";
-import { armEnter, armTyping, enterFault, inspectField, readBack } from "./type";
+import { beginChanges, describeChanges } from "./changes";
+import { enteredDocument, greetParent, throughFrame } from "./frames";
+import { disarm, formComplaint, witnessed } from "./guard";
+import { aim, isAimTrue, nextFrame } from "./hit";
+import { pulse } from "./pulse";
+import { read, readGiven, readWithFrames, shownDocuments } from "./read";
+import { searchResults } from "./results";
+import { enteredPasswords, exposure, isSecret } from "./secrets";
+import * as click from "./steps/click";
+import * as drag from "./steps/drag";
+import { catchDownload, caughtDownload, dropFiles, giveFiles, inspectUpload, stopCatching } from "./steps/files";
+import * as press from "./steps/press";
+import * as scroll from "./steps/scroll";
+import * as select from "./steps/select";
+import { armEnter, armTyping, enterFault, inspectField, readBack } from "./steps/type";
+import { findAtPoint, findFocused, inspectAny, mark, unmark } from "./target";
+import { readable } from "./text";
 
 /** The status of the response that this document came from. */
 function httpStatus(): number {
@@ -11,25 +22,31 @@ function httpStatus(): number {
   return entry?.responseStatus ?? 0;
 }
 
+function selectedText(): string {
+  return document.activeElement && isSecret(document.activeElement) ? "" : readable(String(getSelection() ?? ""));
+}
+
+/** Undoes all that a step has set up in the page. */
+function release(): void {
+  disarm();
+  stopCatching();
+  select.undoSelect();
+}
+
 /** Everything that the service worker can ask of a document. */
 export const operations = {
-  read,
-  httpStatus,
+  ...{ read, readGiven, readWithFrames, shownDocuments, searchResults, selectedText, httpStatus },
+  ...{ greetParent, enteredDocument, throughFrame },
+  ...{ pulse, nextFrame, beginChanges, describeChanges, enteredPasswords, exposure },
+  ...{ findAtPoint, findFocused, inspectAny, mark, unmark, aim, isAimTrue, witnessed, formComplaint, release },
+  ...{ inspectField, armTyping, readBack, armEnter, enterFault },
+  ...{ inspectUpload, giveFiles, dropFiles, catchDownload, caughtDownload },
+  ...click,
+  ...drag,
+  ...press,
+  ...scroll,
+  ...select,
   // Only a page that has had input may ask before it is left.
   mayAskToStay: () => navigator.userActivation.hasBeenActive,
-  pulse,
-  beginChanges,
-  describeChanges,
-  aim,
-  witnessed,
-  disarm,
-  inspectClick,
-  armClick,
-  isStillUnderMouse,
-  clickFault,
-  inspectField,
-  armTyping,
-  readBack,
-  armEnter,
-  enterFault,
+  viewport: () => ({ width: innerWidth, height: innerHeight, scrollX, scrollY }),
 };

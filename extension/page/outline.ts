@@ -1,5 +1,5 @@
 // Renders a snapshot as the outline: one line for each element, indented by structure.
-import type { Line } from "./line";
+import { addressOf, type Line } from "./line";
 import { NAME_LENGTH } from "./names";
 import { labelOf } from "./refs";
 import { isCell, isField, isNamedByContent } from "./roles";
@@ -9,7 +9,7 @@ import { clip, oneLine, quote, wrap } from "./text";
 
 const TEXT_WIDTH = 400;
 /** These say nothing unless they have a name. */
-const PLAIN = new Set(["group", "region", "img", "canvas", "status", "row", "banner", "contentinfo"]);
+const PLAIN = new Set(["group", "region", "img", "status", "row", "banner", "contentinfo"]);
 
 /** With `addresses`, every link shows where it leads, and not only those with no name. */
 export function outline(items: Item[], addresses = false): Line[] {
@@ -74,10 +74,10 @@ class Writer {
     if (element instanceof HTMLAnchorElement && element.href && (this.addresses || !item.name)) {
       tail.push(`href=${quote(clip(element.href, 300))}`);
     } else if (item.role === "frame") {
-      if (element instanceof HTMLIFrameElement && element.src) tail.push(`src=${quote(clip(element.src, 200))}`);
-      tail.push("(frames cannot be read yet)");
+      tail.push(URL.parse((element as HTMLIFrameElement).src)?.host ?? "");
     }
-    this.lines.push({ depth, element, text, tail: tail.join(" "), ...(item.operable && { item }) });
+    const line = { depth, element, text, tail: tail.join(" "), opensFrame: item.role === "frame" };
+    this.lines.push({ ...line, links: [addressOf(element)].filter(Boolean), ...(item.operable && { item }) });
   }
 }
 

@@ -1,11 +1,20 @@
 // What the page script and the service worker agree on.
 
-/** The registered symbol under which the page script keeps its entry point. */
-export const ENTRY = "bobbin.page";
+/** A password that the user saved for the document's origin. */
+export interface Password {
+  name: string;
+  value: string;
+}
 
-/** Runs an operation, unless it is meant for another document, and gives its Reply as JSON. */
-export type Entry = (operation: string, args: unknown, meantFor: string | null) => Promise<string>;
+export interface Request {
+  operation: string;
+  args: unknown;
+  /** With this set, any other document only says who it is. */
+  meantFor?: string | undefined;
+  passwords?: Password[] | undefined;
+}
 
+/** It travels as JSON text, so that the ids in it can be turned into refs in one pass. */
 export interface Reply<Value> {
   value?: Value;
   refusal?: string;
@@ -14,7 +23,10 @@ export interface Reply<Value> {
   /** How many element ids this document has given out. They count from 0. */
   ids: number;
   url: string;
+  origin: string;
   title: string;
+  /** Where the links that the value shows lead. */
+  links: string[];
 }
 
 /** Brackets an element id in text, for the service worker to turn into a ref. Page text never holds it. */
@@ -31,6 +43,16 @@ export type View = "outline" | "text" | "html";
 export interface Point {
   x: number;
   y: number;
+}
+
+/** An element of this document, or else the frame to look for it in. */
+export type Found = { id: number; point?: Point | undefined } | { frame: true; point?: Point | undefined };
+
+/** A file's name, media type and content in base64. */
+export interface FileData {
+  name: string;
+  type: string;
+  data: string;
 }
 
 /** An expected failure, whose message is for the model. */

@@ -1,10 +1,12 @@
 // An id names one element of this document under one label. The service worker turns ids into refs.
 import { ID_MARK, Refusal } from "./protocol";
-import { type Item, itemOf } from "./snapshot";
+import { areaOf, type Item, itemOf } from "./snapshot";
 import { clip, quote } from "./text";
+import { isDrawn } from "./visibility";
 
-const entries: { element: WeakRef<Element>; label: string }[] = [];
-const newestId = new WeakMap<Element, number>();
+const entries: { element: WeakRef<Element>; label: string; area: boolean }[] = [];
+// An element can be both a control and an area, each under its own label.
+const newestIds = { control: new WeakMap<Element, number>(), area: new WeakMap<Element, number>() };
 
 export function idCount(): number {
   return entries.length;
@@ -20,19 +22,26 @@ function marked(id: number): string {
   return `[${ID_MARK}${id}${ID_MARK}]`;
 }
 
-/** The item's ref as it is written in text. A new label gets a new one. */
-export function refOf(item: Item): string {
+/** A new label gets a new id. */
+export function idOf(item: Item): number {
   const label = labelOf(item);
+  const area = item.role === "area" || item.role === "page";
+  const newestId = newestIds[area ? "area" : "control"];
   let id = newestId.get(item.element);
   if (id === undefined || entries[id]?.label !== label) {
-    id = entries.push({ element: new WeakRef(item.element), label }) - 1;
+    id = entries.push({ element: new WeakRef(item.element), label, area }) - 1;
     newestId.set(item.element, id);
   }
-  return marked(id);
+  return id;
+}
+
+/** The item's ref as it is written in text. */
+export function refOf(item: Item): string {
+  return marked(idOf(item));
 }
 
 export function mention(item: Item): string {
-  return `${labelOf(item)} ${refOf(item)}`;
+  return item.role === "page" ? "the page" : `${labelOf(item)} ${refOf(item)}`;
 }
 
 /** The item that an id still names. */
@@ -42,9 +51,9 @@ export function resolve(id: number): Item {
   const was = `${entry.label} ${marked(id)}`;
   const element = entry.element.deref();
   if (!element?.isConnected) throw new Refusal(`${was} is no longer on the page. Read the page again.`);
-  const item = itemOf(element);
+  const item = entry.area ? isDrawn(element) && areaOf(element) : itemOf(element);
   if (!item) throw new Refusal(`${was} is hidden now. Read the page again.`);
-  if (labelOf(item) !== entry.label || newestId.get(element) !== id) {
+  if (idOf(item) !== id) {
     throw new Refusal(
       `${was} has changed its label: it is now ${mention(item)}. Check that it is still what you want.`,
     );

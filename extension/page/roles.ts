@@ -13,6 +13,8 @@ const STRUCTURE = words(
     "tabpanel toolbar tree treegrid cell gridcell columnheader rowheader",
 );
 const ROLELESS_TAGS = words("div span p b i em strong code pre br small sup sub dd dt label");
+const HANDLED = `[onclick], [onmousedown], [ondblclick], [ondrop], [ondragover], [draggable=true], [aria-dropeffect],
+  [ng-click], [data-action*="click"], [jsaction*="click"], [hx-get], [hx-post]`;
 const OWN_ROLES: Record<string, string> = { summary: "button", iframe: "frame", frame: "frame", canvas: "canvas" };
 const INPUT_ROLES: Record<string, string> = { file: "button", color: "button" };
 
@@ -42,7 +44,7 @@ export function roleOf(element: Element): string {
 /** Whether an element with no control's role still invites a click. */
 export function looksClickable(element: Element, startsPointer: boolean): boolean {
   if (element === document.body || (element instanceof HTMLLabelElement && element.control)) return false;
-  return startsPointer || element.hasAttribute("onclick") || element.getAttribute("draggable") === "true";
+  return startsPointer || (element.hasAttributes() && element.matches(HANDLED));
 }
 
 export function isTabStop(element: Element): boolean {
@@ -50,6 +52,6 @@ export function isTabStop(element: Element): boolean {
 }
 
 export function scrolls(element: Element, style: CSSStyleDeclaration): boolean {
-  if (element === document.body || !/auto|scroll/.test(style.overflow)) return false;
+  if (element === document.body || element === document.documentElement || !/auto|scroll/.test(style.overflow)) return false;
   return element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
 }

@@ -1,5 +1,5 @@
 import { isEditor, isField } from "./roles";
-import { isSecret } from "./secrets";
+import { isSecret, savedPasswords } from "./secrets";
 import { clip, quote } from "./text";
 
 const VALUE_LENGTH = 300;
@@ -15,7 +15,9 @@ const ARIA_STATES: [attribute: string, words: Record<string, string>][] = [
 ];
 
 export function isDisabled(element: Element): boolean {
-  return element.matches(":disabled") || element.closest('[aria-disabled="true"], [inert]') !== null;
+  if (element.matches(":disabled") || element.closest('[aria-disabled="true"], [inert]')) return true;
+  const root = element.getRootNode();
+  return root instanceof ShadowRoot && root.host.closest('[aria-disabled="true"], [inert]') !== null;
 }
 
 export function isReadOnly(element: Element): boolean {
@@ -26,6 +28,13 @@ export function isToggle(element: Element): element is HTMLInputElement {
   return element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
 }
 
+/** Undefined for an element that cannot be checked. */
+export function checkedState(element: Element): boolean | "mixed" | undefined {
+  if (isToggle(element)) return element.indeterminate ? "mixed" : element.checked;
+  const stated = element.ariaChecked ?? element.ariaPressed;
+  return stated === null ? undefined : stated === "mixed" ? stated : stated === "true";
+}
+
 /** The words that follow a control's ref. */
 export function statesOf(element: Element, role: string, content: string): string[] {
   const states = isField(role) ? valueStates(element, content) : [];
@@ -33,6 +42,9 @@ export function statesOf(element: Element, role: string, content: string): strin
     if (element.indeterminate || element.checked) states.push(element.indeterminate ? "mixed" : "checked");
   } else if (element instanceof HTMLInputElement && !/^(text|search|button|submit|range)$/.test(element.type)) {
     states.unshift(`type=${element.type}`);
+    states.push(...value(Array.from(element.files ?? [], ({ name }) => name).join(", ")));
+  } else if (element instanceof HTMLInputElement && element.type === "range") {
+    states.push(`min=${element.min || 0}`, `max=${element.max || 100}`);
   } else if (element.localName === "summary") {
     states.push(element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed");
   }
@@ -55,7 +67,10 @@ function valueStates(element: Element, content: string): string[] {
     return [...value(labels(element.selectedOptions).join(", ")), options];
   }
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-    if (isSecret(element)) return element.value ? ["filled"] : [];
+    if (isSecret(element as Element)) {
+      const saved = element.type === "password" ? savedPasswords().map(({ name }) => `secret=${quote(name)}`) : [];
+      return element.value ? ["filled", ...saved] : saved;
+    }
     return value(element.value);
   }
   return value(isEditor(element) ? content : (element.ariaValueText ?? element.ariaValueNow ?? content));

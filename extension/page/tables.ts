@@ -7,6 +7,8 @@ const WIDEST_SPAN = 30;
 
 /** Lays out one table's rows in turn, so that every value stays under its heading. */
 export class Columns {
+  /** How many rows have been laid out. */
+  rows = 0;
   #spanning: ({ text: string; rows: number } | undefined)[] = [];
 
   /** The row's cells as text, or null if the table only arranges other content. */
@@ -15,6 +17,7 @@ export class Columns {
     if (cells.length === 0 || row.content.length > LONGEST_ROW) return null;
     if (!cells.every((cell) => isCell(cell.role)) || holdsTable(row)) return null;
     const texts: string[] = [];
+    this.rows++;
     for (const { element, content } of cells) {
       this.#fillSpanned(texts);
       const { colSpan = 1, rowSpan = 1 } = element as Partial<HTMLTableCellElement>;

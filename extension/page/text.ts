@@ -1,12 +1,19 @@
+import { withoutSaved } from "./secrets";
+
 // Private-use characters are icon glyphs (and our id mark); tag characters are text that no one can see.
 const UNREADABLE = /[\p{Co}\u{E0000}-\u{E007F}\u200B\uFEFF\u00AD]/gu;
 
 export function readable(text: string): string {
-  return text.replace(UNREADABLE, "").toWellFormed();
+  return withoutSaved(text.replace(UNREADABLE, "")).toWellFormed();
 }
 
 export function oneLine(text: string): string {
   return readable(text).replace(/\s+/g, " ").trim();
+}
+
+/** Text as it is compared: in lower case, without accents, on one line. */
+export function fold(text: string): string {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/\s+/g, " ").trim().toLowerCase();
 }
 
 /** Ends text at `length` or just before, never inside a surrogate pair. */

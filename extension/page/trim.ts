@@ -12,7 +12,7 @@ export function countFitting(lines: Line[], start: number, room: Room): number {
   let { chars, bytes } = room;
   for (let index = start; index < lines.length; index++) {
     const line = lines[index] as Line;
-    const text = print(line, line.item ? REF_STAND_IN : "");
+    const text = print(line, "item" in line ? REF_STAND_IN : "");
     chars -= text.length + 1;
     bytes -= encoder.encode(text).length + 1;
     if (chars < 0 || bytes < 0) return index - start;

@@ -1,3 +1,5 @@
+import { parentOf } from "./dom";
+
 const NEVER_DRAWN = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs", "datalist"]);
 const NO_AREA = /^(rect\((0|1)px, (0|1)px, (0|1)px, (0|1)px\)|inset\((50|100)%\))$/;
 
@@ -7,12 +9,27 @@ export function hidesAll(element: Element, style: CSSStyleDeclaration): boolean 
   if (style.display === "contents") return false;
   if (style.contentVisibility === "hidden") return true;
   // A see-through field usually lies over a drawing of itself, and a running animation may be a fade-in.
-  if (style.opacity === "0" && !element.matches("input, select") && element.getAnimations().length === 0) return true;
+  if (Number(style.opacity) < 0.05 && !element.matches("input, select") && element.getAnimations().length === 0) return true;
   const position = style.position;
   const floats = position === "absolute" || position === "fixed";
   if ((floats && NO_AREA.test(style.clip)) || NO_AREA.test(style.clipPath)) return true;
-  if (style.overflow !== "visible" && isCollapsed(element)) return true;
-  return position !== "static" && isOutOfReach(element, position === "fixed");
+  const transformed = style.transform !== "none";
+  if ((style.overflow !== "visible" || style.transform.startsWith("matrix(0, 0, 0, 0")) && isCollapsed(element)) return true;
+  const displaced = position !== "static" || transformed || style.marginLeft.startsWith("-");
+  return displaced && isOutOfReach(element, position === "fixed");
+}
+
+/** For a box that cuts off what overflows it, tells which of its children are wholly cut off. */
+export function cutOffBy(element: Element, style: CSSStyleDeclaration): ((child: Element) => boolean) | undefined {
+  if (!/^(hidden|clip)$/.test(style.overflow) || element === document.body) return undefined;
+  const box = element.getBoundingClientRect();
+  return (child) => {
+    const { top, bottom, left, right, width, height } = child.getBoundingClientRect();
+    const outside = top >= box.bottom || bottom <= box.top || left >= box.right || right <= box.left;
+    if (!outside || width * height === 0) return false;
+    const { position } = getComputedStyle(child);
+    return position !== "fixed" && (position !== "absolute" || style.position !== "static");
+  };
 }
 
 function isCollapsed(element: Element): boolean {
@@ -36,19 +53,34 @@ function isOutOfReach(element: Element, fixed: boolean): boolean {
   return bottom <= 0 || (right <= 0 && getComputedStyle(document.documentElement).direction === "ltr");
 }
 
-function parentOf(element: Element): Element | null {
-  const parent = element.assignedSlot ?? element.parentNode;
-  return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
-}
-
 /** Whether the element's own text is unseen. Its children may undo that. */
-export function hidesText(style: CSSStyleDeclaration): boolean {
+export function hidesText(element: Element, style: CSSStyleDeclaration): boolean {
   return (
     style.visibility !== "visible" ||
     Number.parseFloat(style.fontSize) < 2 ||
     Number.parseFloat(style.textIndent) < -900 ||
-    (/^rgba\(.*, 0\)$/.test(style.color) && style.backgroundClip !== "text")
+    (/^rgba\(.*, 0(\.0[0-4]\d*)?\)$/.test(style.color) && style.backgroundClip !== "text") ||
+    (style.color === backdropOf(element) && style.textShadow === "none")
   );
+}
+
+const backdrops = new Map<Element, string>();
+
+/** The plain colour behind an element, or "" where a picture or another box may be there. */
+function backdropOf(element: Element | null): string {
+  if (!element) return self === top && !getComputedStyle(document.documentElement).colorScheme.includes("dark") ? "rgb(255, 255, 255)" : "";
+  let colour = backdrops.get(element);
+  if (colour === undefined) {
+    const { backgroundImage, backgroundColor, position, display, marginTop, transform } = getComputedStyle(element);
+    const mayOverlap = position !== "static" || display === "grid" || marginTop.startsWith("-") || transform !== "none";
+    if (backgroundImage !== "none" || !(element instanceof HTMLElement)) colour = "";
+    else if (backgroundColor !== "rgba(0, 0, 0, 0)") colour = mayOverlap ? "" : backgroundColor;
+    else colour = mayOverlap ? "" : backdropOf(parentOf(element));
+    // The colours hold only until the page's scripts next run.
+    if (backdrops.size === 0) queueMicrotask(() => backdrops.clear());
+    backdrops.set(element, colour);
+  }
+  return colour;
 }
 
 export function isDrawn(element: Element): boolean {

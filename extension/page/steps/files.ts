@@ -1,0 +1,88 @@
+// Files into the page, and out of it.
+import { type FileData, Refusal } from "../protocol";
+import { resetPulse } from "../pulse";
+import { mention } from "../refs";
+import { stakesOfClick } from "../stakes";
+import { enabled, type Target, targetOf } from "../target";
+import { quote } from "../text";
+import { announceChange } from "./type";
+
+const CATCH_MS = 30_000;
+
+export function inspectUpload({ id, files }: { id: number; files: Omit<FileData, "data">[] }): Target & { input: boolean } {
+  const item = enabled(id);
+  const { element } = item;
+  const input = element instanceof HTMLInputElement && element.type === "file";
+  const objection = input && objectionTo(files, element.multiple, element.accept);
+  if (objection) throw new Refusal(`${mention(item)} ${objection}.`);
+  // Anything else has to be clicked, and a button that does more than open a chooser must be asked about as such.
+  const { risk } = input ? {} : stakesOfClick(item);
+  return { ...targetOf(item, { risk: risk === "buy" || risk === "delete" ? risk : "upload" }), input };
+}
+
+/** Why a chooser would not let a person pick these files, or "". */
+export function objectionTo(files: Omit<FileData, "data">[], multiple: boolean, accept: string): string {
+  if (files.length > 1 && !multiple) return "takes one file at a time";
+  const kinds = accept.toLowerCase().split(",").map((kind) => kind.trim()).filter(Boolean);
+  const fits = ({ name, type }: Omit<FileData, "data">, kind: string) =>
+    kind.startsWith(".") ? name.toLowerCase().endsWith(kind) : kind === "*/*" || type.startsWith(kind.replace(/\*$/, ""));
+  const refused = files.find((file) => kinds.length > 0 && !kinds.some((kind) => fits(file, kind)));
+  return refused ? `takes only ${quote(accept.slice(0, 200))}, which ${quote(refused.name)} is not` : "";
+}
+
+function transferOf(files: FileData[]): DataTransfer {
+  const transfer = new DataTransfer();
+  for (const { name, type, data } of files) transfer.items.add(new File([Uint8Array.fromBase64(data)], name, { type }));
+  return transfer;
+}
+
+export function giveFiles({ id, files }: { id: number; files: FileData[] }): void {
+  const input = enabled(id).element as HTMLInputElement;
+  resetPulse();
+  input.files = transferOf(files).files;
+  announceChange(input);
+}
+
+/** Tells whether the element took the files. */
+export function dropFiles({ id, files }: { id: number; files: FileData[] }): boolean {
+  const { element } = enabled(id);
+  const options = { bubbles: true, cancelable: true, composed: true, dataTransfer: transferOf(files) };
+  const taken = (type: string) => !element.dispatchEvent(new DragEvent(type, options));
+  taken("dragenter");
+  if (taken("dragover")) return taken("drop");
+  taken("dragleave");
+  return false;
+}
+
+/** A download that the page began: its address, or the file itself if only the page can read that. */
+export type Caught = { name: string; url: string } | FileData | { tooLarge: true };
+
+let caught: Promise<Caught> | undefined;
+let catching = new AbortController();
+
+/** Keeps the next download by a link or a script from the user's downloads folder. */
+export function catchDownload({ mostBytes }: { mostBytes: number }): void {
+  stopCatching();
+  caught = undefined;
+  const take = (event: NavigateEvent) => {
+    const { downloadRequest: name, destination } = event;
+    if (name === null || caught) return;
+    event.preventDefault();
+    const { url } = destination;
+    // The fetch must start now, as a script revokes its blob at once.
+    caught = /^https?:/.test(url) ? Promise.resolve({ name, url }) : contentOf(url, name, mostBytes);
+  };
+  navigation.addEventListener("navigate", take, { signal: AbortSignal.any([catching.signal, AbortSignal.timeout(CATCH_MS)]) });
+}
+
+async function contentOf(url: string, name: string, mostBytes: number): Promise<Caught> {
+  const blob = await (await fetch(url)).blob();
+  return blob.size > mostBytes ? { tooLarge: true } : { name, type: blob.type, data: (await blob.bytes()).toBase64() };
+}
+
+export const caughtDownload = (): Promise<Caught> | undefined => caught;
+
+export function stopCatching(): void {
+  catching.abort();
+  catching = new AbortController();
+}

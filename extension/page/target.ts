@@ -1,0 +1,74 @@
+// What a step is about to touch, for the model and for a question.
+import { elementAt, focusedElement, parentOf } from "./dom";
+import { enter, isFrame } from "./frames";
+import { addressOf } from "./line";
+import { type Found, type Point, Refusal } from "./protocol";
+import { idOf, labelOf, mention, resolve } from "./refs";
+import { areaOf, type Item, itemOf } from "./snapshot";
+import type { Stakes } from "./stakes";
+import { isDisabled } from "./states";
+
+export interface Target extends Stakes {
+  /** Its role and name, for the user. */
+  label: string;
+  /** The same with its ref, for the model. */
+  mention: string;
+  /** Where it leads, if it is a link. */
+  address?: string;
+}
+
+export function targetOf(item: Item, stakes: Stakes = {}): Target {
+  const link = item.element.closest("a[href], area[href]");
+  const address = link && addressOf(link).toWellFormed();
+  return { ...stakes, label: labelOf(item), mention: mention(item), ...(address && { address }) };
+}
+
+export function inspectAny({ id }: { id: number }): Target {
+  return targetOf(resolve(id));
+}
+
+export function enabled(id: number): Item {
+  const item = resolve(id);
+  if (isDisabled(item.element))
+    throw new Refusal(`${mention(item)} is disabled. The page may need something else first.`);
+  return item;
+}
+
+/** The control that an element is a part of, or else the element itself. */
+export function operableAround(element: Element): Item {
+  const label = element.closest("label");
+  for (let at: Element | null = element; at && at !== document.body; at = parentOf(at)) {
+    const item = itemOf(at === label && label.control ? label.control : at);
+    if (item?.operable && !item.states.includes("scrollable")) return item;
+    if (at.clientHeight > innerHeight) break;
+  }
+  return areaOf(element);
+}
+
+export function findAtPoint(point: Point): Found {
+  const element = elementAt(point.x, point.y);
+  if (!element) throw new Refusal("That point is outside the page. Take a new screenshot.");
+  return isFrame(element) ? enter(element, point) : { id: idOf(operableAround(element)), point };
+}
+
+export function findFocused(): Found {
+  const element = focusedElement() ?? document.documentElement;
+  return isFrame(element) ? enter(element) : { id: idOf(itemOf(element) ?? areaOf(element)) };
+}
+
+let outlined: Animation[] = [];
+
+/** Marks the element that a question is about. An animation does that without a change to the page's DOM. */
+export function mark({ id }: { id: number }): void {
+  unmark();
+  const { element } = resolve(id);
+  const ring = { outline: "3px solid #7c5cff", outlineOffset: "2px", boxShadow: "0 0 0 7px #7c5cff40" };
+  const labels = (element as Partial<HTMLInputElement>).labels ?? [];
+  const shown = element.checkVisibility() ? [element] : [...labels];
+  shown[0]?.scrollIntoView({ block: "nearest", behavior: "instant" });
+  outlined = shown.map((each) => each.animate([ring, ring], { duration: 1, fill: "forwards" }));
+}
+
+export function unmark(): void {
+  for (const animation of outlined.splice(0)) animation.cancel();
+}
