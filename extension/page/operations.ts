@@ -12,8 +12,8 @@ import { catchDownload, caughtDownload, dropFiles, giveFiles, inspectUpload, sto
 import * as press from "./steps/press";
 import * as scroll from "./steps/scroll";
 import * as select from "./steps/select";
-import { armEnter, armTyping, enterFault, inspectField, readBack } from "./steps/type";
-import { findAtPoint, findFocused, inspectAny, mark, unmark } from "./target";
+import { armAgain, armEnter, armTyping, enterFault, inspectField, readBack } from "./steps/type";
+import { findAtPoint, findFocused, inspectAny, mark, reveal, unmark } from "./target";
 import { readable } from "./text";
 
 /** The status of the response that this document came from. */
@@ -24,6 +24,12 @@ function httpStatus(): number {
 
 function selectedText(): string {
   return document.activeElement && isSecret(document.activeElement) ? "" : readable(String(getSelection() ?? ""));
+}
+
+function traverse({ by }: { by: number }): boolean {
+  // The answer must leave before the document does.
+  void Promise.resolve().then(() => history.go(by));
+  return history.length > 1;
 }
 
 /** Undoes all that a step has set up in the page. */
@@ -38,8 +44,8 @@ export const operations = {
   ...{ read, readGiven, readWithFrames, shownDocuments, searchResults, selectedText, httpStatus },
   ...{ greetParent, enteredDocument, throughFrame },
   ...{ pulse, nextFrame, beginChanges, describeChanges, enteredPasswords, exposure },
-  ...{ findAtPoint, findFocused, inspectAny, mark, unmark, aim, isAimTrue, witnessed, formComplaint, release },
-  ...{ inspectField, armTyping, readBack, armEnter, enterFault },
+  ...{ findAtPoint, findFocused, inspectAny, mark, unmark, reveal, aim, isAimTrue, witnessed, formComplaint, release },
+  ...{ inspectField, armTyping, armAgain, readBack, armEnter, enterFault },
   ...{ inspectUpload, giveFiles, dropFiles, catchDownload, caughtDownload },
   ...click,
   ...drag,
@@ -48,5 +54,7 @@ export const operations = {
   ...select,
   // Only a page that has had input may ask before it is left.
   mayAskToStay: () => navigator.userActivation.hasBeenActive,
+  hasPasswordField: () => document.querySelector("input[type=password]")?.checkVisibility() ?? false,
+  traverse,
   viewport: () => ({ width: innerWidth, height: innerHeight, scrollX, scrollY }),
 };

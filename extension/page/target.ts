@@ -56,6 +56,10 @@ export function findFocused(): Found {
   return isFrame(element) ? enter(element) : { id: idOf(itemOf(element) ?? areaOf(element)) };
 }
 
+export function reveal({ id }: { id: number }): void {
+  resolve(id).element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+}
+
 let outlined: Animation[] = [];
 
 /** Marks the element that a question is about. An animation does that without a change to the page's DOM. */

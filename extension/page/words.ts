@@ -19,6 +19,8 @@ const LISTS = {
   search: `search, find, filter, filters, sort, suche, suchen, filtern, sortieren, recherche, rechercher, filtrer, trier,
     buscar, búsqueda, filtrar, ordenar, pesquisar, cerca, ricerca, filtra, zoek, zoeken, szukaj, wyszukaj, filtruj, sök,
     поиск, найти, фильтр, пошук, ara, arama, filtrele, cari, tìm kiếm, بحث, खोजें, 検索, 絞り込, 搜索, 搜尋, 筛选, 查询, 검색, 필터`,
+  download: `download, export, pdf, csv, herunterladen, télécharger, descargar, baixar, scarica, downloaden, pobierz,
+    скачать, indir, unduh, تحميل, ダウンロード, 下载, 下載, 다운로드`,
   harmless: `close, dismiss, back, menu, more, show more, load more, read more, see more, show all, show less, expand,
     collapse, details, next page, previous, previous page, decline cookies, reject cookies, reject all, not now, no thanks,
     schließen, zurück, mehr, mehr anzeigen, alle ablehnen, fermer, retour, voir plus, tout refuser, cerrar, volver, ver más,

@@ -1,15 +1,18 @@
 import type { Engine, Handler, Key, KeyList } from "../../wasm/embed";
 import { stringsOf, tidyKey } from "./params";
+import { deletePassword, listPasswords, putPassword, type SitePassword, sitePasswords } from "./passwords";
 import type { Vault } from "./vault";
 
 const idPrefix = "connection:";
 
 type Answer = (params: unknown) => Promise<unknown>;
 
-/** The connections' keys, and the methods of the API that the host answers for them. */
+/** The connections' keys and the sites' passwords, and the methods of the API that the host answers for them. */
 export class Keys {
   readonly #vault: Vault;
   #queue: Promise<unknown> = Promise.resolve();
+  /** Every page call needs them, so they are kept until the vault changes. */
+  #passwords: SitePassword[] | undefined;
 
   constructor(vault: Vault) {
     this.#vault = vault;
@@ -19,6 +22,13 @@ export class Keys {
     return this.#inTurn(async () => {
       const saved = await this.#vault.get(idPrefix + connection);
       return saved && { origin: saved.origin, key: saved.secret };
+    });
+  }
+
+  passwords(): Promise<SitePassword[]> {
+    return this.#inTurn(async () => {
+      this.#passwords ??= await sitePasswords(this.#vault);
+      return this.#passwords;
     });
   }
 
@@ -33,25 +43,24 @@ export class Keys {
   }
 
   #keyMethods(engine: Engine): Record<string, Answer> {
-    const remove: Answer = async (params) => {
-      await this.#vault.delete(idPrefix + stringsOf(params, ["connection"]).connection);
-      await this.#announce(engine);
-      return {};
-    };
+    const changed = (change: Promise<void>) => change.then(() => this.#announce(engine)).then(() => ({}));
+    const remove: Answer = async (params) =>
+      changed(this.#vault.delete(idPrefix + stringsOf(params, ["connection"]).connection));
     return {
       "keys.put": async (params) => {
         const { connection, key } = stringsOf(params, ["connection", "key"]);
         const secret = tidyKey(key);
         const { baseUrl } = await engine.call("connections.get", { connection });
-        await this.#vault.put({ id: idPrefix + connection, origin: new URL(baseUrl).origin }, secret);
-        await this.#announce(engine);
-        return {};
+        return changed(this.#vault.put({ id: idPrefix + connection, origin: new URL(baseUrl).origin }, secret));
       },
       "keys.list": (params) => {
         stringsOf(params);
         return this.#list();
       },
       "keys.delete": remove,
+      "secrets.put": (params) => changed(putPassword(this.#vault, params)),
+      "secrets.delete": (params) => changed(deletePassword(this.#vault, params)),
+      "secrets.list": (params) => listPasswords(this.#vault, params),
       "connections.delete": async (params) => {
         await (engine.call as Handler)("connections.delete", params);
         return remove(params);
@@ -86,6 +95,7 @@ export class Keys {
   }
 
   async #announce(engine: Engine) {
+    this.#passwords = undefined;
     const status = await this.#vault.status();
     await engine.announceVault(status);
     return status;

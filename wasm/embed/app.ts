@@ -21,6 +21,8 @@ export interface AppCall {
   name: string;
   args: unknown;
   shared?: { tab: number; message: number };
+  /** The sites that the user has named or shared in the thread, as hosts or origins. */
+  sites?: string[];
   approval?: string;
 }
 

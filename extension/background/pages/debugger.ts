@@ -1,92 +1,44 @@
-// Trusted input, through chrome.debugger. A tab is attached for an action and let go when idle.
-import type { Protocol } from "devtools-protocol";
-import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping";
-import { clip, quote } from "../../page/text";
+// Attaches chrome.debugger to a tab for an action, and lets go when it is idle.
 import { failure, Halt, type Run } from "./call";
+import { forgetLog } from "./log";
+import { type Dialog, type Heard, Session } from "./session";
+import { Stored, withNewest } from "./stored";
 import type { Tab } from "./tabs";
 
-const IDLE_MS = 3000;
-const NOTES_KEPT = 3;
-const AWAITED_REQUESTS = new Set(["XHR", "Fetch", "Script"]);
+/** Long enough for a model's next call, so that the bar does not come and go. */
+const IDLE_MS = 20_000;
+const AFTER_TURN_MS = 1000;
+const RECORDING_MS = 5 * 60_000;
 
-type Commands = ProtocolMapping.Commands;
+interface Hold {
+  session: Session;
+  thread: string;
+  timer?: ReturnType<typeof setTimeout>;
+  /** Until then, the tab's log is wanted. */
+  recordsUntil: number;
+}
 
-const sessions = new Map<number, Session>();
+const holds = new Map<number, Hold>();
 let released: Promise<unknown> = Promise.resolve();
 
-export class Session {
-  /** The requests that began during this action and are still open. */
-  readonly requests = new Set<string>();
-  /** What the page opened, in sentences. */
-  notes: string[] = [];
-  /** What the page asked for during this action and did not get, as a clause. */
-  refusal: string | undefined;
-  user: Run | undefined;
-  idle: ReturnType<typeof setTimeout> | undefined;
-
-  constructor(readonly tabId: number) {}
-
-  /** Sends a command for the action in progress. */
-  async send<Name extends keyof Commands>(name: Name, ...[params]: Commands[Name]["paramsType"]): Promise<void> {
-    if (!this.user) throw failure("The action has ended.");
-    await this.user.step(() =>
-      chrome.debugger.sendCommand({ tabId: this.tabId }, name, params as Record<string, unknown>),
-    );
-  }
-
-  hear(method: string, params: unknown): void {
-    if (method === "Network.requestWillBeSent") {
-      const { requestId, type } = params as Protocol.Network.RequestWillBeSentEvent;
-      if (AWAITED_REQUESTS.has(type ?? "")) this.requests.add(requestId);
-    } else if (method === "Network.loadingFinished" || method === "Network.loadingFailed") {
-      this.requests.delete((params as Protocol.Network.LoadingFinishedEvent).requestId);
-    } else if (method === "Network.responseReceived") {
-      // A response whose body the page never reads does not finish.
-      const { requestId, response } = params as Protocol.Network.ResponseReceivedEvent;
-      if (response.status === 204 || response.mimeType === "text/event-stream") this.requests.delete(requestId);
-      else setTimeout(() => this.requests.delete(requestId), 500);
-    } else if (method === "Page.javascriptDialogOpening") {
-      this.#noteDialog(params as Protocol.Page.JavascriptDialogOpeningEvent);
-      chrome.debugger
-        .sendCommand({ tabId: this.tabId }, "Page.handleJavaScriptDialog", { accept: false })
-        .catch(() => {});
-    } else if (method === "Page.fileChooserOpened") {
-      this.#refuse("the page asked for a file and got none, as files cannot be uploaded yet");
-    } else if (method === "Page.downloadWillBegin") {
-      this.#note("The page started a download, which goes to the user's downloads and not to the workspace.");
-    }
-  }
-
-  #noteDialog({ type, message }: Protocol.Page.JavascriptDialogOpeningEvent): void {
-    const words = quote(clip(message, 200));
-    if (type === "alert") this.#note(`The page showed the alert ${words}, which was dismissed.`);
-    else if (type === "beforeunload") this.#refuse("the page warned of unsaved changes, so it was not left");
-    else this.#refuse(`the page asked ${words} in a dialog, and got Cancel. Only the user can accept a dialog`);
-  }
-
-  #refuse(clause: string): void {
-    if (this.user) this.refusal ??= clause;
-    else this.#note(`Before this, ${clause}.`);
-  }
-
-  #note(sentence: string): void {
-    if (this.notes.length < NOTES_KEPT) this.notes.push(sentence);
-  }
-}
+/** The tabs whose debugging bar the user has closed. */
+export const closedBars = new Stored<number[]>("session", "pages.closedBars", []);
 
 /** Starts listening, and lets go of the tabs that a stopped service worker left attached. */
 export function releaseLeftovers(): void {
-  chrome.debugger.onEvent.addListener(({ tabId }, method, params) => sessions.get(tabId ?? -1)?.hear(method, params));
-  chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
-    const session = sessions.get(tabId);
-    sessions.delete(tabId);
-    clearTimeout(session?.idle);
-    const why =
-      reason === "canceled_by_user"
-        ? "the user closed the debugging bar"
-        : "it was closed, or the debugger was detached";
-    session?.user?.end("error", `Bobbin lost control of the tab: ${why}.`);
+  chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, params) => {
+    holds.get(tabId)?.session.hear({ method, params, from: sessionId } as Heard);
   });
+  chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
+    const hold = holds.get(tabId);
+    holds.delete(tabId);
+    clearTimeout(hold?.timer);
+    const byUser = reason === "canceled_by_user";
+    if (byUser) void closedBars.update((ids) => withNewest(ids, tabId, 1000));
+    const why = byUser ? "the user closed the debugging bar" : "it was closed, or the debugger was detached";
+    hold?.session.user?.end(failure(`Bobbin lost control of the tab: ${why}.`));
+  });
+  chrome.tabs.onRemoved.addListener(forgetLog);
   released = chrome.debugger.getTargets().then((targets) => {
     return Promise.allSettled(
       targets.map(({ attached, tabId }) => attached && tabId && chrome.debugger.detach({ tabId })),
@@ -94,22 +46,52 @@ export function releaseLeftovers(): void {
   });
 }
 
-/** Runs work with the debugger attached. The caller holds the tab. */
-export async function withDebugger<T>(run: Run, tab: Tab, work: (session: Session) => Promise<T>): Promise<T> {
-  const attached = sessions.get(tab.id);
-  const session = attached ?? new Session(tab.id);
-  clearTimeout(session.idle);
-  sessions.set(tab.id, session);
-  session.user = run;
+export function openDialog(tab: Tab): Dialog | undefined {
+  return holds.get(tab.id)?.session.dialog;
+}
+
+export function wasAlerted(tab: Tab): boolean {
+  return holds.get(tab.id)?.session.alerted ?? false;
+}
+
+/** Runs work with the debugger attached, as a part of the call that a dialog ends. The caller holds the tab. */
+export async function withDebugger<T>(call: Run, tab: Tab, work: (session: Session, run: Run) => Promise<T>): Promise<T> {
+  const attached = holds.get(tab.id);
+  const hold = attached ?? { session: new Session(tab.id), thread: "", recordsUntil: 0 };
+  const [{ session }, run] = [hold, call.part()];
+  clearTimeout(hold.timer);
+  holds.set(tab.id, hold);
+  hold.thread = run.call.thread;
+  Object.assign(session, { user: run, requested: 0, refusal: undefined });
   session.requests.clear();
-  session.refusal = undefined;
   try {
     if (!attached) await attach(run, tab, session);
-    return await work(session);
+    return await work(session, run);
   } finally {
-    session.user = undefined;
-    if (sessions.get(tab.id) === session) session.idle = setTimeout(() => detach(tab.id), IDLE_MS);
+    session.user = session.onEvent = undefined;
+    releaseAfter(hold, IDLE_MS);
   }
+}
+
+/** Keeps the debugger on the tab for some minutes. The caller has it attached. */
+export function keepRecording(tab: Tab): void {
+  const hold = holds.get(tab.id);
+  if (hold) hold.recordsUntil = Date.now() + RECORDING_MS;
+}
+
+/** Lets go of a thread's tabs, once its turn has ended or waits. */
+export function releaseThread(thread: string): void {
+  for (const hold of holds.values()) if (hold.thread === thread && !hold.session.user) releaseAfter(hold, AFTER_TURN_MS);
+}
+
+function releaseAfter(hold: Hold, milliseconds: number): void {
+  clearTimeout(hold.timer);
+  hold.timer = setTimeout(() => {
+    if (holds.get(hold.session.tabId) !== hold) return;
+    // Only the connection that saw a dialog open can answer it.
+    if (hold.session.dialog || Date.now() < hold.recordsUntil) releaseAfter(hold, IDLE_MS);
+    else detach(hold.session.tabId);
+  }, milliseconds);
 }
 
 async function attach(run: Run, tab: Tab, session: Session): Promise<void> {
@@ -120,13 +102,7 @@ async function attach(run: Run, tab: Tab, session: Session): Promise<void> {
       released = attaching.catch(() => {});
       return attaching;
     });
-    await Promise.all([
-      session.send("Page.enable"),
-      session.send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }),
-      session.send("Page.setInterceptFileChooserDialog", { enabled: true }),
-      // Without it, a tab in the background draws no frames and takes seconds over a mouse move.
-      session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
-    ]);
+    await run.step(() => session.prepare());
   } catch (error) {
     detach(tab.id);
     throw error instanceof Halt
@@ -135,7 +111,6 @@ async function attach(run: Run, tab: Tab, session: Session): Promise<void> {
   }
 }
 
-function detach(tabId: number): void {
-  sessions.delete(tabId);
-  released = released.then(() => chrome.debugger.detach({ tabId })).catch(() => {});
+export function detach(tabId: number): void {
+  if (holds.delete(tabId)) released = released.then(() => chrome.debugger.detach({ tabId })).catch(() => {});
 }

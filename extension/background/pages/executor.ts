@@ -1,10 +1,17 @@
 // Runs each attempt at most once, for the newest owner of its thread, within the time limit.
 import { limits } from "../../../wasm/embed/api.gen";
+import type { SitePassword } from "../../vault/passwords";
 import { act } from "./act";
-import { type AppCall, Halt, type Report, Run } from "./call";
+import { type AppCall, failure, Halt, type Report, Run } from "./call";
+import { handOver, manageTabs } from "./manage";
 import { open } from "./open";
-import { readSettings } from "./permission";
+import { withoutPasswords } from "./passwords";
 import { read } from "./read";
+import { screenshot } from "./screenshot";
+import { search } from "./search";
+import { DialogOpened } from "./session";
+import { readSettings } from "./settings";
+import { showLog } from "./show-log";
 import { Stored, withNewest } from "./stored";
 
 const ATTEMPTS_KEPT = 1000;
@@ -25,16 +32,22 @@ const tools = new Map<string, (run: Run, args: never) => Promise<Report>>([
   ["page_open", open],
   ["page_read", read],
   ["page_act", act],
+  ["page_tabs", manageTabs],
+  ["page_screenshot", screenshot],
+  ["page_log", showLog],
+  ["page_handover", handOver],
+  ["web_search", search],
 ]);
 
-export function runOnce(call: AppCall): Promise<Report> {
-  const run = new Run(call, deadlineOf(call));
+export function runOnce(call: AppCall, passwords: SitePassword[]): Promise<Report> {
+  const run = new Run(call, passwords, deadlineOf(call));
   const timer = setTimeout(
-    () => run.end("error", `The page took more than ${limits.pageSeconds} seconds.`),
+    () => run.end(failure(`The page took more than ${limits.pageSeconds} seconds.`)),
     Math.max(run.deadline - Date.now(), STEP_MS),
   );
   const report = perform(run)
     .catch((error) => reportOf(run, error))
+    .then((result) => withoutPasswords(run, result))
     .finally(() => {
       clearTimeout(timer);
       running.delete(run);
@@ -67,15 +80,16 @@ async function perform(run: Run): Promise<Report> {
   }
   const report = await tool(run, args as never);
   if (report.outcome === "ok") succeeded.set(thread, run);
-  if (!report.page || (await readSettings(run).catch(() => undefined))?.pageRead) return report;
-  const done = run.inputSent ? "The input was sent, but page" : "Page";
+  if ((!report.page && !report.file) || (await readSettings(run).catch(() => undefined))?.pageRead) return report;
+  const done = run.progress.inputSent ? "The input was sent, but page" : "Page";
   return { outcome: "error", text: `${done} reading was no longer on, so the result is withheld.` };
 }
 
 function reportOf(run: Run, error: unknown): Report {
+  if (error instanceof DialogOpened) return { outcome: "error", text: `${error.message} Answer it with the step "dialog".` };
   const report: Report =
     error instanceof Halt ? error.report : { outcome: "error", text: `The browser refused (${error}).` };
-  if (!run.inputSent) return report;
+  if (!run.progress.inputSent) return report;
   return {
     outcome: report.outcome === "stopped" ? "stopped" : "unknown",
     text: `${report.text} The input may have reached the page. Read the page before you try again.`,
@@ -107,7 +121,7 @@ async function raiseEpoch(thread: string, epoch: number): Promise<boolean> {
 
 async function endRuns(matches: (call: AppCall) => boolean): Promise<void> {
   const ending = [...running].filter(([run]) => matches(run.call));
-  for (const [run] of ending) run.end("stopped", "The call was stopped.");
+  for (const [run] of ending) run.end(new Halt({ outcome: "stopped", text: "The call was stopped." }));
   await Promise.all(ending.map(([, report]) => report));
 }
 

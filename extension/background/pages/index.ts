@@ -1,17 +1,26 @@
+import type { SitePassword } from "../../vault/passwords";
+import { showWaiting, type Waiting } from "../attention";
+import { currentTab } from "../share";
 import type { AppCall } from "./call";
-import { releaseLeftovers } from "./debugger";
+import { releaseLeftovers, releaseThread } from "./debugger";
 import { cancel, fence, runOnce } from "./executor";
-import { activeTab, numberOf } from "./tabs";
+import { unmark } from "./marks";
+import { noteFormAnswers } from "./navigation";
+import { stateOf, tabNumbered } from "./tabs";
 
 type Message =
-  | { type: "page.call"; call: AppCall }
+  | { type: "page.call"; call: AppCall; passwords?: SitePassword[] }
   | { type: "page.cancel"; thread: string; attempt: string }
   | { type: "page.fence"; thread: string; epoch: number }
-  | { type: "tab.current"; windowId?: number };
+  /** A thread has stopped running or waiting, or the engine has started. */
+  | { type: "page.rest"; thread?: string; waiting: Waiting[] }
+  | { type: "tab.current"; windowId?: number; selection?: boolean }
+  | { type: "tab.show"; tab: number };
 
 /** Adds the service worker's listeners for the page tools. */
 export function installPageTools(): void {
   releaseLeftovers();
+  noteFormAnswers();
   chrome.runtime.onMessage.addListener((message: Message | undefined, sender, respond) => {
     const answer = message && dispatch(message, sender);
     if (!answer) return false;
@@ -21,8 +30,10 @@ export function installPageTools(): void {
 }
 
 function dispatch(message: Message, sender: chrome.runtime.MessageSender): Promise<unknown> | undefined {
-  if (message.type === "tab.current") {
-    return isOurs(sender, "panel.html") ? currentTab(message.windowId).catch(() => null) : Promise.resolve(null);
+  if (message.type === "tab.current" || message.type === "tab.show") {
+    if (!isOurs(sender, "panel.html")) return Promise.resolve(null);
+    const answer = message.type === "tab.show" ? show(message.tab) : currentTab(message.windowId, message.selection ? 0 : undefined);
+    return answer.catch(() => null);
   }
   if (!String(message.type).startsWith("page.")) return undefined;
   if (sender.tab || !isOurs(sender, "engine.html")) {
@@ -30,11 +41,13 @@ function dispatch(message: Message, sender: chrome.runtime.MessageSender): Promi
   }
   switch (message.type) {
     case "page.call":
-      return runOnce(message.call);
+      return runOnce(message.call, message.passwords ?? []);
     case "page.cancel":
       return cancel(message.thread, message.attempt).then(() => null);
     case "page.fence":
       return fence(message.thread, message.epoch).then(() => null);
+    case "page.rest":
+      return rest(message.thread, message.waiting).then(() => null);
   }
 }
 
@@ -42,7 +55,15 @@ function isOurs(sender: chrome.runtime.MessageSender, page: string): boolean {
   return sender.id === chrome.runtime.id && sender.url?.split(/[?#]/)[0] === chrome.runtime.getURL(page);
 }
 
-async function currentTab(windowId: number | undefined) {
-  const tab = await activeTab(windowId);
-  return tab ? { id: await numberOf(tab.id), url: tab.url, title: tab.title } : null;
+async function rest(thread: string | undefined, waiting: Waiting[]): Promise<void> {
+  if (thread) releaseThread(thread);
+  if (thread && !waiting.some((each) => each.thread === thread)) await unmark(thread);
+  await showWaiting(waiting);
+}
+
+async function show(number: number): Promise<true> {
+  const tab = await tabNumbered(number);
+  await chrome.tabs.update(tab.id, { active: true });
+  await chrome.windows.update((await stateOf(tab)).windowId, { focused: true });
+  return true;
 }

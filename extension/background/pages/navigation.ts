@@ -1,8 +1,9 @@
 // Follows what tabs load and open while a call lasts.
 import type { Run } from "./call";
+import { Stored, withNewest } from "./stored";
 import { stateOf, type Tab } from "./tabs";
 
-const POLL_MS = 20;
+const POLL_MS = 15;
 /** How long images and adverts may hold up a page whose document is complete. */
 const STRAGGLERS_MS = 3000;
 /** What is kept of the call's time, to read the page as far as it has come. */
@@ -74,6 +75,16 @@ export class Navigations {
     }
     return false;
   }
+}
+
+/** The documents that came in answer to a form. */
+export const formAnswers = new Stored<string[]>("session", "pages.formAnswers", []);
+
+export function noteFormAnswers(): void {
+  chrome.webNavigation.onCommitted.addListener(({ frameId, transitionType, transitionQualifiers, documentId }) => {
+    if (frameId !== 0 || transitionType !== "form_submit" || transitionQualifiers.includes("server_redirect")) return;
+    void formAnswers.update((list) => withNewest(list, documentId, 200));
+  });
 }
 
 const CAUSES: [RegExp, string][] = [

@@ -1,10 +1,11 @@
 // The two switches and the user's approvals. Nothing in a call can stand in for either.
-import type { Settings } from "../../../wasm/embed/api.gen";
-import { Client } from "../../../wasm/embed/client";
-import { failure, Halt, type Run } from "./call";
+import type { GrantKind, Question, Settings } from "../../../wasm/embed/api.gen";
+import { Halt, type Run } from "./call";
+import { isKnown, noteAllowed } from "./known";
+import { readSettings } from "./settings";
+import { Blocked, isBlocked, siteOf } from "./sites";
 import { Stored, withNewest } from "./stored";
 
-const SETTINGS_MS = 10_000;
 const QUESTIONS_KEPT = 200;
 
 export type Need = "read" | "open" | "navigate" | "act";
@@ -12,38 +13,28 @@ export type Need = "read" | "open" | "navigate" | "act";
 const NEEDS: Record<Need, { switches: ("pageRead" | "pageAct")[]; purpose: string }> = {
   read: { switches: ["pageRead"], purpose: "read this page" },
   open: { switches: ["pageRead"], purpose: "open and read a page" },
-  navigate: { switches: ["pageRead", "pageAct"], purpose: "load another page in your tab" },
+  navigate: { switches: ["pageRead", "pageAct"], purpose: "change one of your tabs" },
   act: { switches: ["pageRead", "pageAct"], purpose: "click and type on this page" },
 };
 
 /** One thing that the user may be asked to allow. */
 export interface Proposal {
   text: string;
-  detail?: string;
+  detail?: string | undefined;
+  tab?: number | undefined;
   /** All that an approval is tied to. If any of it changes, the approval is void. */
   subject: unknown[];
+  /** Where it happens. */
+  origin: string;
+  /** The origins that it carries the model's words to. */
+  reaches: string[];
+  /** What it may do beyond looking. */
+  risk?: GrantKind | undefined;
+  /** Runs if a question is asked. */
+  onAsk?: () => Promise<unknown>;
 }
 
 const asked = new Stored<{ token: string; digest: string }[]>("session", "pages.approvals", []);
-/** The digest of what each call's token stood for. The token is spent by then. */
-const granted = new WeakMap<Run, string | undefined>();
-
-export async function readSettings(run: Run): Promise<Settings> {
-  const channel = new BroadcastChannel("bobbin");
-  const client = new Client(channel);
-  const timer = setTimeout(() => client.close(), SETTINGS_MS);
-  try {
-    return await run.step(() => client.call("settings.get", {}));
-  } catch (error) {
-    throw error instanceof Halt
-      ? error
-      : failure("The page switches could not be read, so nothing was done. Try again.");
-  } finally {
-    clearTimeout(timer);
-    client.close();
-    channel.close();
-  }
-}
 
 /** For the middle of a step, where it is too late to ask. */
 export async function switchesAreOn(run: Run, need: Need): Promise<boolean> {
@@ -54,7 +45,10 @@ export async function switchesAreOn(run: Run, need: Need): Promise<boolean> {
 /** Ends the call with a question unless the switches are on. */
 export async function requireSwitches(run: Run, need: Need): Promise<Settings> {
   await spendToken(run);
-  const settings = await readSettings(run);
+  return checkSwitches(await readSettings(run), need);
+}
+
+function checkSwitches(settings: Settings, need: Need): Settings {
   const { switches, purpose } = NEEDS[need];
   const off = switches.filter((name) => settings[name] !== true);
   if (off.length === 0) return settings;
@@ -64,27 +58,52 @@ export async function requireSwitches(run: Run, need: Need): Promise<Settings> {
   throw new Halt({ outcome: "question", question: { kind: "switch", text, switches: off } });
 }
 
-/** Ends the call with a question unless the switches are on and the proposal needs no approval or has it. */
-export async function requireLeave(run: Run, need: Need, { subject, ...shown }: Proposal): Promise<void> {
-  const { approval } = await requireSwitches(run, need);
-  if (approval === "full" || approval === "auto") return;
-  const digest = await digestOf([run.call.thread, ...subject]);
-  if (granted.get(run) === digest) return;
-  const token = crypto.randomUUID();
-  await asked.update((list) => withNewest(list, { token, digest }, QUESTIONS_KEPT));
-  throw new Halt({ outcome: "question", question: { kind: "approval", ...shown, token } });
+/** Ends the call with a question unless the proposal needs no approval or has it, by the settings as last read. */
+export async function requireLeave(run: Run, need: Need, proposal: Proposal): Promise<void> {
+  const { origin, reaches, risk, subject, detail, tab } = proposal;
+  const settings = checkSwitches(run.progress.settings ?? (await readSettings(run)), need);
+  if ([origin, ...reaches].some((each) => isBlocked(settings, each))) throw new Blocked();
+  if (settings.approval === "full") return;
+
+  const strangers: string[] = [];
+  for (const each of new Set(reaches)) if (!(await isKnown(run, each))) strangers.push(each);
+  const kind = risk ?? "visit";
+  const granted = settings.grants?.some((grant) => grant.origin === origin && grant.kind === kind);
+  const ownQuestion = !granted && (risk !== undefined || settings.approval === "ask");
+  if (!ownQuestion && strangers.length === 0) return;
+
+  const others = strangers.filter((each) => each !== origin).map(siteOf);
+  const text = others.length > 0 ? `${proposal.text} It involves ${others.join(", ")}, which you have not named.` : proposal.text;
+  const always = ownQuestion ? { origin, kind } : { origin: strangers[0] ?? origin, kind: "visit" as const };
+  const question = { kind: "approval" as const, text, detail, tab, ...(always.origin !== "null" && { always }) };
+  await requireAnswer(run, question, subject, proposal.onAsk);
+  if (strangers.length > 0) await noteAllowed(run, strangers.filter((each) => each !== "null"));
 }
 
-async function spendToken(run: Run): Promise<void> {
-  const token = run.call.approval;
-  if (!token || granted.has(run)) return;
+/** Ends the call with the question, unless the user has just allowed it for this very subject. */
+export async function requireAnswer(
+  run: Run,
+  question: Omit<Question, "id">,
+  subject: unknown[],
+  onAsk?: () => Promise<unknown>,
+): Promise<void> {
+  const digest = await digestOf([run.call.thread, ...subject]);
+  if (run.progress.granted === digest) return;
+  const token = crypto.randomUUID();
+  await asked.update((list) => withNewest(list, { token, digest }, QUESTIONS_KEPT));
+  await onAsk?.();
+  throw new Halt({ outcome: "question", question: { ...question, token } });
+}
+
+async function spendToken({ call: { approval: token }, progress }: Run): Promise<void> {
+  if (!token || "granted" in progress) return;
   await asked.update((list) => {
-    granted.set(run, list.find((entry) => entry.token === token)?.digest);
+    progress.granted = list.find((entry) => entry.token === token)?.digest;
     return list.filter((entry) => entry.token !== token);
   });
 }
 
 async function digestOf(subject: unknown[]): Promise<string> {
   const bytes = new TextEncoder().encode(JSON.stringify(subject));
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).join();
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
 }

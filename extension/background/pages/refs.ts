@@ -4,12 +4,16 @@ import { failure, type Run } from "./call";
 import { Counter, Stored, withNewest } from "./stored";
 import { type Tab, tabNumbered } from "./tabs";
 
-const DOCUMENTS_KEPT = 200;
+const DOCUMENTS_KEPT = 500;
 const MARKED_ID = new RegExp(`${ID_MARK}(\\d+)${ID_MARK}`, "g");
 
-interface DocumentRefs {
+interface DocumentName {
   document: string;
   tab: number;
+  frame: number;
+}
+
+interface DocumentRefs extends DocumentName {
   /** The document's ids from `id` on have the refs from `ref` on. */
   ranges: { id: number; ref: number; count: number }[];
 }
@@ -17,6 +21,7 @@ interface DocumentRefs {
 /** Where a ref leads. */
 export interface Place {
   tab: Tab;
+  frame: number;
   document: string;
   id: number;
 }
@@ -25,15 +30,15 @@ const numbers = new Counter("pages.nextRef");
 const documents = new Stored<DocumentRefs[]>("session", "pages.refs", []);
 
 /** Turns the marked ids in a document's reply into refs. The document has given out `ids` of them. */
-export async function withRefs(text: string, tab: Tab, document: string, ids: number): Promise<string> {
+export async function withRefs(text: string, name: DocumentName, ids: number): Promise<string> {
   if (!text.includes(ID_MARK)) return text;
-  const isOurs = (entry: DocumentRefs) => entry.document === document && entry.tab === tab.number;
+  const isOurs = (entry: DocumentRefs) => entry.document === name.document && entry.tab === name.tab;
   const all = await documents.update(async (list) => {
     const ranges = list.find(isOurs)?.ranges ?? [];
     const covered = ranges.reduce((sum, range) => sum + range.count, 0);
     if (covered >= ids) return list;
     const range = { id: covered, ref: await numbers.take(ids - covered), count: ids - covered };
-    return withNewest(list, { document, tab: tab.number, ranges: [...ranges, range] }, DOCUMENTS_KEPT, isOurs);
+    return withNewest(list, { ...name, ranges: [...ranges, range] }, DOCUMENTS_KEPT, isOurs);
   });
   const ranges = all.find(isOurs)?.ranges ?? [];
   return text.replace(MARKED_ID, (_, digits) => {
@@ -46,11 +51,11 @@ export async function withRefs(text: string, tab: Tab, document: string, ids: nu
 /** Finds a ref's tab, document and id. If the call names a tab too, they must agree. */
 export async function locate(run: Run, ref: string, named: number | undefined): Promise<Place> {
   const number = Number(ref.slice(1));
-  for (const { document, tab, ranges } of await run.step(() => documents.get())) {
+  for (const { document, tab, frame, ranges } of await run.step(() => documents.get())) {
     const range = ranges.find(({ ref: first, count }) => first <= number && number < first + count);
     if (!range) continue;
     if (named !== undefined && named !== tab) throw failure(`${ref} is in tab ${tab}, not in tab ${named}.`);
-    return { tab: await tabNumbered(tab), document, id: range.id + number - range.ref };
+    return { tab: await tabNumbered(tab), frame, document, id: range.id + number - range.ref };
   }
   const why = (await numbers.hasGiven(number))
     ? "is from before the browser restarted, or from a page left long ago"

@@ -1,9 +1,11 @@
-// Talks to the page script, which lives in the isolated world of a tab's top frame.
+// Talks to the page script, which lives in the isolated world of each frame that has been read.
 import type { Page } from "../../../wasm/embed/api.gen";
 import type { operations } from "../../page/operations";
-import { ENTRY, type Entry, type Reply } from "../../page/protocol";
+import type { Password, Reply, Request } from "../../page/protocol";
 import { failure, Halt, type Run } from "./call";
+import { noteLinks } from "./known";
 import { withRefs } from "./refs";
+import { Blocked, isBlocked, originOf } from "./sites";
 import { isWeb, notWeb, stateOf, type Tab } from "./tabs";
 
 const ANSWER_MS = 12_000;
@@ -36,21 +38,36 @@ export class ErrorPage extends Declined {
 export class PageScript {
   /** As of the last answer. */
   page: Page = { url: "" };
+  origin = "null";
+  answeredBy = "";
 
-  /** With no `document`, it speaks to whichever one the tab shows. */
+  /** With no `document`, it speaks to whichever one the frame shows. */
   constructor(
-    private readonly run: Run,
+    readonly run: Run,
     readonly tab: Tab,
+    readonly frame = 0,
     readonly document?: string,
   ) {}
 
-  async ask<Name extends keyof Operations>(name: Name, ...[args]: Args<Name>): Promise<Value<Name>> {
-    const raw = await this.#send(name, args ?? null);
-    const { document, ids, url } = JSON.parse(raw) as Reply<unknown>;
+  /** The same document for good, as a part of `run`. */
+  pinned(run = this.run): PageScript {
+    const { page, origin, answeredBy } = this;
+    return Object.assign(new PageScript(run, this.tab, this.frame, this.document ?? (answeredBy || undefined)), { page, origin, answeredBy });
+  }
+
+  async ask<Name extends keyof Operations>(operation: Name, ...[args]: Args<Name>): Promise<Value<Name>> {
+    const raw = await this.#send({ operation, args: args ?? null, meantFor: this.document });
+    let reply = JSON.parse(raw) as Reply<Value<Name>>;
+    const { document, ids, url, origin, title, links } = reply;
     if (this.document && document !== this.document) throw new DocumentGone(this.tab);
-    if (!isWeb(url)) throw notWeb(this.tab);
-    const reply = JSON.parse(await withRefs(raw, this.tab, document, ids)) as Reply<Value<Name>>;
-    this.page = { url, title: reply.title };
+    if (this.frame === 0 && !isWeb(url)) throw notWeb(this.tab);
+    if ([url, origin].some((address) => isBlocked(this.run.progress.settings, address))) throw new Blocked();
+    const marked = await withRefs(raw, { tab: this.tab.number, frame: this.frame, document }, ids);
+    if (marked !== raw) reply = JSON.parse(marked);
+    // Later calls wait their turn behind this one, so nothing has to wait for it here.
+    if (links.length > 0) noteLinks(this.run, links).catch(console.warn);
+    // A sandbox hides a document's origin from scripts, but its requests still go there.
+    [this.page, this.origin, this.answeredBy] = [{ url, title }, origin === "null" ? originOf(url) : origin, document];
     if (reply.refusal !== undefined) throw new Declined(reply.refusal);
     return reply.value as Value<Name>;
   }
@@ -66,32 +83,46 @@ export class PageScript {
   }
 
   /** Tells the page without waiting, even after the call has ended. */
-  tell(name: keyof Operations): void {
-    invoke(this.tab.id, name, null, this.document ?? null).catch(() => {});
+  tell(operation: keyof Operations): void {
+    tell({ tabId: this.tab.id, frameId: this.frame }, operation, this.document);
   }
 
-  async #send(name: string, args: unknown): Promise<string> {
-    const tabId = this.tab.id;
+  async #send(request: Request): Promise<string> {
+    const target = { tabId: this.tab.id, frameIds: [this.frame] };
     let refusal: unknown;
     for (let tries = 0; tries < TRIES; tries++) {
       try {
-        const raw = await this.#answered(() => invoke(tabId, name, args, this.document ?? null));
+        const raw = await this.#answered(() => this.#deliver(request));
         if (raw) return raw;
         if (this.document) break;
-        await this.#answered(() =>
-          chrome.scripting.executeScript({ target: { tabId }, files: ["page.js"], injectImmediately: true }),
-        );
+        await this.#answered(() => chrome.scripting.executeScript({ target, files: ["page.js"], injectImmediately: true }));
       } catch (error) {
         if (error instanceof Halt) throw error;
         refusal = error;
-        if (this.document) break;
+        if (this.document || this.frame !== 0) break;
         if (/error page/.test(String(error))) throw new ErrorPage(this.tab);
         if (!isWeb((await stateOf(this.tab)).url)) throw notWeb(this.tab);
         await this.run.sleep(50);
       }
     }
-    if (this.document) throw new DocumentGone(this.tab);
+    await stateOf(this.tab);
+    if (this.document || this.frame !== 0) throw new DocumentGone(this.tab);
     throw failure(`Tab ${this.tab.number} cannot be read (${refusal ?? "it keeps going to other pages"}).`);
+  }
+
+  /** Gives nothing if the page script is not there, or goes away before it answers. */
+  async #deliver(request: Request): Promise<string | undefined> {
+    const frame = { tabId: this.tab.id, frameId: this.frame };
+    // The browser, and not the page, says whose document this is. The passwords go to that document alone.
+    const shown = this.run.passwords.length > 0 ? await chrome.webNavigation.getFrame(frame) : undefined;
+    const passwords = this.run.passwords
+      .filter(({ origin }) => shown && origin === originOf(shown.url))
+      .map(({ name, value }): Password => {
+        if (value !== undefined) return { name, value };
+        throw failure("This site has a saved password, which Bobbin cannot keep out of what it reads while the vault is locked. Ask the user to unlock it.");
+      });
+    const to = shown ? { documentId: shown.documentId } : { frameId: this.frame };
+    return chrome.tabs.sendMessage<Request, string>(this.tab.id, { ...request, passwords }, to).catch(() => undefined);
   }
 
   /** A document that is left may be frozen for Back, and then never answers. */
@@ -105,7 +136,8 @@ export class PageScript {
       }, ANSWER_MS),
     ];
     const onCommitted = ({ tabId, frameId }: { tabId: number; frameId: number }) => {
-      if (tabId === this.tab.id && frameId === 0) timers.push(setTimeout(silence.resolve, AFTER_COMMIT_MS));
+      if (tabId !== this.tab.id || (frameId !== 0 && frameId !== this.frame)) return;
+      timers.push(setTimeout(silence.resolve, AFTER_COMMIT_MS));
     };
     chrome.webNavigation.onCommitted.addListener(onCommitted);
     try {
@@ -117,18 +149,6 @@ export class PageScript {
   }
 }
 
-/** Gives nothing if the page script is not there. */
-async function invoke(tabId: number, name: string, args: unknown, document: string | null) {
-  const [injection] = await chrome.scripting.executeScript({
-    target: { tabId },
-    injectImmediately: true,
-    func: (key: string, name: string, args: string, document: string) =>
-      (globalThis as unknown as Record<symbol, Entry | undefined>)[Symbol.for(key)]?.(
-        name,
-        JSON.parse(args),
-        document || null,
-      ),
-    args: [ENTRY, name, JSON.stringify(args), document ?? ""],
-  });
-  return injection?.result;
+export function tell({ tabId, frameId }: { tabId: number; frameId: number }, operation: keyof Operations, meantFor?: string): void {
+  chrome.tabs.sendMessage<Request>(tabId, { operation, args: null, meantFor }, { frameId }).catch(() => {});
 }

@@ -1,41 +1,45 @@
 // Waits on a page's own signals: loads, requests, changes to the DOM and short animations.
-import type { Run } from "./call";
-import type { Session } from "./debugger";
 import type { Navigations } from "./navigation";
-import { ErrorPage, PageScript } from "./script";
-import type { Tab } from "./tabs";
+import { Declined, PageScript } from "./script";
+import type { Session } from "./session";
+import { Blocked } from "./sites";
 
-const POLL_MS = 25;
-const QUIET_MS = 100;
+const POLL_MS = 12;
+/** How long a page must be still, once it has answered. */
+export const QUIET_MS = { action: 35, load: 100 };
+/** How long it is given to answer at all. */
+const FIRST_SIGN_MS = 150;
 /** Some pages never stop changing or asking, so each kind of signal is heeded only for so long. */
 const CHANGES_MS = 1500;
 const REQUESTS_MS = 5000;
 const RESERVE_MS = 3000;
 
-/** Resolves once the tab has been quiet for a moment. False if it is still loading. */
-export async function settle(run: Run, tab: Tab, navigations: Navigations, session?: Session): Promise<boolean> {
-  const script = new PageScript(run, tab);
+/** Resolves once the tab, and the frame of `script`, have been quiet for a moment. False if it is still loading. */
+export async function settle({ run, tab, frame }: PageScript, navigations: Navigations, session?: Session, quiet = QUIET_MS.action): Promise<boolean> {
+  const scripts = [...new Set([0, frame])].map((each) => new PageScript(run, tab, each));
   const load = navigations.of(tab.id);
   let began = Date.now();
-  let answered = began;
-  let stirred = began;
-  let mutations = -1;
+  let [answered, stirred, stirs, quietMs] = [began, began, 0, quiet];
   while (Date.now() < run.deadline - RESERVE_MS) {
     if (load.started) {
       load.started = false;
       if (!(await navigations.finished(run, tab))) return false;
       session?.requests.clear();
       began = answered = stirred = Date.now();
+      quietMs = QUIET_MS.load;
     }
-    const pulse = await script.ask("pulse").catch((error) => {
-      if (!(error instanceof ErrorPage)) throw error;
-    });
-    const now = Date.now();
+    const pulses = await Promise.all(scripts.map((script) => script.ask("pulse").catch(unlessUnreadable)));
+    const [now, count] = [Date.now(), pulses.reduce((sum, pulse) => sum + (pulse?.stirs ?? 0), 0)];
     if (session?.requests.size && now < began + REQUESTS_MS) answered = stirred = now;
-    if (pulse && (pulse.busy || pulse.mutations !== mutations) && now < answered + CHANGES_MS) stirred = now;
-    mutations = pulse?.mutations ?? -1;
-    if (now >= stirred + QUIET_MS && !load.started) break;
+    if ((count !== stirs || pulses.some((pulse) => pulse?.busy)) && now < answered + CHANGES_MS) stirred = now;
+    stirs = count;
+    const signed = stirs > 0 || session?.requested || quietMs === QUIET_MS.load || now >= began + FIRST_SIGN_MS;
+    if (signed && now >= stirred + quietMs && !load.started) break;
     await run.sleep(POLL_MS);
   }
   return true;
+}
+
+function unlessUnreadable(error: unknown): undefined {
+  if (!(error instanceof Declined || error instanceof Blocked)) throw error;
 }

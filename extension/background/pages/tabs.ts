@@ -25,7 +25,7 @@ const numbers = new Counter("pages.nextTab");
 const known = new Stored<Tab[]>("session", "pages.tabs", []);
 // Kept for good, so that after a restart a thread is told that its tab is gone and does not drift to the user's.
 const threadTabs = new Stored<ThreadTab[]>("local", "pages.threads", []);
-const queues = new Map<number, Promise<unknown>>();
+const groups = new Stored<{ thread: string; id: number }[]>("session", "pages.groups", []);
 
 export function isWeb(address: string | undefined): boolean {
   return /^https?:/.test(address ?? "");
@@ -37,6 +37,23 @@ export async function numberOf(id: number, owner?: string): Promise<number> {
     return withNewest(list, { id, number: await numbers.take(1), ...(owner && { owner }) }, TABS_KEPT);
   });
   return (tabs.find((tab) => tab.id === id) as Tab).number;
+}
+
+/** Makes a new tab one of the thread's own, in its group. */
+export async function adopt({ call: { thread } }: Run, id: number): Promise<Tab> {
+  const number = await numberOf(id, thread);
+  const join = groups.update(async (list) => {
+    const { windowId } = await chrome.tabs.get(id);
+    const old = list.find((group) => group.thread === thread);
+    const open = await chrome.tabGroups.query({ windowId });
+    if (open.some((group) => group.id === old?.id)) return chrome.tabs.group({ tabIds: id, groupId: old?.id }).then(() => list);
+    const groupId = await chrome.tabs.group({ tabIds: id, createProperties: { windowId } });
+    await chrome.tabGroups.update(groupId, { title: "Bobbin", color: "purple" });
+    return withNewest(list, { thread, id: groupId }, THREADS_KEPT, (group) => group === old);
+  });
+  // A pop-up window takes no groups.
+  await join.catch(() => {});
+  return { id, number, owner: thread };
 }
 
 export async function tabNumbered(number: number): Promise<Tab> {
@@ -78,7 +95,7 @@ export async function updateThreadTab(run: Run, opened?: number): Promise<number
   const entries = await threadTabs.update((list) => {
     const old = list.find(isOurs);
     const tab = opened ?? (shared && shared.message !== old?.message ? shared.tab : undefined);
-    if (tab === undefined) return list;
+    if (tab === undefined || (tab === old?.tab && shared?.message === old.message)) return list;
     return withNewest(list, { thread, tab, ...(shared && { message: shared.message }) }, THREADS_KEPT, isOurs);
   });
   return entries.find(isOurs)?.tab;
@@ -91,15 +108,4 @@ export async function chooseTab(run: Run, named: number | undefined): Promise<Ta
   const active = await activeTab();
   if (!active) throw failure(`No tab shows a web page. ${INSTEAD}`);
   return tabNumbered(await numberOf(active.id));
-}
-
-/** Runs work once all earlier work on the tab has ended. */
-export async function withTab<T>(run: Run, { id }: Tab, work: () => Promise<T>): Promise<T> {
-  const earlier = queues.get(id) ?? Promise.resolve();
-  const result = run.step(() => earlier).then(work);
-  const queue = Promise.allSettled([earlier, result]).then(() => {
-    if (queues.get(id) === queue) queues.delete(id);
-  });
-  queues.set(id, queue);
-  return result;
 }

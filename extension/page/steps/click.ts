@@ -5,6 +5,7 @@ import { mention } from "../refs";
 import { stakesOfClick } from "../stakes";
 import { checkedState } from "../states";
 import { enabled, type Target, targetOf } from "../target";
+import { says } from "../words";
 
 const EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 /** These often act on the press, and are covered or gone by the release. */
@@ -13,6 +14,7 @@ const PICKERS = { select: "select", "input[type=file]": "upload", "input[type=co
 
 let fault = () => "";
 let underMouse = () => false;
+let clicked: Element | undefined;
 
 export function inspectClick({ id }: { id: number }): Target {
   const item = enabled(id);
@@ -29,6 +31,15 @@ export function inspectToggle({ id, checked }: { id: number; checked: boolean })
     throw new Refusal(`${mention(item)} cannot be unchecked. Check another of its group.`);
   }
   return { ...targetOf(item, stakesOfClick(item)), already: state === checked };
+}
+
+export function inspectDownload({ id }: { id: number }): Target & { opensTab: boolean } {
+  const target = inspectClick({ id });
+  const { element, name } = enabled(id);
+  const link = element.closest("a");
+  // A button that says no more than that it downloads, and sends no form, only fetches.
+  const risk = target.risk === "other" && says(name, "download") ? undefined : target.risk;
+  return { ...target, risk, opensTab: link !== null && !/^(_self|_top|_parent|)$/.test(link.target) };
 }
 
 export function armClick({ id, point, plain }: { id: number; point: Point; plain: boolean }): void {
@@ -48,6 +59,7 @@ export function armClick({ id, point, plain }: { id: number; point: Point; plain
   });
   if (element.matches("button, input[type=submit], input[type=image]")) watchForm((element as HTMLButtonElement).form);
   underMouse = () => reaches(element, point);
+  clicked = element;
   fault = () => {
     if (!completed && !element.matches(ACTS_ON_PRESS)) {
       return "it moved, was covered or went away while the button was down, so it got only the press";
@@ -72,6 +84,11 @@ export function armShield({ point }: { point: Point }): void {
 
 export function isStillUnderMouse(): boolean {
   return underMouse();
+}
+
+export function toggleFault({ checked }: { checked: boolean }): string {
+  const now = clicked?.isConnected ? checkedState(clicked) : checked;
+  return fault() || (now === checked ? "" : `the page left it ${checked ? "unchecked" : "checked"}`);
 }
 
 /** Why the last click did not do what a click does, or "". */

@@ -2,13 +2,17 @@ import { arm } from "../guard";
 import { bringIntoView, nextFrame, pointsOn, reaches, whyUnreachable } from "../hit";
 import { type Point, Refusal } from "../protocol";
 import { mention, resolve } from "../refs";
+import type { Item } from "../snapshot";
 import { enabled, type Target, targetOf } from "../target";
 import { says } from "../words";
 
 let dropped = false;
+/** A list may change what an item says while it is dragged, so the ref is not used again. */
+let destination: Item | undefined;
 
 export function inspectDrag({ id, to }: { id: number; to: number }): Target & { onto: Target } {
   const [item, onto] = [enabled(id), resolve(to)];
+  destination = onto;
   const risk = item.role === "slider" ? undefined : says(onto.name, "delete") ? "delete" : "other";
   const { label, mention } = targetOf(item);
   return { label, mention, risk, onto: targetOf(onto) };
@@ -28,8 +32,9 @@ export function armDrag({ id, point }: { id: number; point: Point }): void {
 }
 
 /** A point on the element to drop on. What is being dragged may well cover it. */
-export async function dropPoint({ id, from }: { id: number; from: Point }): Promise<Point> {
-  const item = resolve(id);
+export async function dropPoint({ from }: { from: Point }): Promise<Point> {
+  const item = destination;
+  if (!item?.element.isConnected) throw new Refusal("What was to be dropped on went away during the drag.");
   const box = () => item.element.getBoundingClientRect();
   if (box().top < 0 || box().bottom > innerHeight || pointsOn(item.element).length === 0) {
     if (box().height < innerHeight || pointsOn(item.element).length === 0) bringIntoView(item.element);

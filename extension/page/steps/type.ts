@@ -104,10 +104,16 @@ export function armTyping({ id, text, secret }: Typing): "done" | "insert" | "re
     announceChange(element);
     return "done";
   }
-  arm({ types: ["keydown", "beforeinput"], isOnTarget: () => focusedElement() === element });
+  armAgain();
   if (valueIn(element).trim() === "" && (!isNative(element) || element.value === "")) return "insert";
   // An editor keeps a selection of its own, and may draw only a part of its text.
   return isNative(element) ? "replace" : "select";
+}
+
+/** Guards the text that follows a key, since the focus may have moved between them. */
+export function armAgain(): void {
+  const element = field;
+  arm({ types: ["keydown", "beforeinput"], isOnTarget: () => focusedElement() === element });
 }
 
 export function announceChange(element: Element): void {

@@ -1,11 +1,11 @@
-import { deliver, missed, type Step, type StepKind } from "./step";
+import type { Target } from "../../../page/target";
+import { type Button, clickOn, hoverOver } from "./mouse";
+import type { Step, StepKind } from "./step";
 
 interface Click extends Step {
-  button?: "left" | "right" | "middle";
+  button?: Button;
   count?: number;
 }
-
-const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 
 function verb({ button = "left", count = 1 }: Click): string {
   const words = `${button === "left" ? "" : `${button}-`}${["", "double-", "triple-"][count - 1] ?? ""}click`;
@@ -13,36 +13,46 @@ function verb({ button = "left", count = 1 }: Click): string {
 }
 
 export const click: StepKind<Click> = {
-  inspect: (script, id) => script.ask("inspectClick", { id }),
+  async inspect({ script, id }, { button }) {
+    const target = await script.ask("inspectClick", { id });
+    return button === "right" ? { label: target.label, mention: target.mention } : target;
+  },
 
   propose: (target, step) => ({ action: `${verb(step)} ${target.label}` }),
 
   async perform(stage, step) {
-    const { script, session, id } = stage;
-    const { button = "left", count = 1 } = step;
-    await session.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...(await script.ask("aim", { id })) });
-    // Hovering may move the element, or bring up something over it.
-    const point = await script.ask("aim", { id });
-    const mouse = (type: "mousePressed" | "mouseReleased", clickCount: number) => {
-      const buttons = type === "mousePressed" ? BUTTON_BITS[button] : 0;
-      return session.send("Input.dispatchMouseEvent", { type, ...point, button, buttons, clickCount });
-    };
-
-    await stage.permitted();
-    await script.ask("armClick", { id, point, plain: button === "left" && count === 1 });
-    const reached = await deliver(stage, () => mouse("mousePressed", 1));
-    await mouse("mouseReleased", 1);
-    if (!reached) throw missed(stage);
-    let clicks = 1;
-    while (clicks < count && (await script.askIfThere("isStillUnderMouse"))) {
-      clicks++;
-      await mouse("mousePressed", clicks);
-      await mouse("mouseReleased", clicks);
-    }
-
-    await stage.settle();
-    const done = `${verb({ ...step, count: clicks })}ed ${stage.target.mention}`;
+    const { button, count = 1 } = step;
+    const doneWith = (clicks: number) => `${verb({ ...step, count: clicks })}ed ${stage.target.mention}`;
+    const clicks = await clickOn(stage, doneWith(1), button, count);
+    await stage.scene.settle();
+    const done = doneWith(clicks);
     if (clicks < count) return { done, fault: `it was out of reach after ${clicks} of the ${count} clicks` };
-    return { done, fault: await script.askIfThere("clickFault") };
+    return { done, fault: await stage.script.askIfThere("clickFault") };
+  },
+};
+
+export const check: StepKind<Step & { checked: boolean }, Target & { already: boolean }> = {
+  inspect: ({ script, id }, { checked }) => script.ask("inspectToggle", { id, checked }),
+
+  propose: (target, { checked }) => ({ action: `${checked ? "Check" : "Uncheck"} ${target.label}` }),
+
+  async perform(stage, { checked }) {
+    const { scene, script, target } = stage;
+    if (target.already) return { done: `${target.mention} was ${checked ? "checked" : "unchecked"} already` };
+    const done = `Clicked ${target.mention} to ${checked ? "check" : "uncheck"} it`;
+    await clickOn(stage, done);
+    await scene.settle();
+    return { done, fault: await script.askIfThere("toggleFault", { checked }) };
+  },
+};
+
+export const hover: StepKind<Step> = {
+  inspect: ({ script, id }) => script.ask("inspectAny", { id }),
+
+  async perform(stage) {
+    await stage.permitted();
+    await hoverOver(stage);
+    await stage.scene.settle();
+    return { done: `Moved the mouse over ${stage.target.mention}` };
   },
 };

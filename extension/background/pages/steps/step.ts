@@ -1,61 +1,65 @@
 // What every kind of step provides, and what it is given.
-import type { Target } from "../../../page/hit";
-import { failure, Halt, type Run } from "../call";
-import type { Session } from "../debugger";
-import type { PageScript } from "../script";
+import type { Found } from "../../../page/protocol";
+import type { Target } from "../../../page/target";
+import { failure, Halt } from "../call";
+import type { Spot } from "../frames";
+import type { Scene, StepResult } from "../scene";
+import { Declined, DocumentGone, type PageScript } from "../script";
 
 const WITNESS_MS = 2000;
 
 export interface Step {
   do: string;
-  ref: string;
+  ref?: string;
+  x?: number;
+  y?: number;
 }
 
-export interface StepKind<Fields extends Step> {
+export interface StepKind<Fields extends Step, Seen extends Target = Target> {
+  /** Finds the element for a step that names none. */
+  find?(script: PageScript): Promise<Found>;
   /** Checks that the step suits the element, without touching the page. */
-  inspect(script: PageScript, id: number, step: Fields): Promise<Target>;
-  /** The step in the words of a question. */
-  propose(target: Target, step: Fields): { action: string; detail?: string };
-  perform(stage: Stage, step: Fields): Promise<StepResult>;
+  inspect(spot: Spot, step: Fields): Promise<Seen>;
+  /** The step in the words of a question, with any text of the model's that it carries. Without this, it is never asked about. */
+  propose?(target: Seen, step: Fields): { action: string; written?: string; detail?: string };
+  perform(stage: Stage<Seen>, step: Fields): Promise<StepResult>;
 }
 
-export interface Stage {
-  run: Run;
-  script: PageScript;
-  session: Session;
-  /** The element's id in its document. */
-  id: number;
-  target: Target;
+export interface Stage<Seen extends Target = Target> extends Spot {
+  scene: Scene;
+  target: Seen;
   /** Checks the switches, the element and the approval again. It comes just before the first input. */
   permitted(): Promise<unknown>;
-  /** Waits for the page to come to rest. */
-  settle(): Promise<void>;
-}
-
-export interface StepResult {
-  /** What was done, as a sentence with no full stop. */
-  done: string;
-  /** Why that is not a success, as a clause. */
-  fault?: string | undefined;
 }
 
 /** Sends input that the page's guard is armed for, and tells whether it was let through to the element. */
-export async function deliver({ run, script }: Stage, send: () => Promise<void>): Promise<boolean> {
+export async function deliver({ scene, script }: Stage, done: string, send: () => Promise<unknown>): Promise<boolean> {
   const early = script.askIfThere("witnessed", { waitMs: WITNESS_MS }).catch(() => undefined);
-  await run.step(async () => {
-    run.inputSent = true;
-    await send();
-  });
+  const before = scene.done;
+  scene.done = done;
+  await scene.run.input(send);
   let witness = await early;
   if (witness !== "reached" && witness !== "blocked") witness = await script.askIfThere("witnessed", { waitMs: 0 });
+  if (witness === "blocked") scene.done = before;
   if (witness === "reached" || witness === "blocked") return witness === "reached";
   throw new Halt({ outcome: "unknown", text: "The page did not show whether the element got the input." });
 }
 
-/** Ends a step whose only input the guard swallowed. */
-export function missed({ run, target }: Stage): Halt {
-  run.inputSent = false;
-  return failure(
-    `${target.mention} changed or moved at the last moment, so the input was held back. Read the page again.`,
-  );
+/** Ends a step whose last input the guard swallowed. */
+export function missed({ scene, target }: Stage): Halt {
+  scene.run.progress.inputSent = false;
+  const before = scene.done ? `${scene.done}, but ` : "";
+  return failure(`${before}${target.mention} changed or moved at the last moment, so the input was held back. Read the page again.`);
+}
+
+/** Asks the page script for something that is input itself, unless the script declines. */
+export async function byScript<T>({ scene }: Stage, done: string, ask: () => Promise<T>): Promise<T> {
+  const before = [scene.done, scene.run.progress.inputSent] as const;
+  scene.done = done;
+  try {
+    return await scene.run.input(ask);
+  } catch (error) {
+    if (error instanceof Declined && !(error instanceof DocumentGone)) [scene.done, scene.run.progress.inputSent] = before;
+    throw error;
+  }
 }

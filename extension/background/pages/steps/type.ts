@@ -1,34 +1,39 @@
+import { quote } from "../../../page/text";
+import { outward } from "../frames";
 import { switchesAreOn } from "../permission";
+import type { StepResult } from "../scene";
 import { Declined } from "../script";
-import { deliver, missed, type Stage, type Step, type StepKind, type StepResult } from "./step";
+import { parseKey, selectAll } from "./keys";
+import { strike } from "./press";
+import { byScript, deliver, missed, type Stage, type Step, type StepKind } from "./step";
 
 interface Type extends Step {
-  text: string;
+  text?: string;
+  /** The name of a saved password. */
+  secret?: string;
   submit?: boolean;
 }
 
-const ENTER = { key: "Enter", code: "Enter", windowsVirtualKeyCode: 13 };
-const DELETE = { key: "Delete", code: "Delete", windowsVirtualKeyCode: 46 };
+const what = ({ text, secret }: Type, typed: string, cleared: string) =>
+  secret ? `${typed} the saved password ${quote(secret)} into` : text ? `${typed} into` : cleared;
 
 export const type: StepKind<Type> = {
-  inspect: (script, id, { text }) => script.ask("inspectField", { id, text }),
+  inspect: ({ script, id }, { text = "", secret, submit }) => script.ask("inspectField", { id, text, secret, submit }),
 
-  propose: (target, { text, submit }) => ({
-    action: `${text ? "Type into" : "Clear"} ${target.label}${submit ? " and press Enter" : ""}`,
-    detail: text,
+  propose: (target, step) => ({
+    action: `${what(step, "Type", "Clear")} ${target.label}${step.submit ? " and press Enter" : ""}`,
+    written: step.text ?? "",
   }),
 
-  async perform(stage, { text, submit }) {
-    const { script, id } = stage;
-    await script.ask("aim", { id });
-    await stage.permitted();
-    const empty = await script.ask("armTyping", { id });
-    if (text || !empty) await replaceSelection(stage, text);
-    await stage.settle();
+  async perform(stage, step) {
+    const { scene, script, target } = stage;
+    const { text = "", secret, submit } = step;
+    let done = `${what(step, "Typed", "Cleared")} ${target.mention}`;
+    await enterText(stage, done, text, secret);
+    await scene.settle();
 
-    let done = `${text ? "Typed into" : "Cleared"} ${stage.target.mention}`;
     const unsent = submit ? ". Enter was not pressed" : "";
-    const { verdict, holds, objection } = (await script.askIfThere("readBack", { text })) ?? { verdict: "gone" };
+    const { verdict, holds, objection } = (await script.askIfThere("readBack", { text, secret })) ?? { verdict: "gone" };
     if (verdict === "gone") return { done, fault: `the field went away before its value could be read back${unsent}` };
     if (verdict === "rejected")
       return { done, fault: `the page did not keep that text: the field holds ${holds}${unsent}` };
@@ -38,21 +43,33 @@ export const type: StepKind<Type> = {
   },
 };
 
-async function replaceSelection(stage: Stage, text: string): Promise<void> {
-  const { session } = stage;
-  const reached = await deliver(stage, () =>
-    text
-      ? session.send("Input.insertText", { text })
-      : session.send("Input.dispatchKeyEvent", { type: "rawKeyDown", ...DELETE }),
-  );
-  if (!reached) throw missed(stage);
+/** Replaces the field's value. */
+export async function enterText(stage: Stage, done: string, text: string, secret?: string): Promise<void> {
+  const { scene, script, id } = stage;
+  await outward(script, await script.ask("aim", { id }));
+  await stage.permitted();
+  const [before, sent] = [scene.done, scene.run.progress.inputSent];
+  const way = await byScript(stage, done, () => script.ask("armTyping", { id, text, secret }));
+  if (way === "done") return;
+  [scene.done, scene.run.progress.inputSent] = [before, sent];
+  if (way === "insert" && !text) return;
+  if (way === "select") {
+    if (!(await strike(stage, `Selected the text of ${stage.target.mention}`, selectAll()))) throw missed(stage);
+    await script.ask("nextFrame");
+    await script.ask("armAgain");
+  }
+  if (!text) {
+    if (!(await strike(stage, done, parseKey("Delete")))) throw missed(stage);
+    return;
+  }
+  if (!(await deliver(stage, done, () => scene.session.send("Input.insertText", { text })))) throw missed(stage);
   // Inserted text comes with no key, and many search boxes wait for one to be released.
-  await session.send("Input.dispatchKeyEvent", { type: "keyUp", ...(text ? { key: "Unidentified" } : DELETE) });
+  await scene.session.send("Input.dispatchKeyEvent", { type: "keyUp", key: "Unidentified" });
 }
 
 async function pressEnter(stage: Stage, typed: string): Promise<StepResult> {
-  const { run, script, session } = stage;
-  if (!(await switchesAreOn(run, "act"))) {
+  const { scene, script } = stage;
+  if (!(await switchesAreOn(scene.run, "act"))) {
     return { done: typed, fault: "the user turned a page switch off, so Enter was not pressed" };
   }
   const lostFocus = { done: typed, fault: "the field lost the focus, so Enter was not pressed" };
@@ -62,11 +79,8 @@ async function pressEnter(stage: Stage, typed: string): Promise<StepResult> {
     if (error instanceof Declined) return lostFocus;
     throw error;
   }
-  const reached = await deliver(stage, () =>
-    session.send("Input.dispatchKeyEvent", { type: "keyDown", text: "\r", ...ENTER }),
-  );
-  await session.send("Input.dispatchKeyEvent", { type: "keyUp", ...ENTER });
-  if (!reached) return lostFocus;
-  await stage.settle();
-  return { done: `${typed} and pressed Enter`, fault: await script.askIfThere("enterFault") };
+  const done = `${typed} and pressed Enter`;
+  if (!(await strike(stage, done, parseKey("Enter")))) return lostFocus;
+  await scene.settle();
+  return { done, fault: await script.askIfThere("enterFault") };
 }

@@ -1,0 +1,75 @@
+// What a thread may open or act on without a question, for this run of the browser.
+import type { Run } from "./call";
+import { decoded, isNamed, isPrivate } from "./sites";
+import { Stored, withNewest } from "./stored";
+
+const THREADS_KEPT = 20;
+const LINKS_KEPT = 1500;
+const LONGEST_LINK = 2000;
+const LINK_CHARS_KEPT = 150_000;
+const TEXTS_KEPT = 50;
+const LONGEST_TEXT = 4000;
+
+interface Known {
+  /** The user has allowed these. */
+  origins: string[];
+  /** Pages and searches gave these. */
+  links: string[];
+  /** The model wrote these. */
+  texts: string[];
+}
+
+const threads = new Stored<string[]>("session", "pages.known", []);
+const memories = new Map<string, Stored<Known>>();
+
+async function memoryOf({ call: { thread } }: Run): Promise<Stored<Known>> {
+  await threads.update(async (list) => {
+    if (list.at(-1) === thread) return list;
+    const kept = withNewest(list, thread, THREADS_KEPT, (old) => old === thread);
+    for (const old of list.filter((name) => !kept.includes(name))) {
+      memories.delete(old);
+      await chrome.storage.session.remove(`pages.known.${old}`);
+    }
+    return kept;
+  });
+  const memory = memories.get(thread) ?? new Stored<Known>("session", `pages.known.${thread}`, { origins: [], links: [], texts: [] });
+  memories.set(thread, memory);
+  return memory;
+}
+
+export async function isKnown(run: Run, origin: string): Promise<boolean> {
+  if (run.call.sites?.some((site) => isNamed(site, origin))) return true;
+  if (run.progress.settings?.grants?.some((grant) => grant.origin === origin)) return true;
+  return (await (await memoryOf(run)).get()).origins.includes(origin);
+}
+
+export async function noteAllowed(run: Run, allowed: string[]): Promise<void> {
+  await (await memoryOf(run)).update((known) => ({ ...known, origins: [...new Set([...known.origins, ...allowed])] }));
+}
+
+export async function noteLinks(run: Run, shown: string[]): Promise<void> {
+  await (await memoryOf(run)).update((known) => {
+    const links = [...new Set([...known.links, ...shown.filter((link) => link.length <= LONGEST_LINK)])].slice(-LINKS_KEPT);
+    for (let size = links.join("").length; size > LINK_CHARS_KEPT; ) size -= links.shift()?.length ?? size;
+    return { ...known, links };
+  });
+}
+
+export async function noteWritten(run: Run, text: string): Promise<void> {
+  // Only the words that could be addresses matter.
+  const words = decoded(text).toLowerCase().split(/\s+/).filter((word) => /\w\.\w/.test(word));
+  if (words.length === 0) return;
+  const kept = words.join(" ").slice(0, LONGEST_TEXT);
+  await (await memoryOf(run)).update((known) => ({ ...known, texts: withNewest(known.texts, kept, TEXTS_KEPT) }));
+}
+
+export async function wasGiven(run: Run, address: string): Promise<boolean> {
+  return (await (await memoryOf(run)).get()).links.includes(address) && (await isPagesOwn(run, address));
+}
+
+/** Whether a page's link is free to follow. One that the page made of the model's own text is not. */
+export async function isPagesOwn(run: Run, address: string): Promise<boolean> {
+  const { host, pathname } = new URL(address);
+  const written = decoded(host + pathname).toLowerCase().replace(/\/$/, "");
+  return !isPrivate(address) && !(await (await memoryOf(run)).get()).texts.some((text) => text.includes(written));
+}
