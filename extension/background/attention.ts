@@ -13,7 +13,9 @@ const notified = new Stored<Waiting[]>("session", "attention.notified", []);
 export function installAttention(): void {
   chrome.notifications.onClicked.addListener((thread) => {
     void chrome.notifications.clear(thread);
-    void chrome.tabs.create({ url: `panel.html#/thread/${thread}` }).then(({ windowId }) => chrome.windows.update(windowId, { focused: true }));
+    void chrome.tabs
+      .create({ url: `panel.html#/thread/${thread}` })
+      .then(({ windowId }) => chrome.windows.update(windowId, { focused: true }));
   });
 }
 
@@ -25,9 +27,15 @@ export async function showWaiting(waiting: Waiting[]): Promise<void> {
     await chrome.action.setBadgeText({ text: waiting.length > 0 ? String(waiting.length) : "" });
     for (const { thread } of before.filter((one) => !isAmong(waiting)(one))) await chrome.notifications.clear(thread);
     const contexts = await chrome.runtime.getContexts({ contextTypes: ["SIDE_PANEL", "TAB"] });
-    if (contexts.some(({ documentUrl }) => documentUrl?.startsWith(chrome.runtime.getURL("panel.html")))) return waiting;
+    if (contexts.some(({ documentUrl }) => documentUrl?.startsWith(chrome.runtime.getURL("panel.html"))))
+      return waiting;
     for (const { thread, title, text } of waiting.filter((one) => !isAmong(before)(one))) {
-      const options = { title: "Bobbin needs your answer", message: text, contextMessage: title, requireInteraction: true };
+      const options = {
+        title: "Bobbin needs your answer",
+        message: text,
+        contextMessage: title,
+        requireInteraction: true,
+      };
       await chrome.notifications.create(thread, { type: "basic", iconUrl: "icons/icon-128.png", ...options });
     }
     return waiting;

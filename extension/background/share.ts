@@ -13,8 +13,18 @@ export function installSharing(): void {
   chrome.runtime.onInstalled.addListener(async () => {
     await chrome.contextMenus.removeAll();
     const documentUrlPatterns = ["http://*/*", "https://*/*"];
-    chrome.contextMenus.create({ id: "page", title: "Ask Bobbin about this page", contexts: ["page"], documentUrlPatterns });
-    chrome.contextMenus.create({ id: "selection", title: "Ask Bobbin about this selection", contexts: ["selection"], documentUrlPatterns });
+    chrome.contextMenus.create({
+      id: "page",
+      title: "Ask Bobbin about this page",
+      contexts: ["page"],
+      documentUrlPatterns,
+    });
+    chrome.contextMenus.create({
+      id: "selection",
+      title: "Ask Bobbin about this selection",
+      contexts: ["selection"],
+      documentUrlPatterns,
+    });
   });
   chrome.contextMenus.onClicked.addListener(({ frameId }, tab) => share(tab, frameId));
   chrome.commands.onCommand.addListener((_, tab) => share(tab));
@@ -25,7 +35,9 @@ function share(tab: chrome.tabs.Tab | undefined, frame?: number): void {
   const { windowId } = tab;
   // This works only within the user's gesture, so nothing may be awaited before it.
   chrome.sidePanel.open({ windowId }).catch(console.warn);
-  void currentTab(windowId, frame ?? 0).then((shared) => shared && chrome.storage.session.set({ [`share.${windowId}`]: shared }));
+  void currentTab(windowId, frame ?? 0).then(
+    (shared) => shared && chrome.storage.session.set({ [`share.${windowId}`]: shared }),
+  );
 }
 
 /** The web page in front, unless its site is blocked. With a frame's id, what is selected there comes too. */
@@ -38,6 +50,11 @@ export async function currentTab(windowId: number | undefined, frame?: number): 
   if (frame === undefined) return shared;
   const run = new Run({ thread: "", attempt: "", epoch: 0, name: "", args: null }, [], Date.now() + SELECTION_MS);
   run.progress.settings = settings;
-  const selection = await inFrame(new PageScript(run, tab), frame, (script) => script.ask("selectedText"), SELECTION_MS);
+  const selection = await inFrame(
+    new PageScript(run, tab),
+    frame,
+    (script) => script.ask("selectedText"),
+    SELECTION_MS,
+  );
   return selection?.trim() ? { ...shared, selection } : shared;
 }

@@ -14,10 +14,14 @@ if (!chrome.tabs) {
   const server = new Server(new BroadcastChannel("bobbin"), call);
   addEventListener("pagehide", () => void chrome.runtime.sendMessage({ type: "engine.start" }));
   chrome.runtime.onMessage.addListener((message, sender, respond) => {
-    if (message?.type !== "pdf.text" || sender.tab || sender.url !== chrome.runtime.getURL("background.js")) return false;
+    if (message?.type !== "pdf.text" || sender.tab || sender.url !== chrome.runtime.getURL("background.js"))
+      return false;
     (import(chrome.runtime.getURL("pdf.js")) as Promise<typeof import("./pdf")>)
       .then(({ pdfText }) => pdfText(message.url))
-      .then((text) => respond({ text }), (error) => respond({ error: messageOf(error).replace(/\.$/, "") }));
+      .then(
+        (text) => respond({ text }),
+        (error) => respond({ error: messageOf(error).replace(/\.$/, "") }),
+      );
     return true;
   });
 }

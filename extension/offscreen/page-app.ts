@@ -4,7 +4,16 @@ import type { SitePassword } from "../vault/passwords";
 /** The page tools, which the service worker runs. A relay that fails leaves the outcome unknown. */
 export function pageApp(relay: (message: object) => Promise<unknown>, passwords: () => Promise<SitePassword[]>): App {
   return {
-    tools: ["page_open", "page_read", "page_act", "page_tabs", "page_screenshot", "page_log", "page_handover", "web_search"],
+    tools: [
+      "page_open",
+      "page_read",
+      "page_act",
+      "page_tabs",
+      "page_screenshot",
+      "page_log",
+      "page_handover",
+      "web_search",
+    ],
     async call(call, signal) {
       const { thread, attempt } = call;
       // A service worker that cannot be reached has nothing left to cancel.

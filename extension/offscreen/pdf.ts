@@ -18,11 +18,22 @@ export async function pdfText(url: string): Promise<string> {
     const pages: string[] = [];
     for (let number = 1; number <= pdf.numPages && !late.aborted; number++) {
       const { items } = await (await pdf.getPage(number)).getTextContent();
-      pages.push(items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("").trim());
+      pages.push(
+        items
+          .map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : ""))
+          .join("")
+          .trim(),
+      );
     }
     if (!pages.some(Boolean)) throw new NoFile("it has no text, so it may be a scan. Look at it with page_screenshot");
-    const unread = pages.length < pdf.numPages ? [`(There was no time to read the other ${pdf.numPages - pages.length} pages.)`] : [];
-    return [...pages.map((text, index) => `## Page ${index + 1} of ${pdf.numPages}\n${text || "(No text.)"}`), ...unread].join("\n");
+    const unread =
+      pages.length < pdf.numPages
+        ? [`(There was no time to read the other ${pdf.numPages - pages.length} pages.)`]
+        : [];
+    return [
+      ...pages.map((text, index) => `## Page ${index + 1} of ${pdf.numPages}\n${text || "(No text.)"}`),
+      ...unread,
+    ].join("\n");
   } finally {
     await task.destroy();
   }

@@ -8,11 +8,13 @@ export function watchThreads(call: (method: string, params: unknown) => Promise<
     if (question) waiting.set(id, { thread: id, title, question: question.id, text: question.text });
     else waiting.delete(id);
   };
-  const report = (thread?: string) => chrome.runtime.sendMessage({ type: "page.rest", thread, waiting: [...waiting.values()] }).catch(console.warn);
+  const report = (thread?: string) =>
+    chrome.runtime.sendMessage({ type: "page.rest", thread, waiting: [...waiting.values()] }).catch(console.warn);
   const recall = async () => {
     const { threads } = (await call("threads.list", {})) as ThreadList;
     waiting.clear();
-    for (const { id } of threads.filter(({ status }) => status === "waiting")) note((await call("threads.get", { thread: id })) as Thread);
+    for (const { id } of threads.filter(({ status }) => status === "waiting"))
+      note((await call("threads.get", { thread: id })) as Thread);
     await report();
   };
   return ({ type, thread = "", state, status }) => {

@@ -16,7 +16,10 @@ const side: WorkerSide = {
     const engine = await openEngine({
       wasm: "bobbin.wasm",
       keys: (connection) => keys.get(connection),
-      app: pageApp((message) => link.call("relay", message), () => keys.passwords()),
+      app: pageApp(
+        (message) => link.call("relay", message),
+        () => keys.passwords(),
+      ),
       onEvent: (event) => void link.call("publish", event),
     });
     void engine.ended.then(({ message }) => link.call("crashed", message));

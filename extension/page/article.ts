@@ -12,7 +12,9 @@ export function article(items: Item[]): Item[] {
   if (whole < SHORT_PAGE) return items;
   const articles = having("article", items);
   const candidates = [having("main", items), articles.length === 1 ? articles : [], items];
-  const content = candidates.map((some) => pruned(some, some === items)).find((some) => size(some) > whole * LEAST_SHARE);
+  const content = candidates
+    .map((some) => pruned(some, some === items))
+    .find((some) => size(some) > whole * LEAST_SHARE);
   return content && size(content) < whole ? [...content, ...having("dialog", items, content)] : items;
 }
 

@@ -26,7 +26,8 @@ function write(element: Element, depth: number, lines: Line[]): void {
   const links = [addressOf(element)].filter(Boolean);
   const isCutOff = cutOffBy(element, style);
   const add = (text: string, indent: number) => {
-    for (const piece of wrap(text, WIDTH)) lines.push({ depth: indent, element, text: piece, links, opensFrame: isFrame(element) });
+    for (const piece of wrap(text, WIDTH))
+      lines.push({ depth: indent, element, text: piece, links, opensFrame: isFrame(element) });
   };
   add(`<${tag}${attributes(element)}>`, depth);
   if (VOID.has(tag)) return;
@@ -41,7 +42,9 @@ function write(element: Element, depth: number, lines: Line[]): void {
     const inner = parts.find((line) => line.opensFrame) ?? { element };
     const text = parts.map((line) => line.text).join("");
     const merged = { ...inner, depth, links: parts.flatMap((line) => line.links ?? []) };
-    lines.push(...wrap(text, WIDTH).map((piece, index) => ({ ...merged, text: piece, ...(index > 0 && { opensFrame: false }) })));
+    lines.push(
+      ...wrap(text, WIDTH).map((piece, index) => ({ ...merged, text: piece, ...(index > 0 && { opensFrame: false }) })),
+    );
   }
 }
 

@@ -7,7 +7,9 @@ const DOWN = [0.03, 0.3, 0.5, 0.7, 0.9, 0.97];
 export function overlays(): Element[] {
   const found = new Set<Element>();
   const visited = new Set<Element>();
-  for (const [x, y] of ACROSS.flatMap((across) => DOWN.map((down) => [across * innerWidth, down * innerHeight] as const))) {
+  for (const [x, y] of ACROSS.flatMap((across) =>
+    DOWN.map((down) => [across * innerWidth, down * innerHeight] as const),
+  )) {
     for (let element = elementAt(x, y); element && !visited.has(element); element = parentOf(element)) {
       visited.add(element);
       if (element !== document.body && getComputedStyle(element).position === "fixed") found.add(element);

@@ -73,7 +73,9 @@ class Writer {
     if (!element || !text) return;
     // Only text that keeps its white space, such as code, holds line breaks.
     const code = element.closest("pre") !== null;
-    const body = code ? `\`\`\`\n${text}\n\`\`\`` : this.#marker + (text.includes("\n") ? text : text.replace(/ {2,}/g, " "));
+    const body = code
+      ? `\`\`\`\n${text}\n\`\`\``
+      : this.#marker + (text.includes("\n") ? text : text.replace(/ {2,}/g, " "));
     const links = this.#links.splice(0);
     for (const piece of body.split("\n").flatMap((part) => wrap(part, WIDTH))) {
       this.lines.push({ depth: 0, element, text: piece, links });

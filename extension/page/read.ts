@@ -82,7 +82,9 @@ export function readWithFrames({ texts, ...request }: ReadRequest & { texts: Rec
 }
 
 export function readGiven({ text, ...request }: ReadRequest & { text: string }): Reading {
-  const pieces = readable(text).split("\n").flatMap((line) => wrap(line, PDF_WIDTH));
+  const pieces = readable(text)
+    .split("\n")
+    .flatMap((line) => wrap(line, PDF_WIDTH));
   const lines = pieces.map((piece) => ({ depth: 0, text: piece, element: document.documentElement }));
   return excerpt({ lines }, { ...request, view: "text" });
 }

@@ -16,7 +16,9 @@ const ADVERT = '#tads, #bottomads, .b_ad, .result--ad, [data-text-ad], [data-tes
 const HEADING = "h2, h3, h4, [role=heading], .title";
 
 export function searchResults(): Result[] {
-  const links = [...document.querySelectorAll("a[href]")].filter((link) => !link.closest(`${AROUND}, ${ADVERT}`) && leadsAway(link));
+  const links = [...document.querySelectorAll("a[href]")].filter(
+    (link) => !link.closest(`${AROUND}, ${ADVERT}`) && leadsAway(link),
+  );
   const titled = links.filter((link) => link.closest(HEADING) || link.querySelector(HEADING));
   const picked = titled.length > 0 ? titled : links;
   const results = new Map<string, Result>();
@@ -26,7 +28,8 @@ export function searchResults(): Result[] {
     if (!title || results.has(url) || results.size === MOST_RESULTS) continue;
     let entry = link;
     const isAlone = (box: Element) => !picked.some((other) => box.contains(other) && destinationOf(other) !== url);
-    while (entry.parentElement && entry.parentElement !== document.body && isAlone(entry.parentElement)) entry = entry.parentElement;
+    while (entry.parentElement && entry.parentElement !== document.body && isAlone(entry.parentElement))
+      entry = entry.parentElement;
     const beside = entry === link || entry.matches(HEADING) ? entry.nextElementSibling : entry;
     const snippet = beside && isAlone(beside) ? textOf(beside).replace(textOf(link), "") : "";
     results.set(url, { title: clip(title, 150), url, snippet: clip(snippet, SNIPPET_CHARS) });
@@ -39,7 +42,9 @@ const textOf = (element: Element) => oneLine(contentOf(snapshot(element)));
 
 function leadsAway(link: Element): boolean {
   const url = URL.parse(destinationOf(link));
-  return url !== null && (url.origin !== location.origin || (url.pathname !== location.pathname && url.pathname !== "/"));
+  return (
+    url !== null && (url.origin !== location.origin || (url.pathname !== location.pathname && url.pathname !== "/"))
+  );
 }
 
 /** Engines send a click through an address of their own, which holds the real one. */

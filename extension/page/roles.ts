@@ -52,6 +52,7 @@ export function isTabStop(element: Element): boolean {
 }
 
 export function scrolls(element: Element, style: CSSStyleDeclaration): boolean {
-  if (element === document.body || element === document.documentElement || !/auto|scroll/.test(style.overflow)) return false;
+  if (element === document.body || element === document.documentElement || !/auto|scroll/.test(style.overflow))
+    return false;
   return element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
 }

@@ -33,7 +33,9 @@ export const withoutSaved = (text: string): string => masked(text, spellings);
 
 /** What the password fields hold, so that it can be kept out of the network log. */
 export function enteredPasswords(): string[] {
-  return [...document.querySelectorAll("input")].filter((field) => field.value && isSecret(field)).map(({ value }) => value);
+  return [...document.querySelectorAll("input")]
+    .filter((field) => field.value && isSecret(field))
+    .map(({ value }) => value);
 }
 
 /** All that a screenshot could show as text, and whether a password field can be read off it. */

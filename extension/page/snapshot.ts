@@ -95,7 +95,12 @@ class Walk {
     const item = style.visibility === "visible" ? classify(element, style, pointer && !inPointer) : null;
     if (item) {
       // The outline starts where a box is scrolled to, which may be anywhere.
-      this.left -= item.states.includes("scrollable") && element.scrollTop > 0 ? Number.NEGATIVE_INFINITY : item.operable ? 2 * LINE_CHARS : 0;
+      this.left -=
+        item.states.includes("scrollable") && element.scrollTop > 0
+          ? Number.NEGATIVE_INFINITY
+          : item.operable
+            ? 2 * LINE_CHARS
+            : 0;
       const inside = new Siblings();
       this.children(element, style, inside, pointer);
       into.add(finish(item, inside.items));

@@ -30,7 +30,9 @@ function riskIn(words: string): GrantKind | undefined {
 }
 
 const hints = (element: Element) =>
-  ["id", "name", "title", "class", "data-action", "data-testid"].map((name) => element.getAttribute(name) ?? "").join(" ");
+  ["id", "name", "title", "class", "data-action", "data-testid"]
+    .map((name) => element.getAttribute(name) ?? "")
+    .join(" ");
 
 export function stakesOfClick({ element, name, role }: Item): Stakes {
   const { form, type } = element as Partial<HTMLButtonElement>;
@@ -86,14 +88,19 @@ function stakesOfForm(form: HTMLFormElement, buttonName: string, button?: Elemen
   const pays = fields.some((field) => /^cc-/.test(field.autocomplete ?? ""));
   const sends = pays ? "buy" : isSearch(form, buttonName) && !button?.hasAttribute("formmethod") ? undefined : "submit";
   const shown = fields.flatMap(describeField).slice(0, FIELDS_SHOWN).join("\n");
-  return { risk: riskIn(buttonName) === "submit" ? sends : (riskIn(buttonName) ?? sends), form: { action, fields: shown } };
+  return {
+    risk: riskIn(buttonName) === "submit" ? sends : (riskIn(buttonName) ?? sends),
+    form: { action, fields: shown },
+  };
 }
 
 function describeField(field: HTMLInputElement): string[] {
   const item = field.matches("button, fieldset, [type=submit], [type=button]") ? undefined : itemOf(field);
   if (!item) return [];
   const chosen = field instanceof HTMLSelectElement && [...field.selectedOptions].map(({ label }) => label).join(", ");
-  const value = isToggle(field) ? field.checked && "yes" : field.value && (isSecret(field) ? "••••••" : chosen || field.value);
+  const value = isToggle(field)
+    ? field.checked && "yes"
+    : field.value && (isSecret(field) ? "••••••" : chosen || field.value);
   return value ? [`${item.name || item.role}: ${clip(value, 500)}`] : [];
 }
 
@@ -105,7 +112,8 @@ function isSearchField(field: Element, name: string): boolean {
 
 function isSearch(form: HTMLFormElement, buttonName: string): boolean {
   const fields = fieldsOf(form).filter((field) => !field.matches("button, fieldset, [type=hidden], [type=submit]"));
-  if (fields.length === 0 || fields.some((field) => field.matches(PERSONAL) && !QUERY_NAME.test(field.name))) return false;
+  if (fields.length === 0 || fields.some((field) => field.matches(PERSONAL) && !QUERY_NAME.test(field.name)))
+    return false;
   if (form.closest("search, [role=search]") || (says(buttonName, "search") && !riskIn(buttonName))) return true;
   // A page that is one big form may hold a search box beside much else.
   if (form.getAttribute("method")?.toLowerCase() === "post") {

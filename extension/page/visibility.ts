@@ -9,12 +9,14 @@ export function hidesAll(element: Element, style: CSSStyleDeclaration): boolean 
   if (style.display === "contents") return false;
   if (style.contentVisibility === "hidden") return true;
   // A see-through field usually lies over a drawing of itself, and a running animation may be a fade-in.
-  if (Number(style.opacity) < 0.05 && !element.matches("input, select") && element.getAnimations().length === 0) return true;
+  if (Number(style.opacity) < 0.05 && !element.matches("input, select") && element.getAnimations().length === 0)
+    return true;
   const position = style.position;
   const floats = position === "absolute" || position === "fixed";
   if ((floats && NO_AREA.test(style.clip)) || NO_AREA.test(style.clipPath)) return true;
   const transformed = style.transform !== "none";
-  if ((style.overflow !== "visible" || style.transform.startsWith("matrix(0, 0, 0, 0")) && isCollapsed(element)) return true;
+  if ((style.overflow !== "visible" || style.transform.startsWith("matrix(0, 0, 0, 0")) && isCollapsed(element))
+    return true;
   const displaced = position !== "static" || transformed || style.marginLeft.startsWith("-");
   return displaced && isOutOfReach(element, position === "fixed");
 }
@@ -68,7 +70,10 @@ const backdrops = new Map<Element, string>();
 
 /** The plain colour behind an element, or "" where a picture or another box may be there. */
 function backdropOf(element: Element | null): string {
-  if (!element) return self === top && !getComputedStyle(document.documentElement).colorScheme.includes("dark") ? "rgb(255, 255, 255)" : "";
+  if (!element)
+    return self === top && !getComputedStyle(document.documentElement).colorScheme.includes("dark")
+      ? "rgb(255, 255, 255)"
+      : "";
   let colour = backdrops.get(element);
   if (colour === undefined) {
     const { backgroundImage, backgroundColor, position, display, marginTop, transform } = getComputedStyle(element);

@@ -44,7 +44,8 @@ export async function putPassword(vault: Vault, params: unknown): Promise<void> 
   if (secret.length < shortest || secret.length > longest || /[\r\n]/.test(secret)) {
     throw new BobbinError("invalid", `A password must be one line of ${shortest} to ${longest} characters.`);
   }
-  if (name.includes(secret)) throw new BobbinError("invalid", "The model sees the name, so it must not hold the password.");
+  if (name.includes(secret))
+    throw new BobbinError("invalid", "The model sees the name, so it must not hold the password.");
   await vault.put({ id: idOf(origin, name), origin }, secret);
 }
 
@@ -63,5 +64,8 @@ function tidyOrigin(typed: string): string {
   const text = typed.trim();
   const url = URL.parse(text.includes("://") ? text : `https://${text}`);
   if (url && /^https?:$/.test(url.protocol) && !/[\s%]/.test(url.host)) return url.origin;
-  throw new BobbinError("invalid", "The site is not a web address. Give that of its sign-in page, such as https://example.org/login.");
+  throw new BobbinError(
+    "invalid",
+    "The site is not a web address. Give that of its sign-in page, such as https://example.org/login.",
+  );
 }

@@ -26,6 +26,8 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 		entry("extension/background/main.ts", "background"),
 		entry("extension/offscreen/main.ts", "offscreen"),
 		entry("extension/offscreen/worker.ts", "worker"),
+		entry("extension/offscreen/pdf.ts", "pdf"),
+		entry("node_modules/pdfjs-dist/build/pdf.worker.min.mjs", "pdf-worker"),
 	); err != nil {
 		return err
 	}
@@ -34,6 +36,10 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 		return err
 	}
 	if err := c.copyInto(dir, "extension/manifest.json", "extension/panel/panel.html", "extension/offscreen/engine.html"); err != nil {
+		return err
+	}
+	// Without these, the text of many Chinese, Japanese and Korean PDFs cannot be read.
+	if err := os.CopyFS(filepath.Join(dir, "cmaps"), os.DirFS(c.Path("node_modules/pdfjs-dist/cmaps"))); err != nil {
 		return err
 	}
 	icons, err := fs.Glob(os.DirFS(c.Root), "extension/icons/*.png")

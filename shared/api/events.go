@@ -36,7 +36,7 @@ var EventDocs = map[EventType]string{
 	EventConnections: "A connection was saved or deleted.",
 	EventPrompts:     "A prompt was saved or deleted.",
 	EventPull:        "`pull` is how far a model's download has come.",
-	EventVault:       "The vault's state changed, or a key was saved or deleted; `vault` holds the state.",
+	EventVault:       "The vault's state changed, or a key or a password was saved or deleted; `vault` holds the state.",
 }
 
 // Event is the params of the notification "event".

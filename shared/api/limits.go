@@ -17,6 +17,8 @@ const (
 	MaxTransfers        = 64
 	MaxJSONDepth        = 200
 	MaxPageSeconds      = 28
+	MaxPageFileBytes    = 24 << 20
+	MaxSelectionBytes   = 64 << 10
 	MaxPathBytes        = 1024
 	MaxNameBytes        = 512
 	MaxCalls            = 1024
@@ -44,6 +46,8 @@ type Limits struct {
 	Transfers        int64 `json:"transfers" jsonschema:"Uploads and unfinished downloads that are open at once."`
 	JSONDepth        int64 `json:"jsonDepth" jsonschema:"Nesting of any JSON."`
 	PageSeconds      int64 `json:"pageSeconds" jsonschema:"One page tool call, not counting the wait for an answer."`
+	PageFileBytes    int64 `json:"pageFileBytes" jsonschema:"One download from a page, or all the uploads of one call."`
+	SelectionBytes   int64 `json:"selectionBytes" jsonschema:"The selected text that goes with a message."`
 	PathBytes        int64 `json:"pathBytes" jsonschema:"A workspace path."`
 	NameBytes        int64 `json:"nameBytes" jsonschema:"A title, a model's name or an id that a client picks."`
 	Calls            int64 `json:"calls" jsonschema:"Tool calls in one reply."`
@@ -72,6 +76,8 @@ func CurrentLimits() Limits {
 		Transfers:        MaxTransfers,
 		JSONDepth:        MaxJSONDepth,
 		PageSeconds:      MaxPageSeconds,
+		PageFileBytes:    MaxPageFileBytes,
+		SelectionBytes:   MaxSelectionBytes,
 		PathBytes:        MaxPathBytes,
 		NameBytes:        MaxNameBytes,
 		Calls:            MaxCalls,

@@ -1,5 +1,7 @@
 package api
 
+import "bobbin/shared/transcript"
+
 // Version is the product's version.
 const Version = "0.1.0"
 
@@ -34,6 +36,10 @@ type Settings struct {
 	Instructions string  `json:"instructions,omitempty" jsonschema:"Standing instructions, added to every thread's system prompt."`
 	ThreadLimit  float64 `json:"threadLimit,omitempty" jsonschema:"The most that one thread may spend, in US dollars. Absent for no limit."`
 	DayLimit     float64 `json:"dayLimit,omitempty" jsonschema:"The most that all threads may spend in a day."`
+
+	SearchURL string             `json:"searchUrl,omitempty" jsonschema:"The search engine that the user chose, with %s for the query."`
+	Blocked   []string           `json:"blocked,omitempty" jsonschema:"Hosts that no page tool reaches, with their subdomains."`
+	Grants    []transcript.Grant `json:"grants,omitempty" jsonschema:"What the user has allowed always."`
 }
 
 // SettingsChange holds the settings to change.
@@ -47,4 +53,5 @@ type SettingsChange struct {
 	Instructions *string  `json:"instructions,omitempty"`
 	ThreadLimit  *float64 `json:"threadLimit,omitempty" jsonschema:"0 removes the limit."`
 	DayLimit     *float64 `json:"dayLimit,omitempty" jsonschema:"0 removes the limit."`
+	SearchURL    *string  `json:"searchUrl,omitempty" jsonschema:"Empty brings back the default."`
 }

@@ -1,5 +1,7 @@
 package api
 
+import "bobbin/shared/transcript"
+
 // The methods of API v1.
 var (
 	MetaGet     = define[Empty, Meta]("meta.get", "Describes the engine.", forBrowser)
@@ -37,7 +39,14 @@ var (
 	VaultRemovePassphrase = define[PassphraseParams, Vault]("vault.removePassphrase", "Puts the keys back under the device key.", byHost)
 	VaultUnlock           = define[PassphraseParams, Vault]("vault.unlock", "Opens the vault until it is locked or the engine stops. A wrong passphrase is `unauthorized`.", byHost)
 	VaultLock             = define[Empty, Vault]("vault.lock", "Locks the vault. A request that has been sent goes on.", byHost)
-	VaultReset            = define[Empty, Vault]("vault.reset", "Forgets every saved key and the passphrase, which it does not ask for. Connections and threads stay.", byHost)
+	VaultReset            = define[Empty, Vault]("vault.reset", "Forgets every saved key and password, and the passphrase, which it does not ask for. Connections and threads stay.", byHost)
+
+	SitesBlock    = define[SiteRef, Settings]("sites.block", "Keeps every page tool from a site, for reading too.")
+	SitesUnblock  = define[SiteRef, Settings]("sites.unblock", "Takes a site off the blocked list.")
+	SitesRevoke   = define[transcript.Grant, Settings]("sites.revoke", "Withdraws what the user allowed always.")
+	SecretsPut    = define[SecretParams, Empty]("secrets.put", "Saves a password for a site, in a browser's vault. The model can type it by name, and never sees it.", byHost)
+	SecretsDelete = define[Secret, Empty]("secrets.delete", "Forgets a saved password.", byHost)
+	SecretsList   = define[Empty, SecretList]("secrets.list", "Lists the saved passwords' names and origins. No method returns one.", byHost)
 
 	ThreadsCreate = define[CreateParams, Thread]("threads.create", "Starts an empty thread.")
 	ThreadsGet    = define[ThreadRef, Thread]("threads.get", "Returns a thread's present state.")

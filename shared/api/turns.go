@@ -28,6 +28,7 @@ type AnswerParams struct {
 	Thread   string `json:"thread"`
 	Question string `json:"question" jsonschema:"The id of the thread's question."`
 	Allow    bool   `json:"allow"`
+	Always   bool   `json:"always,omitempty" jsonschema:"With allow: also grants what the question's always names."`
 }
 
 // QueuedMessage is a durable message that has not yet joined the transcript.

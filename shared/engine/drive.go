@@ -51,7 +51,7 @@ func (c *change) startCall(intent store.Intent) error {
 	tool, report := c.thread.engine.findTool(call.Name)
 	switch {
 	case tool.Outside != nil:
-		if err := c.reserve(intent, c.thread.toolEffect(head, tool, call, intent)); err != nil || !tool.Stepwise {
+		if err := c.reserve(intent, c.thread.toolEffect(head, tool, call, intent, c.At.Info.Sites)); err != nil || !tool.Stepwise {
 			return err
 		}
 		return c.reserveFirstStep()
@@ -77,6 +77,9 @@ func (e *Engine) findTool(name string) (tools.Tool, transcript.Report) {
 
 // adoptReport cuts a tool's report to what the model can take, and has the turn take it in.
 func (c *change) adoptReport(files *tools.Files, call transcript.Call, reported turn.Reported) (err error) {
+	if reported.Report, err = tools.Keep(files, reported.Report); err != nil {
+		return err
+	}
 	if reported.Report, err = tools.Fit(files, call.Name, reported.Report); err != nil {
 		return err
 	}

@@ -51,6 +51,12 @@ func (e *Engine) setSettings(_ context.Context, change api.SettingsChange) (api.
 			return api.Settings{}, err
 		}
 	}
+	if change.SearchURL != nil {
+		tidied, err := tidySearchURL(*change.SearchURL)
+		if change.SearchURL = &tidied; err != nil {
+			return api.Settings{}, err
+		}
+	}
 	for _, limit := range []*float64{change.ThreadLimit, change.DayLimit} {
 		if err := checkDollars("limit", *cmp.Or(limit, new(0.0))); err != nil {
 			return api.Settings{}, err
@@ -58,6 +64,7 @@ func (e *Engine) setSettings(_ context.Context, change api.SettingsChange) (api.
 	}
 	return e.changeSettings(func(settings *api.Settings) {
 		assign(&settings.Instructions, change.Instructions)
+		assign(&settings.SearchURL, change.SearchURL)
 		assign(&settings.ThreadLimit, change.ThreadLimit)
 		assign(&settings.DayLimit, change.DayLimit)
 		assign(&settings.PageRead, change.PageRead)

@@ -64,6 +64,7 @@ func (e *Engine) sendAfter(params api.SendParams, prepare func(*change) error) (
 		if err := attach(&message, c.Files(), params.Files); err != nil {
 			return err
 		}
+		c.At.Info.Sites = withNamedSites(c.At.Info.Sites, message)
 		if c.At.Info.Title == "" {
 			c.At.Info.Title = excerpt(message.Label(), titleBytes)
 		}
@@ -86,6 +87,8 @@ func (e *Engine) userMessage(params api.SendParams) (transcript.Message, error) 
 	switch {
 	case len(params.Text) > api.MaxPromptBytes:
 		return transcript.Message{}, api.Errorf(api.Limit, "The message is longer than %d MiB. Save it as a file of the thread, and ask about that.", api.MaxPromptBytes>>20)
+	case params.Tab != nil && len(params.Tab.Selection) > api.MaxSelectionBytes:
+		return transcript.Message{}, api.Errorf(api.Limit, "The selected text is longer than %d KiB. Select less, or send the page without it.", api.MaxSelectionBytes>>10)
 	case len(params.Files) > api.MaxAttachments:
 		return transcript.Message{}, api.Errorf(api.Limit, "The message has %d files; the limit is %d.", len(params.Files), api.MaxAttachments)
 	case strings.TrimSpace(params.Text) == "" && len(params.Files) == 0:
@@ -102,13 +105,13 @@ func (e *Engine) userMessage(params api.SendParams) (transcript.Message, error) 
 	}
 	var told *transcript.Tab
 	if tab := params.Tab; tab != nil {
-		message.Tab = &transcript.Tab{ID: tab.ID, URL: transcript.Clip(tab.URL, 4*api.MaxNameBytes), Title: transcript.Clip(tab.Title, api.MaxNameBytes)}
+		message.Tab = &transcript.Tab{ID: tab.ID, URL: transcript.Clip(tab.URL, 4*api.MaxNameBytes), Title: transcript.Clip(tab.Title, api.MaxNameBytes), Selection: tab.Selection}
 		settings, err := e.host.Settings()
 		if err != nil {
 			return transcript.Message{}, err
 		}
 		if told = message.Tab; !settings.PageRead {
-			told = &transcript.Tab{ID: tab.ID}
+			told = &transcript.Tab{ID: tab.ID, Selection: tab.Selection}
 		}
 	}
 	message.Facts = facts(now, told)
@@ -172,11 +175,18 @@ func (e *Engine) answer(_ context.Context, params api.AnswerParams) (api.Thread,
 		if err := answer.Check(c.At.State); err != nil {
 			return asConflict(err)
 		}
-		// The switch comes first: after a crash between the two, the question is merely still open.
-		if question := c.At.State.Question; answer.Allow && question.Kind == transcript.QuestionSwitch {
+		question := c.At.State.Question
+		if params.Always && (!answer.Allow || question.Always == nil) {
+			return api.Errorf(api.Invalid, "Give always only with allow, and only for a question that offers it.")
+		}
+		// The setting comes first: after a crash between the two, the question is merely still open.
+		if params.Always || (answer.Allow && question.Kind == transcript.QuestionSwitch) {
 			if _, err := e.changeSettings(func(settings *api.Settings) {
 				settings.PageRead = settings.PageRead || slices.Contains(question.Switches, "pageRead")
 				settings.PageAct = settings.PageAct || slices.Contains(question.Switches, "pageAct")
+				if params.Always {
+					settings.Grants = withOnce(settings.Grants, *question.Always)
+				}
 			}); err != nil {
 				return err
 			}

@@ -67,7 +67,7 @@ func (c *change) adoptCall(attempt store.Attempt, intent store.Intent, report *t
 	call := head.Context.Call(intent.Reply, intent.Call)
 	reported := turn.Reported{
 		Attempt: attempt.Name,
-		Report:  transcript.Reportf(transcript.OutcomeUnknown, "Bobbin was shut down while %s ran, so it may or may not have taken effect.", call.Name),
+		Report:  transcript.Reportf(transcript.OutcomeUnknown, "Bobbin was shut down during this step, so it may or may not have taken effect."),
 	}
 	if report != nil {
 		reported.Report = *report

@@ -1,6 +1,7 @@
 package enginetest
 
 import (
+	"reflect"
 	"slices"
 
 	"bobbin/shared/api"
@@ -75,7 +76,7 @@ func settingsChangeOneAtATime(t *trial) {
 	want.ResendUnknown, want.Approval = true, api.ApprovalAsk
 	same(t, "the settings", do(t, api.SettingsSet, api.SettingsChange{Approval: api.ApprovalAsk}), want)
 	t.eventually("the event", func() bool {
-		return slices.ContainsFunc(t.session.Events(), func(event api.Event) bool { return event.Settings != nil && *event.Settings == want })
+		return slices.ContainsFunc(t.session.Events(), func(event api.Event) bool { return event.Settings != nil && reflect.DeepEqual(*event.Settings, want) })
 	})
 	refuse(t, api.Invalid, api.SettingsSet, api.SettingsChange{Approval: "never", PageAct: new(true)}, "auto")
 	want.Approval = api.ApprovalAuto

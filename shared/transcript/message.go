@@ -47,6 +47,8 @@ type Tab struct {
 	ID    int64  `json:"id" jsonschema:"The page tools' number for the tab, valid for one run of the browser."`
 	URL   string `json:"url,omitempty"`
 	Title string `json:"title,omitempty"`
+
+	Selection string `json:"selection,omitempty" jsonschema:"Text that the user selected in it and chose to send. The model is told that it is the page's."`
 }
 
 // Source names a model. Opaque reasoning is replayed only to its own source.

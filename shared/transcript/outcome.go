@@ -26,6 +26,19 @@ type Report struct {
 	Images   []Image   `json:"images,omitempty"`
 	Page     *Page     `json:"page,omitempty"`
 	Question *Question `json:"question,omitempty"`
+
+	// File and Whole go into the workspace when the report is taken in. Whole is all of a page of which Text has a part.
+	File  *File  `json:"file,omitempty"`
+	Whole string `json:"whole,omitempty"`
+}
+
+// File is a download.
+type File struct {
+	// Path is where the model wants it: a file, a folder with a slash at its end, or empty.
+	Path string `json:"path,omitempty"`
+	// Name is what its site calls it.
+	Name string `json:"name"`
+	Data []byte `json:"data"`
 }
 
 // Reportf builds a report with formatted text.
@@ -50,7 +63,30 @@ const (
 	QuestionSwitch QuestionKind = "switch"
 	// QuestionApproval asks for leave to do one thing.
 	QuestionApproval QuestionKind = "approval"
+	// QuestionHandover asks the user to do something in a tab, and to allow once that is done.
+	QuestionHandover QuestionKind = "handover"
 )
+
+// GrantKind is a kind of action on a site.
+type GrantKind string
+
+// The kinds of grant.
+const (
+	// GrantVisit covers opening a site's pages, and the steps that only look around or fill in.
+	GrantVisit  GrantKind = "visit"
+	GrantSubmit GrantKind = "submit"
+	GrantBuy    GrantKind = "buy"
+	GrantDelete GrantKind = "delete"
+	GrantUpload GrantKind = "upload"
+	// GrantOther covers the actions whose effect cannot be told.
+	GrantOther GrantKind = "other"
+)
+
+// Grant is the user's lasting leave for one kind of action on one origin.
+type Grant struct {
+	Origin string    `json:"origin"`
+	Kind   GrantKind `json:"kind"`
+}
 
 // Question is what a waiting thread asks the user.
 type Question struct {
@@ -59,5 +95,7 @@ type Question struct {
 	Text     string       `json:"text"`
 	Detail   string       `json:"detail,omitempty" jsonschema:"The whole URL or text that would leave the browser."`
 	Switches []string     `json:"switches,omitempty" jsonschema:"The settings that allowing turns on: pageRead, pageAct or both."`
+	Tab      int64        `json:"tab,omitempty" jsonschema:"The tab that it is about."`
+	Always   *Grant       `json:"always,omitempty" jsonschema:"What answering with always grants."`
 	Token    string       `json:"token,omitempty" jsonschema:"The executor's name for what was asked. It gets it back once the user allows."`
 }

@@ -60,8 +60,20 @@ export interface Methods {
   "vault.unlock": { params: PassphraseParams; result: Vault };
   /** Locks the vault. A request that has been sent goes on. */
   "vault.lock": { params: Empty; result: Vault };
-  /** Forgets every saved key and the passphrase, which it does not ask for. Connections and threads stay. */
+  /** Forgets every saved key and password, and the passphrase, which it does not ask for. Connections and threads stay. */
   "vault.reset": { params: Empty; result: Vault };
+  /** Keeps every page tool from a site, for reading too. */
+  "sites.block": { params: SiteRef; result: Settings };
+  /** Takes a site off the blocked list. */
+  "sites.unblock": { params: SiteRef; result: Settings };
+  /** Withdraws what the user allowed always. */
+  "sites.revoke": { params: Grant; result: Settings };
+  /** Saves a password for a site, in a browser's vault. The model can type it by name, and never sees it. */
+  "secrets.put": { params: SecretParams; result: Empty };
+  /** Forgets a saved password. */
+  "secrets.delete": { params: Secret; result: Empty };
+  /** Lists the saved passwords' names and origins. No method returns one. */
+  "secrets.list": { params: Empty; result: SecretList };
   /** Starts an empty thread. */
   "threads.create": { params: CreateParams; result: Thread };
   /** Returns a thread's present state. */
@@ -139,6 +151,8 @@ export const limits: Readonly<Limits> = {
   transfers: 64,
   jsonDepth: 200,
   pageSeconds: 28,
+  pageFileBytes: 25165824,
+  selectionBytes: 65536,
   pathBytes: 1024,
   nameBytes: 512,
   calls: 1024,
@@ -177,6 +191,8 @@ export interface AnswerParams {
   /** The id of the thread's question. */
   question: string;
   allow: boolean;
+  /** With allow: also grants what the question's always names. */
+  always?: boolean;
 }
 
 /** ApiError is how every method fails. */
@@ -393,6 +409,15 @@ export interface ForkParams {
   title?: string;
 }
 
+/** Grant is the user's lasting leave for one kind of action on one origin. */
+export interface Grant {
+  origin: string;
+  kind: GrantKind;
+}
+
+/** GrantKind is a kind of action on a site. */
+export type GrantKind = "visit" | "submit" | "buy" | "delete" | "upload" | "other";
+
 /** Image is a picture as models are sent it: small enough for every provider, so that a thread can change its model. */
 export interface Image {
   /** The workspace file that it was made from. */
@@ -494,6 +519,10 @@ export interface Limits {
   jsonDepth: number;
   /** One page tool call, not counting the wait for an answer. */
   pageSeconds: number;
+  /** One download from a page, or all the uploads of one call. */
+  pageFileBytes: number;
+  /** The selected text that goes with a message. */
+  selectionBytes: number;
   /** A workspace path. */
   pathBytes: number;
   /** A title, a model's name or an id that a client picks. */
@@ -766,12 +795,16 @@ export interface Question {
   detail?: string;
   /** The settings that allowing turns on: pageRead, pageAct or both. */
   switches?: string[];
+  /** The tab that it is about. */
+  tab?: number;
+  /** What answering with always grants. */
+  always?: Grant;
   /** The executor's name for what was asked. It gets it back once the user allows. */
   token?: string;
 }
 
 /** QuestionKind says what allowing a question does. */
-export type QuestionKind = "switch" | "approval";
+export type QuestionKind = "switch" | "approval" | "handover";
 
 /** QueuedMessage is a durable message that has not yet joined the transcript. */
 export interface QueuedMessage {
@@ -856,6 +889,27 @@ export interface SearchParams {
   limit?: number;
 }
 
+/** Secret names a password that the user saved for a site. */
+export interface Secret {
+  /** What the model calls it. Up to 80 characters. */
+  name: string;
+  /** The only origin whose password fields it goes into. Any URL on it may be given. */
+  origin: string;
+}
+
+/** SecretList is the result of secrets.list. */
+export interface SecretList {
+  secrets: Secret[];
+}
+
+/** SecretParams are the params of secrets.put. */
+export interface SecretParams {
+  name: string;
+  origin: string;
+  /** One line of 4 to 1,024 characters. Spaces count. */
+  secret: string;
+}
+
 /** SendParams are the params of turn.send. */
 export interface SendParams {
   thread: string;
@@ -890,6 +944,12 @@ export interface Settings {
   threadLimit?: number;
   /** The most that all threads may spend in a day. */
   dayLimit?: number;
+  /** The search engine that the user chose, with %s for the query. */
+  searchUrl?: string;
+  /** Hosts that no page tool reaches, with their subdomains. */
+  blocked?: string[];
+  /** What the user has allowed always. */
+  grants?: Grant[];
 }
 
 /** SettingsChange holds the settings to change. */
@@ -904,12 +964,20 @@ export interface SettingsChange {
   threadLimit?: number;
   /** 0 removes the limit. */
   dayLimit?: number;
+  /** Empty brings back the default. */
+  searchUrl?: string;
 }
 
 /** Setup is the fixed prefix of a thread's model requests. It is stored in the thread so that a new build cannot change bytes that a provider has cached or signed. */
 export interface Setup {
   system: string;
   tools: ToolSpec[];
+}
+
+/** SiteRef names a site. */
+export interface SiteRef {
+  /** A host such as example.org, which covers its subdomains, or any URL on it. */
+  site: string;
 }
 
 /** Source names a model. Opaque reasoning is replayed only to its own source. */
@@ -994,6 +1062,8 @@ export interface Tab {
   id: number;
   url?: string;
   title?: string;
+  /** Text that the user selected in it and chose to send. The model is told that it is the page's. */
+  selection?: string;
 }
 
 /** TakeBackParams are the params of turn.takeBack. */

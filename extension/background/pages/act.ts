@@ -26,7 +26,9 @@ import { chooseTab, updateThreadTab } from "./tabs";
 import { inTurn, withTab } from "./turns";
 
 type Kind = StepKind<Step, Target>;
-const onElements = new Map(Object.entries({ click, hover, check, type, select, press, scroll, drag, upload, download }));
+const onElements = new Map(
+  Object.entries({ click, hover, check, type, select, press, scroll, drag, upload, download }),
+);
 /** These name no element. */
 const onTabs = new Map(Object.entries({ dialog: answerDialog, wait, download: downloadAddress }));
 

@@ -91,7 +91,11 @@ export class Run {
   }
 
   /** Asks until there is an answer, for so long at most, and keeps time to report. */
-  async poll<T>(milliseconds: number, ask: () => Promise<T | undefined> | T | undefined, pause = 40): Promise<T | undefined> {
+  async poll<T>(
+    milliseconds: number,
+    ask: () => Promise<T | undefined> | T | undefined,
+    pause = 40,
+  ): Promise<T | undefined> {
     const end = Math.min(Date.now() + milliseconds, this.deadline - REPORT_MS);
     for (;;) {
       const answer = await ask();

@@ -55,7 +55,11 @@ export function wasAlerted(tab: Tab): boolean {
 }
 
 /** Runs work with the debugger attached, as a part of the call that a dialog ends. The caller holds the tab. */
-export async function withDebugger<T>(call: Run, tab: Tab, work: (session: Session, run: Run) => Promise<T>): Promise<T> {
+export async function withDebugger<T>(
+  call: Run,
+  tab: Tab,
+  work: (session: Session, run: Run) => Promise<T>,
+): Promise<T> {
   const attached = holds.get(tab.id);
   const hold = attached ?? { session: new Session(tab.id), thread: "", recordsUntil: 0 };
   const [{ session }, run] = [hold, call.part()];
@@ -81,7 +85,8 @@ export function keepRecording(tab: Tab): void {
 
 /** Lets go of a thread's tabs, once its turn has ended or waits. */
 export function releaseThread(thread: string): void {
-  for (const hold of holds.values()) if (hold.thread === thread && !hold.session.user) releaseAfter(hold, AFTER_TURN_MS);
+  for (const hold of holds.values())
+    if (hold.thread === thread && !hold.session.user) releaseAfter(hold, AFTER_TURN_MS);
 }
 
 function releaseAfter(hold: Hold, milliseconds: number): void {

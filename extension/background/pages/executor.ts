@@ -86,7 +86,8 @@ async function perform(run: Run): Promise<Report> {
 }
 
 function reportOf(run: Run, error: unknown): Report {
-  if (error instanceof DialogOpened) return { outcome: "error", text: `${error.message} Answer it with the step "dialog".` };
+  if (error instanceof DialogOpened)
+    return { outcome: "error", text: `${error.message} Answer it with the step "dialog".` };
   const report: Report =
     error instanceof Halt ? error.report : { outcome: "error", text: `The browser refused (${error}).` };
   if (!run.progress.inputSent) return report;

@@ -9,7 +9,12 @@ const FRAME_MS = 2500;
 export const DEEPEST_FRAME = 6;
 
 /** Runs work on a frame, and gives undefined if that is slow, blocked or gone. */
-export async function inFrame<T>(of: PageScript, frame: number, work: (script: PageScript) => Promise<T>, milliseconds = FRAME_MS): Promise<T | undefined> {
+export async function inFrame<T>(
+  of: PageScript,
+  frame: number,
+  work: (script: PageScript) => Promise<T>,
+  milliseconds = FRAME_MS,
+): Promise<T | undefined> {
   const run = of.run.part();
   const timer = setTimeout(() => run.end(new DocumentGone(of.tab)), milliseconds);
   try {
@@ -47,7 +52,11 @@ export interface Spot {
 }
 
 /** Repeats a search in each frame that it leads to. */
-export async function descend(top: PageScript, search: (script: PageScript, point?: Point) => Promise<Found>, start?: Point): Promise<Spot> {
+export async function descend(
+  top: PageScript,
+  search: (script: PageScript, point?: Point) => Promise<Found>,
+  start?: Point,
+): Promise<Spot> {
   let [script, point] = [top, start];
   for (let depth = 0; depth <= DEEPEST_FRAME; depth++) {
     const found = await search(script, point);

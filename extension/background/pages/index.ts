@@ -32,7 +32,8 @@ export function installPageTools(): void {
 function dispatch(message: Message, sender: chrome.runtime.MessageSender): Promise<unknown> | undefined {
   if (message.type === "tab.current" || message.type === "tab.show") {
     if (!isOurs(sender, "panel.html")) return Promise.resolve(null);
-    const answer = message.type === "tab.show" ? show(message.tab) : currentTab(message.windowId, message.selection ? 0 : undefined);
+    const answer =
+      message.type === "tab.show" ? show(message.tab) : currentTab(message.windowId, message.selection ? 0 : undefined);
     return answer.catch(() => null);
   }
   if (!String(message.type).startsWith("page.")) return undefined;

@@ -32,7 +32,9 @@ async function memoryOf({ call: { thread } }: Run): Promise<Stored<Known>> {
     }
     return kept;
   });
-  const memory = memories.get(thread) ?? new Stored<Known>("session", `pages.known.${thread}`, { origins: [], links: [], texts: [] });
+  const memory =
+    memories.get(thread) ??
+    new Stored<Known>("session", `pages.known.${thread}`, { origins: [], links: [], texts: [] });
   memories.set(thread, memory);
   return memory;
 }
@@ -49,7 +51,9 @@ export async function noteAllowed(run: Run, allowed: string[]): Promise<void> {
 
 export async function noteLinks(run: Run, shown: string[]): Promise<void> {
   await (await memoryOf(run)).update((known) => {
-    const links = [...new Set([...known.links, ...shown.filter((link) => link.length <= LONGEST_LINK)])].slice(-LINKS_KEPT);
+    const links = [...new Set([...known.links, ...shown.filter((link) => link.length <= LONGEST_LINK)])].slice(
+      -LINKS_KEPT,
+    );
     for (let size = links.join("").length; size > LINK_CHARS_KEPT; ) size -= links.shift()?.length ?? size;
     return { ...known, links };
   });
@@ -57,7 +61,10 @@ export async function noteLinks(run: Run, shown: string[]): Promise<void> {
 
 export async function noteWritten(run: Run, text: string): Promise<void> {
   // Only the words that could be addresses matter.
-  const words = decoded(text).toLowerCase().split(/\s+/).filter((word) => /\w\.\w/.test(word));
+  const words = decoded(text)
+    .toLowerCase()
+    .split(/\s+/)
+    .filter((word) => /\w\.\w/.test(word));
   if (words.length === 0) return;
   const kept = words.join(" ").slice(0, LONGEST_TEXT);
   await (await memoryOf(run)).update((known) => ({ ...known, texts: withNewest(known.texts, kept, TEXTS_KEPT) }));
@@ -70,6 +77,8 @@ export async function wasGiven(run: Run, address: string): Promise<boolean> {
 /** Whether a page's link is free to follow. One that the page made of the model's own text is not. */
 export async function isPagesOwn(run: Run, address: string): Promise<boolean> {
   const { host, pathname } = new URL(address);
-  const written = decoded(host + pathname).toLowerCase().replace(/\/$/, "");
+  const written = decoded(host + pathname)
+    .toLowerCase()
+    .replace(/\/$/, "");
   return !isPrivate(address) && !(await (await memoryOf(run)).get()).texts.some((text) => text.includes(written));
 }

@@ -44,7 +44,8 @@ export function forgetLog(tabId: number): void {
   logs.delete(tabId);
 }
 
-const bodyLines = (body: string | undefined) => (body ? ["", body.length > LONGEST_BODY ? "(The body is too long to keep.)" : body] : []);
+const bodyLines = (body: string | undefined) =>
+  body ? ["", body.length > LONGEST_BODY ? "(The body is too long to keep.)" : body] : [];
 
 class Log {
   readonly exchanges = new Map<string, Exchange>();
@@ -60,7 +61,11 @@ class Log {
       case "Network.requestWillBeSent":
         return this.#begin(event.params, exchange);
       case "Network.responseReceived":
-        if (exchange) [exchange.status, exchange.received] = [event.params.response.status, plainHeaders(event.params.response.headers)];
+        if (exchange)
+          [exchange.status, exchange.received] = [
+            event.params.response.status,
+            plainHeaders(event.params.response.headers),
+          ];
         return;
       case "Network.loadingFailed":
         if (exchange && !exchange.status) exchange.failure = event.params.errorText;
@@ -72,24 +77,45 @@ class Log {
         return this.#say(event.params.entry.timestamp, { url: "", ...event.params.entry });
       case "Runtime.consoleAPICalled": {
         const { timestamp, type, args, stackTrace } = event.params;
-        return this.#say(timestamp, { level: type, text: args.map(describe).join(" "), url: stackTrace?.callFrames[0]?.url ?? "" });
+        return this.#say(timestamp, {
+          level: type,
+          text: args.map(describe).join(" "),
+          url: stackTrace?.callFrames[0]?.url ?? "",
+        });
       }
       case "Runtime.exceptionThrown": {
         const { exception, text, url = "" } = event.params.exceptionDetails;
-        return this.#say(event.params.timestamp, { level: "error", text: `${text} ${exception ? describe(exception) : ""}`, url });
+        return this.#say(event.params.timestamp, {
+          level: "error",
+          text: `${text} ${exception ? describe(exception) : ""}`,
+          url,
+        });
       }
       default:
     }
   }
 
-  #begin({ requestId, request, type, documentURL, redirectResponse }: Protocol.Network.RequestWillBeSentEvent, redirected?: Exchange): void {
+  #begin(
+    { requestId, request, type, documentURL, redirectResponse }: Protocol.Network.RequestWillBeSentEvent,
+    redirected?: Exchange,
+  ): void {
     if (!/^https?:/.test(request.url)) return;
-    if (redirected) this.exchanges.set(`${requestId} ${redirected.number}`, { ...redirected, status: redirectResponse?.status });
+    if (redirected)
+      this.exchanges.set(`${requestId} ${redirected.number}`, { ...redirected, status: redirectResponse?.status });
     const headers = plainHeaders(request.headers);
     // The fields of a multipart body are not named in a way that the search for credentials knows.
-    const body = headers.some((header) => header.includes("multipart/")) ? "(The body is multipart, and is not kept.)" : request.postData;
+    const body = headers.some((header) => header.includes("multipart/"))
+      ? "(The body is multipart, and is not kept.)"
+      : request.postData;
     const { method, url } = request;
-    const exchange = { number: ++this.#count, method, url, from: documentURL, asset: ASSETS.has(type ?? ""), received: [] };
+    const exchange = {
+      number: ++this.#count,
+      method,
+      url,
+      from: documentURL,
+      asset: ASSETS.has(type ?? ""),
+      received: [],
+    };
     this.exchanges.set(requestId, { ...exchange, sent: [...headers, ...bodyLines(body)] });
     if (this.exchanges.size <= REQUESTS_KEPT) return;
     const all = [...this.exchanges];
@@ -97,7 +123,12 @@ class Log {
   }
 
   // The browser forgets a body when the debugger leaves.
-  #fetchBody(exchange: Exchange, session: Session, { requestId, encodedDataLength }: Protocol.Network.LoadingFinishedEvent, from?: string): void {
+  #fetchBody(
+    exchange: Exchange,
+    session: Session,
+    { requestId, encodedDataLength }: Protocol.Network.LoadingFinishedEvent,
+    from?: string,
+  ): void {
     const type = exchange.received.find((header) => header.startsWith("content-type")) ?? "";
     if (!/json|text\/(plain|csv)|xml|urlencoded/.test(type) || encodedDataLength > LONGEST_BODY) return;
     session.command("Network.getResponseBody", { requestId }, from).then(

@@ -1,6 +1,7 @@
 // page_tabs and page_handover.
 import type { Room } from "../../page/protocol";
 import { withoutPasswords } from "../../page/secrets";
+import { masked } from "../../page/spellings";
 import { clip, quote } from "../../page/text";
 import { failure, type Report, type Run } from "./call";
 import { withoutCredentials } from "./credentials";
@@ -14,7 +15,6 @@ import { PageScript } from "./script";
 import { Blocked, isBlocked, originOf, siteOf } from "./sites";
 import { chooseTab, isWeb, numberOf, stateOf, type Tab, tabNumbered, updateThreadTab } from "./tabs";
 import { inTurn, withTab } from "./turns";
-import { masked } from "../../page/spellings";
 
 const CLOSE_MS = 3000;
 const SUMMARY_CHARS = 80;
@@ -61,7 +61,12 @@ async function move(run: Run, tab: Tab, verb: keyof typeof MOVES): Promise<void>
   // The browser's own Back skips the pages on which no person has clicked.
   const from = (await stateOf(tab)).url;
   const script = new PageScript(run, tab);
-  const possible = await script.ask("traverse", { by: verb === "back" ? -1 : 1 }).catch(() => MOVES[verb].go(tab.id).then(() => true, () => false));
+  const possible = await script.ask("traverse", { by: verb === "back" ? -1 : 1 }).catch(() =>
+    MOVES[verb].go(tab.id).then(
+      () => true,
+      () => false,
+    ),
+  );
   const moved = async () => {
     const { url, pendingUrl, status } = await stateOf(tab);
     return url !== from || pendingUrl !== undefined || status === "loading" || undefined;
@@ -71,7 +76,10 @@ async function move(run: Run, tab: Tab, verb: keyof typeof MOVES): Promise<void>
 
 async function close(run: Run, tab: Tab): Promise<Report> {
   detach(tab.id);
-  const closed = await Promise.race([run.input(() => chrome.tabs.remove(tab.id)).then(() => true), run.sleep(CLOSE_MS)]);
+  const closed = await Promise.race([
+    run.input(() => chrome.tabs.remove(tab.id)).then(() => true),
+    run.sleep(CLOSE_MS),
+  ]);
   if (closed) return { outcome: "ok", text: `Closed tab ${tab.number}.` };
   return { outcome: "error", text: `Tab ${tab.number} is still open: its page asks the user whether to leave.` };
 }
@@ -79,11 +87,15 @@ async function close(run: Run, tab: Tab): Promise<Report> {
 async function list(run: Run, room: Room): Promise<Report> {
   const current = await updateThreadTab(run);
   const spellings = savedSpellings(run);
-  const all = (await chrome.tabs.query({})).filter(({ url = "" }) => isWeb(url) && !isBlocked(run.progress.settings, url));
+  const all = (await chrome.tabs.query({})).filter(
+    ({ url = "" }) => isWeb(url) && !isBlocked(run.progress.settings, url),
+  );
   const lines: string[] = [];
   for (const { id = -1, url = "", title = "", active } of all.sort((a, b) => b.lastAccessed - a.lastAccessed)) {
     const { number, owner } = await tabNumbered(await numberOf(id));
-    const marks = [number === current && "current", owner === run.call.thread && "yours", active && "in front"].filter(Boolean);
+    const marks = [number === current && "current", owner === run.call.thread && "yours", active && "in front"].filter(
+      Boolean,
+    );
     const address = clip(withoutCredentials(withoutPasswords(masked(url, spellings))), 150);
     const line = `tab ${number} ${quote(clip(masked(title, spellings), 80))} ${address}${marks.length > 0 ? ` (${marks.join(", ")})` : ""}`;
     const left = less(room, [...lines, line].join("\n"), SUMMARY_CHARS);
@@ -94,14 +106,25 @@ async function list(run: Run, room: Room): Promise<Report> {
   return { outcome: "ok", text: [`${count} web ${all.length === 1 ? "tab" : "tabs"}.`, ...lines].join("\n") };
 }
 
-export async function handOver(run: Run, { tab: named, reason, room }: { tab?: number; reason: string; room: Room }): Promise<Report> {
+export async function handOver(
+  run: Run,
+  { tab: named, reason, room }: { tab?: number; reason: string; room: Room },
+): Promise<Report> {
   const settings = await requireSwitches(run, "read");
   const tab = await chooseTab(run, named);
   return inTurn(run, tab, async () => {
     const { url = "" } = await stateOf(tab);
     if (isBlocked(settings, url)) throw new Blocked();
     const text = `Bobbin needs you to take over on ${siteOf(url)}.`;
-    await requireAnswer(run, { kind: "handover", text, detail: reason, tab: tab.number }, ["handover", tab.number], async () => detach(tab.id));
-    return readingReport(new PageScript(run, tab), ["The user says that they are done. Check the page."], { view: "outline", room });
+    await requireAnswer(
+      run,
+      { kind: "handover", text, detail: reason, tab: tab.number },
+      ["handover", tab.number],
+      async () => detach(tab.id),
+    );
+    return readingReport(new PageScript(run, tab), ["The user says that they are done. Check the page."], {
+      view: "outline",
+      room,
+    });
   });
 }

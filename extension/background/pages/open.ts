@@ -13,7 +13,8 @@ import { addressesIn, originOf, siteOf } from "./sites";
 import { adopt, isWeb, stateOf, type Tab, tabNumbered, updateThreadTab } from "./tabs";
 import { withTab } from "./turns";
 
-const NO_PAGE = 'That address gave no page to show: it is a download, or an empty answer. The step "download" of page_act saves a file.';
+const NO_PAGE =
+  'That address gave no page to show: it is a download, or an empty answer. The step "download" of page_act saves a file.';
 
 export interface ViewArgs {
   view?: View;
@@ -45,16 +46,32 @@ export function needFor(run: Run, tab: Tab): Need {
 }
 
 /** An address carries data out, unless it is just as a page gave it. */
-export async function requireLeaveToOpen(run: Run, need: Need, url: string, text: string, replaced: unknown[] = []): Promise<void> {
+export async function requireLeaveToOpen(
+  run: Run,
+  need: Need,
+  url: string,
+  text: string,
+  replaced: unknown[] = [],
+): Promise<void> {
   const origin = originOf(url);
   const rest = url.slice(url.indexOf("/", "https://".length));
   const given = await wasGiven(run, url);
-  await requireLeave(run, need, { text, detail: url, subject: ["open", url, ...replaced], origin, reaches: given ? [] : [origin, ...addressesIn(rest)] });
+  await requireLeave(run, need, {
+    text,
+    detail: url,
+    subject: ["open", url, ...replaced],
+    origin,
+    reaches: given ? [] : [origin, ...addressesIn(rest)],
+  });
   if (!given) await noteWritten(run, rest);
 }
 
 /** Loads a page in a new background tab, which is closed again if that fails. */
-export function inNewTab(run: Run, url: string, use: (script: PageScript, notes: string[]) => Promise<Report>): Promise<Report> {
+export function inNewTab(
+  run: Run,
+  url: string,
+  use: (script: PageScript, notes: string[]) => Promise<Report>,
+): Promise<Report> {
   return Navigations.during(async (navigations) => {
     const { id } = await run.step(() => chrome.tabs.create({ url, active: false }));
     if (id === undefined) throw failure("The browser did not open a tab.");
@@ -98,7 +115,8 @@ async function arrive(script: PageScript, navigations: Navigations, session?: Se
   const load = navigations.of(tab.id);
   let finished = await navigations.finished(run, tab);
   if (!finished && (await stateOf(tab)).pendingUrl) throw failure("The site did not answer in time. Try again later.");
-  if (finished && (load.committed || !load.aborted)) finished = await settle(script, navigations, session, QUIET_MS.load);
+  if (finished && (load.committed || !load.aborted))
+    finished = await settle(script, navigations, session, QUIET_MS.load);
   if (load.error) throw failure(`Opening failed: ${loadFailure(load.error)}. Check the address.`);
   if (!load.committed && session?.refusal) throw failure(`Opening failed: ${session.refusal}. Use a new tab.`);
   if (!load.committed && load.aborted) throw failure(NO_PAGE);
@@ -106,7 +124,11 @@ async function arrive(script: PageScript, navigations: Navigations, session?: Se
 }
 
 /** Reads a page that has loaded, and makes its tab the thread's. */
-export async function present(script: PageScript, notes: string[], { view = "outline", keep, room }: ViewArgs): Promise<Report> {
+export async function present(
+  script: PageScript,
+  notes: string[],
+  { view = "outline", keep, room }: ViewArgs,
+): Promise<Report> {
   const status = await script.ask("httpStatus");
   const failed = status >= 400 ? [`The server answered with HTTP status ${status}.`] : [];
   const report = await readingReport(script, [...failed, ...notes], { view, keep, room });

@@ -73,11 +73,16 @@ export async function requireLeave(run: Run, need: Need, proposal: Proposal): Pr
   if (!ownQuestion && strangers.length === 0) return;
 
   const others = strangers.filter((each) => each !== origin).map(siteOf);
-  const text = others.length > 0 ? `${proposal.text} It involves ${others.join(", ")}, which you have not named.` : proposal.text;
+  const text =
+    others.length > 0 ? `${proposal.text} It involves ${others.join(", ")}, which you have not named.` : proposal.text;
   const always = ownQuestion ? { origin, kind } : { origin: strangers[0] ?? origin, kind: "visit" as const };
   const question = { kind: "approval" as const, text, detail, tab, ...(always.origin !== "null" && { always }) };
   await requireAnswer(run, question, subject, proposal.onAsk);
-  if (strangers.length > 0) await noteAllowed(run, strangers.filter((each) => each !== "null"));
+  if (strangers.length > 0)
+    await noteAllowed(
+      run,
+      strangers.filter((each) => each !== "null"),
+    );
 }
 
 /** Ends the call with the question, unless the user has just allowed it for this very subject. */

@@ -44,7 +44,11 @@ export async function readingReport(script: PageScript, notes: string[], request
 
 export async function readPage(script: PageScript, request: ReadRequest) {
   if (!script.page.url) await script.ask("httpStatus");
-  const reading = await readDocument(script, { ...request, room: less(request.room, heading(script.page), SUMMARY_CHARS) }, 0);
+  const reading = await readDocument(
+    script,
+    { ...request, room: less(request.room, heading(script.page), SUMMARY_CHARS) },
+    0,
+  );
   return {
     summary: `Tab ${script.tab.number}: ${extent(reading, request)}`,
     body: `${heading(script.page)}\n${reading.text}`.trimEnd(),
@@ -59,11 +63,14 @@ export async function readDocument(script: PageScript, request: ReadRequest, dep
   const children = depth < DEEPEST_FRAME ? await childrenOf(script) : new Map<string, number>();
   const { view, find, from = 1, keep } = request;
   // One line too many is how the reading knows that more follows.
-  const room = find || keep || from > 1 ? WHOLE_FRAME : { chars: 2 * request.room.chars + 2000, bytes: WHOLE_FRAME.bytes };
+  const room =
+    find || keep || from > 1 ? WHOLE_FRAME : { chars: 2 * request.room.chars + 2000, bytes: WHOLE_FRAME.bytes };
   const shown = await script.ask("shownDocuments", { among: [...children.keys()] });
   const texts = shown.map(async (name) => {
     const frame = children.get(name);
-    const inner = frame && (await inFrame(script, frame, (child) => readDocument(child, { view, room, from: 1 }, depth + 1), FRAME_READ_MS));
+    const inner =
+      frame &&
+      (await inFrame(script, frame, (child) => readDocument(child, { view, room, from: 1 }, depth + 1), FRAME_READ_MS));
     return inner ? [[name, inner.text] as const] : [];
   });
   return script.ask("readWithFrames", { ...request, texts: Object.fromEntries((await Promise.all(texts)).flat()) });
@@ -71,8 +78,13 @@ export async function readDocument(script: PageScript, request: ReadRequest, dep
 
 /** The browser's viewer gives no access to its text, so the offscreen document fetches the file and reads it. */
 async function pdfText({ run, tab, frame }: PageScript): Promise<string> {
-  const url = frame === 0 ? (await stateOf(tab)).url : (await chrome.webNavigation.getFrame({ tabId: tab.id, frameId: frame }))?.url;
-  const answer = await run.step(() => chrome.runtime.sendMessage<object, { text?: string; error?: string }>({ type: "pdf.text", url }));
+  const url =
+    frame === 0
+      ? (await stateOf(tab)).url
+      : (await chrome.webNavigation.getFrame({ tabId: tab.id, frameId: frame }))?.url;
+  const answer = await run.step(() =>
+    chrome.runtime.sendMessage<object, { text?: string; error?: string }>({ type: "pdf.text", url }),
+  );
   if (answer.text === undefined) throw failure(`Tab ${tab.number} shows a PDF that cannot be read: ${answer.error}.`);
   return answer.text;
 }
@@ -90,10 +102,13 @@ function extent({ first, last, total, matches, cut, contentOnly }: Reading, { fi
   if (total === 0) return find ? "no line holds those words. Try fewer, or read without find." : "nothing is visible.";
   const lead = find
     ? `${matches} matching ${matches === 1 ? "line" : "lines"} with the lines around, `
-    : contentOnly ? "the main content, without menus, " : "";
+    : contentOnly
+      ? "the main content, without menus, "
+      : "";
   const of = total === undefined ? "many" : total;
   if (cut) return `${lead}line ${first} of ${of}, cut short. Raise maxChars.`;
-  if (first === 1 && last === total) return lead ? `${lead}all shown.` : `the whole ${id === undefined ? "page" : "element"}.`;
+  if (first === 1 && last === total)
+    return lead ? `${lead}all shown.` : `the whole ${id === undefined ? "page" : "element"}.`;
   const ways = [
     last !== total && `from=${last + 1} for more`,
     first > 1 && "from=1 for the start",

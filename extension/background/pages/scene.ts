@@ -49,15 +49,27 @@ export class Scene {
   }
 
   /** Runs a step with the debugger attached. Both scripts must have answered before. */
-  static async play(documents: { script: PageScript; top: PageScript }, room: Room, step: (scene: Scene) => Promise<StepResult>): Promise<Report> {
+  static async play(
+    documents: { script: PageScript; top: PageScript },
+    room: Room,
+    step: (scene: Scene) => Promise<StepResult>,
+  ): Promise<Report> {
     const { tab, run: call } = documents.top;
     const [front] = await chrome.tabs.query({ active: true, windowId: (await stateOf(tab)).windowId });
     return withDebugger(call, tab, (session, run) =>
       Navigations.during(async (navigations) => {
         const top = documents.top.pinned(run);
-        const scene = new Scene(run, documents.script.frame === 0 ? top : documents.script.pinned(run), top, session, navigations, front?.id);
+        const scene = new Scene(
+          run,
+          documents.script.frame === 0 ? top : documents.script.pinned(run),
+          top,
+          session,
+          navigations,
+          front?.id,
+        );
         // The user's own choosers must open as usual once the step is over.
-        const intercept = (enabled: boolean) => session.everywhere("Page.setInterceptFileChooserDialog", { enabled }).catch(() => {});
+        const intercept = (enabled: boolean) =>
+          session.everywhere("Page.setInterceptFileChooserDialog", { enabled }).catch(() => {});
         void intercept(true);
         try {
           return await scene.#describe(await step(scene), room);
@@ -79,7 +91,9 @@ export class Scene {
 
   /** Notes the page as it is before the step, around the element with this id. */
   async begin(id?: number): Promise<void> {
-    const notes = this.#documents().map((script) => script.ask("beginChanges", { id: script === this.script ? id : undefined }));
+    const notes = this.#documents().map((script) =>
+      script.ask("beginChanges", { id: script === this.script ? id : undefined }),
+    );
     for (const password of (await Promise.all(notes)).flat()) logOf(this.top.tab.id).passwords.add(password);
   }
 

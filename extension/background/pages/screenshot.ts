@@ -61,7 +61,9 @@ async function requireNothingSecret(top: PageScript): Promise<void> {
   if (frames.some(({ url }) => isBlocked(top.run.progress.settings, url))) throw new Blocked();
   const exposures = await Promise.all([
     top.ask("exposure"),
-    ...frames.filter(({ frameId }) => frameId !== 0).map(({ frameId }) => inFrame(top, frameId, (frame) => frame.ask("exposure"))),
+    ...frames
+      .filter(({ frameId }) => frameId !== 0)
+      .map(({ frameId }) => inFrame(top, frameId, (frame) => frame.ask("exposure"))),
   ]);
   if (exposures.some((shown) => shown && (shown.revealed || holdsAny(shown.text, spellings)))) {
     throw failure("No screenshot was taken, because the page shows a password. Hide it, or use page_read.");
@@ -71,7 +73,11 @@ async function requireNothingSecret(top: PageScript): Promise<void> {
 async function scaled(data: string, cssWidth: number, most: ScreenshotArgs["most"]) {
   const source = await createImageBitmap(new Blob([Uint8Array.fromBase64(data)]));
   // A dense screen's extra pixels would only cost tokens.
-  const limits = [cssWidth / source.width, most.side / Math.max(source.width, source.height), Math.sqrt(most.pixels / (source.width * source.height))];
+  const limits = [
+    cssWidth / source.width,
+    most.side / Math.max(source.width, source.height),
+    Math.sqrt(most.pixels / (source.width * source.height)),
+  ];
   const scale = Math.min(1, ...limits);
   const [width, height] = [Math.floor(source.width * scale), Math.floor(source.height * scale)];
   const canvas = new OffscreenCanvas(width, height);
@@ -91,7 +97,8 @@ export async function pointInPage(top: PageScript, { x, y }: Point): Promise<Poi
   if (shot.document !== top.answeredBy || width !== was.width || scrollX !== was.scrollX || scrollY !== was.scrollY) {
     throw failure("The page has been scrolled, resized or replaced since its screenshot. Take a new one.");
   }
-  if (x >= shot.width || y >= shot.height) throw failure(`That point is outside the screenshot, which has ${shot.width} by ${shot.height} pixels.`);
+  if (x >= shot.width || y >= shot.height)
+    throw failure(`That point is outside the screenshot, which has ${shot.width} by ${shot.height} pixels.`);
   const scale = width / shot.width;
   return { x: x * scale, y: y * scale };
 }

@@ -52,7 +52,11 @@ export class PageScript {
   /** The same document for good, as a part of `run`. */
   pinned(run = this.run): PageScript {
     const { page, origin, answeredBy } = this;
-    return Object.assign(new PageScript(run, this.tab, this.frame, this.document ?? (answeredBy || undefined)), { page, origin, answeredBy });
+    return Object.assign(new PageScript(run, this.tab, this.frame, this.document ?? (answeredBy || undefined)), {
+      page,
+      origin,
+      answeredBy,
+    });
   }
 
   async ask<Name extends keyof Operations>(operation: Name, ...[args]: Args<Name>): Promise<Value<Name>> {
@@ -95,7 +99,9 @@ export class PageScript {
         const raw = await this.#answered(() => this.#deliver(request));
         if (raw) return raw;
         if (this.document) break;
-        await this.#answered(() => chrome.scripting.executeScript({ target, files: ["page.js"], injectImmediately: true }));
+        await this.#answered(() =>
+          chrome.scripting.executeScript({ target, files: ["page.js"], injectImmediately: true }),
+        );
       } catch (error) {
         if (error instanceof Halt) throw error;
         refusal = error;
@@ -119,7 +125,9 @@ export class PageScript {
       .filter(({ origin }) => shown && origin === originOf(shown.url))
       .map(({ name, value }): Password => {
         if (value !== undefined) return { name, value };
-        throw failure("This site has a saved password, which Bobbin cannot keep out of what it reads while the vault is locked. Ask the user to unlock it.");
+        throw failure(
+          "This site has a saved password, which Bobbin cannot keep out of what it reads while the vault is locked. Ask the user to unlock it.",
+        );
       });
     const to = shown ? { documentId: shown.documentId } : { frameId: this.frame };
     return chrome.tabs.sendMessage<Request, string>(this.tab.id, { ...request, passwords }, to).catch(() => undefined);
@@ -149,6 +157,10 @@ export class PageScript {
   }
 }
 
-export function tell({ tabId, frameId }: { tabId: number; frameId: number }, operation: keyof Operations, meantFor?: string): void {
+export function tell(
+  { tabId, frameId }: { tabId: number; frameId: number },
+  operation: keyof Operations,
+  meantFor?: string,
+): void {
   chrome.tabs.sendMessage<Request>(tabId, { operation, args: null, meantFor }, { frameId }).catch(() => {});
 }

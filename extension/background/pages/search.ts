@@ -1,41 +1,62 @@
 // web_search: the user's search engine, in a background tab.
 import type { Room } from "../../page/protocol";
 import { quote } from "../../page/text";
+import { defaultSearchEngine } from "../../search-engines";
 import type { Report, Run } from "./call";
 import { noteWritten } from "./known";
 import { inNewTab, present } from "./open";
 import { requireLeave, requireSwitches } from "./permission";
 import { less } from "./read";
 import { addressesIn, isBlocked, originOf, siteOf } from "./sites";
-import { defaultSearchUrl } from "../../../wasm/embed/api.gen";
 
 const RESULTS_MS = 2500;
 const SUMMARY_CHARS = 120;
 
 export async function search(run: Run, { query, room }: { query: string; room: Room }): Promise<Report> {
   const settings = await requireSwitches(run, "open");
-  const url = (settings.searchUrl || defaultSearchUrl).replace("%s", () => encodeURIComponent(query));
+  const url = (settings.searchUrl || defaultSearchEngine.url).replace("%s", () => encodeURIComponent(query));
   const origin = originOf(url);
   // The user has named an engine by choosing it. Some engines go straight to an address in the query.
   const reaches = [...(settings.searchUrl ? [] : [origin]), ...addressesIn(query)];
-  await requireLeave(run, "open", { text: `Search the web on ${siteOf(url)}?`, detail: query, subject: ["search", url], origin, reaches });
+  await requireLeave(run, "open", {
+    text: `Search the web on ${siteOf(url)}?`,
+    detail: query,
+    subject: ["search", url],
+    origin,
+    reaches,
+  });
   await noteWritten(run, query);
   return inNewTab(run, url, async (script, notes) => {
-    const results = await run.poll(RESULTS_MS, async () => {
-      const found = await script.ask("searchResults");
-      return found.length > 0 && (await script.ask("httpStatus")) < 400 ? found : undefined;
-    }, 200);
+    const results = await run.poll(
+      RESULTS_MS,
+      async () => {
+        const found = await script.ask("searchResults");
+        return found.length > 0 && (await script.ask("httpStatus")) < 400 ? found : undefined;
+      },
+      200,
+    );
     if (!results) {
-      const note = "The search gave no results. If the page below asks for a check that you are human, use page_handover.";
-      return { ...(await present(script, [note, ...notes], { room: { chars: Math.min(room.chars, 2000), bytes: room.bytes } })), outcome: "error" };
+      const note =
+        "The search gave no results. If the page below asks for a check that you are human, use page_handover.";
+      return {
+        ...(await present(script, [note, ...notes], {
+          room: { chars: Math.min(room.chars, 2000), bytes: room.bytes },
+        })),
+        outcome: "error",
+      };
     }
     await chrome.tabs.remove(script.tab.id);
     const entries: string[] = [];
     for (const { title, url, snippet } of results.filter((result) => !isBlocked(settings, result.url))) {
-      const entry = [`${entries.length + 1}. ${quote(title)}`, url, snippet && quote(snippet)].filter(Boolean).join("\n   ");
+      const entry = [`${entries.length + 1}. ${quote(title)}`, url, snippet && quote(snippet)]
+        .filter(Boolean)
+        .join("\n   ");
       const left = less(room, [...entries, entry].join("\n"), SUMMARY_CHARS);
       if (left.chars >= 0 && left.bytes >= 0) entries.push(entry);
     }
-    return { outcome: "ok", text: [`${entries.length} results from ${siteOf(url)}. Open one by its exact URL.`, ...entries].join("\n") };
+    return {
+      outcome: "ok",
+      text: [`${entries.length} results from ${siteOf(url)}. Open one by its exact URL.`, ...entries].join("\n"),
+    };
   });
 }

@@ -15,7 +15,9 @@ type Params<Name extends keyof Commands> = Commands[Name]["paramsType"][0];
 type Result<Name extends keyof Commands> = Promise<Commands[Name]["returnType"]>;
 
 /** An event, and the frame's session that it came from, if not the tab's own. */
-export type Heard = { [Name in keyof Events]: { method: Name; params: Events[Name][0]; from: string | undefined } }[keyof Events];
+export type Heard = {
+  [Name in keyof Events]: { method: Name; params: Events[Name][0]; from: string | undefined };
+}[keyof Events];
 
 export interface Dialog {
   /** No two dialogs have the same. */
@@ -64,7 +66,11 @@ export class Session {
 
   /** Sends a command whatever has become of the action. */
   command<Name extends keyof Commands>(name: Name, params?: Params<Name>, sessionId?: string): Result<Name> {
-    return chrome.debugger.sendCommand({ tabId: this.tabId, sessionId }, name, params as Record<string, unknown>) as Result<Name>;
+    return chrome.debugger.sendCommand(
+      { tabId: this.tabId, sessionId },
+      name,
+      params as Record<string, unknown>,
+    ) as Result<Name>;
   }
 
   /** Sends a command to the tab and to each of its frames. A frame may be gone or frozen. */
@@ -78,7 +84,11 @@ export class Session {
       this.command("Page.enable", {}, to),
       this.command("Network.enable", { maxTotalBufferSize: 8 << 20, maxResourceBufferSize: 1 << 20 }, to),
       this.command("Log.enable", undefined, to),
-      this.command("Target.setAutoAttach", { autoAttach: true, flatten: true, waitForDebuggerOnStart: false, filter: [{ type: "iframe" }] }, to),
+      this.command(
+        "Target.setAutoAttach",
+        { autoAttach: true, flatten: true, waitForDebuggerOnStart: false, filter: [{ type: "iframe" }] },
+        to,
+      ),
       // Without it, a tab in the background draws no frames and takes seconds over a mouse move.
       this.command("Emulation.setFocusEmulationEnabled", { enabled: true }, to),
     ]);
@@ -115,7 +125,9 @@ export class Session {
         this.refusal ??= 'the page asked for a file and got none. Use the step "upload" on it';
         return;
       case "Page.downloadWillBegin":
-        return this.#note('The page started a download to the user\'s own folder. The step "download" saves one in the workspace.');
+        return this.#note(
+          'The page started a download to the user\'s own folder. The step "download" saves one in the workspace.',
+        );
       default:
     }
   }

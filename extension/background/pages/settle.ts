@@ -15,7 +15,12 @@ const REQUESTS_MS = 5000;
 const RESERVE_MS = 3000;
 
 /** Resolves once the tab, and the frame of `script`, have been quiet for a moment. False if it is still loading. */
-export async function settle({ run, tab, frame }: PageScript, navigations: Navigations, session?: Session, quiet = QUIET_MS.action): Promise<boolean> {
+export async function settle(
+  { run, tab, frame }: PageScript,
+  navigations: Navigations,
+  session?: Session,
+  quiet = QUIET_MS.action,
+): Promise<boolean> {
   const scripts = [...new Set([0, frame])].map((each) => new PageScript(run, tab, each));
   const load = navigations.of(tab.id);
   let began = Date.now();

@@ -38,20 +38,31 @@ export async function showLog(run: Run, { tab: named, log: kind, find = "", requ
     const clean = (text: string) => readable(withoutCredentials(masked(text, spellings)));
     const locked = run.passwords.filter(({ value }) => value === undefined).map(({ origin }) => origin);
     const isOpen = (url: string) => !isBlocked(settings, url) && !locked.includes(URL.parse(url)?.origin ?? "");
-    const exchanges = [...log.exchanges.values()].filter(({ url, from }) => isOpen(url) && isOpen(from)).sort((a, b) => a.number - b.number);
+    const exchanges = [...log.exchanges.values()]
+      .filter(({ url, from }) => isOpen(url) && isOpen(from))
+      .sort((a, b) => a.number - b.number);
     const most = Math.min(room.chars, Math.floor(room.bytes / 2)) - SUMMARY_CHARS;
     const report = (text: string): Report => ({ outcome: "ok", text: `Tab ${tab.number}: ${text}`, page: script.page });
 
     if (request !== undefined) {
       const exchange = exchanges.find(({ number }) => number === request);
       if (!exchange) throw failure(`The log of tab ${tab.number} has no request ${request}. List it without request.`);
-      const whole = [headline(exchange), "Sent:", ...exchange.sent, "Received:", ...exchange.received].map(clean).join("\n");
-      return { ...report(`request ${request}, less its credentials.\n${head(whole, most)}`), whole: whole.length > most ? whole : undefined };
+      const whole = [headline(exchange), "Sent:", ...exchange.sent, "Received:", ...exchange.received]
+        .map(clean)
+        .join("\n");
+      return {
+        ...report(`request ${request}, less its credentials.\n${head(whole, most)}`),
+        whole: whole.length > most ? whole : undefined,
+      };
     }
     const all =
       kind === "console"
-        ? [...log.messages.values()].filter(({ url }) => isOpen(url)).map(({ level, text, url }) => `${level}: ${text}${url && ` (${url})`}`)
-        : exchanges.filter(({ asset, status = 0, failure }) => find || !asset || failure || status >= 400).map(headline);
+        ? [...log.messages.values()]
+            .filter(({ url }) => isOpen(url))
+            .map(({ level, text, url }) => `${level}: ${text}${url && ` (${url})`}`)
+        : exchanges
+            .filter(({ asset, status = 0, failure }) => find || !asset || failure || status >= 400)
+            .map(headline);
     const lines = all.map((line) => clip(clean(line), 500)).filter((line) => fold(line).includes(fold(find)));
     let left = most;
     const shown = lines.slice(lines.findLastIndex((line) => (left -= line.length + 1) < 0) + 1);

@@ -51,5 +51,7 @@ export function decoded(text: string): string {
 /** The addresses inside a text. A site may redirect to one, or fetch it. */
 export function addressesIn(text: string): string[] {
   const found = decoded(text).matchAll(/(?:(https?:)[/\\]*|(?<=[=("'])[/\\]{2})([^\s/\\?#&"'<>)]+)/gi);
-  return Array.from(found, ([, scheme = "https:", host]) => originOf(`${scheme}//${host}`)).filter((origin) => origin !== "null");
+  return Array.from(found, ([, scheme = "https:", host]) => originOf(`${scheme}//${host}`)).filter(
+    (origin) => origin !== "null",
+  );
 }

@@ -46,7 +46,8 @@ export async function adopt({ call: { thread } }: Run, id: number): Promise<Tab>
     const { windowId } = await chrome.tabs.get(id);
     const old = list.find((group) => group.thread === thread);
     const open = await chrome.tabGroups.query({ windowId });
-    if (open.some((group) => group.id === old?.id)) return chrome.tabs.group({ tabIds: id, groupId: old?.id }).then(() => list);
+    if (open.some((group) => group.id === old?.id))
+      return chrome.tabs.group({ tabIds: id, groupId: old?.id }).then(() => list);
     const groupId = await chrome.tabs.group({ tabIds: id, createProperties: { windowId } });
     await chrome.tabGroups.update(groupId, { title: "Bobbin", color: "purple" });
     return withNewest(list, { thread, id: groupId }, THREADS_KEPT, (group) => group === old);

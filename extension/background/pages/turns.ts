@@ -27,7 +27,9 @@ export function withTab<T>(run: Run, tab: Tab, work: () => Promise<T>): Promise<
   return inTurn(run, tab, () => {
     const dialog = openDialog(tab);
     if (!dialog) return work();
-    throw failure(`Tab ${tab.number} waits at the dialog ${quote(dialog.message)}. Answer it with the step "dialog" first.`);
+    throw failure(
+      `Tab ${tab.number} waits at the dialog ${quote(dialog.message)}. Answer it with the step "dialog" first.`,
+    );
   });
 }
 

@@ -43,7 +43,8 @@ export async function dropPoint({ from }: { from: Point }): Promise<Point> {
   const [middle] = pointsOn(item.element);
   if (!middle) throw new Refusal(`${mention(item)} cannot be scrolled into view.`);
   // Lists swap places only once the mouse is past the middle.
-  const past = (centre: number, start: number, size: number) => centre + (Math.abs(centre - start) > size / 2 ? Math.sign(centre - start) * Math.min(size / 5, 10) : 0);
+  const past = (centre: number, start: number, size: number) =>
+    centre + (Math.abs(centre - start) > size / 2 ? Math.sign(centre - start) * Math.min(size / 5, 10) : 0);
   return { x: past(middle.x, from.x, box().width), y: past(middle.y, from.y, box().height) };
 }
 

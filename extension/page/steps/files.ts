@@ -9,7 +9,13 @@ import { announceChange } from "./type";
 
 const CATCH_MS = 30_000;
 
-export function inspectUpload({ id, files }: { id: number; files: Omit<FileData, "data">[] }): Target & { input: boolean } {
+export function inspectUpload({
+  id,
+  files,
+}: {
+  id: number;
+  files: Omit<FileData, "data">[];
+}): Target & { input: boolean } {
   const item = enabled(id);
   const { element } = item;
   const input = element instanceof HTMLInputElement && element.type === "file";
@@ -23,9 +29,15 @@ export function inspectUpload({ id, files }: { id: number; files: Omit<FileData,
 /** Why a chooser would not let a person pick these files, or "". */
 export function objectionTo(files: Omit<FileData, "data">[], multiple: boolean, accept: string): string {
   if (files.length > 1 && !multiple) return "takes one file at a time";
-  const kinds = accept.toLowerCase().split(",").map((kind) => kind.trim()).filter(Boolean);
+  const kinds = accept
+    .toLowerCase()
+    .split(",")
+    .map((kind) => kind.trim())
+    .filter(Boolean);
   const fits = ({ name, type }: Omit<FileData, "data">, kind: string) =>
-    kind.startsWith(".") ? name.toLowerCase().endsWith(kind) : kind === "*/*" || type.startsWith(kind.replace(/\*$/, ""));
+    kind.startsWith(".")
+      ? name.toLowerCase().endsWith(kind)
+      : kind === "*/*" || type.startsWith(kind.replace(/\*$/, ""));
   const refused = files.find((file) => kinds.length > 0 && !kinds.some((kind) => fits(file, kind)));
   return refused ? `takes only ${quote(accept.slice(0, 200))}, which ${quote(refused.name)} is not` : "";
 }
@@ -72,7 +84,9 @@ export function catchDownload({ mostBytes }: { mostBytes: number }): void {
     // The fetch must start now, as a script revokes its blob at once.
     caught = /^https?:/.test(url) ? Promise.resolve({ name, url }) : contentOf(url, name, mostBytes);
   };
-  navigation.addEventListener("navigate", take, { signal: AbortSignal.any([catching.signal, AbortSignal.timeout(CATCH_MS)]) });
+  navigation.addEventListener("navigate", take, {
+    signal: AbortSignal.any([catching.signal, AbortSignal.timeout(CATCH_MS)]),
+  });
 }
 
 async function contentOf(url: string, name: string, mostBytes: number): Promise<Caught> {

@@ -42,12 +42,21 @@ export function scroll({ id, to }: { id: number; to: Direction }): string {
   const [size, length] = sideways ? [box.clientWidth, box.scrollWidth] : [box.clientHeight, box.scrollHeight];
   const position = () => (sideways ? box.scrollLeft : box.scrollTop);
   const was = position();
-  const distance = { down: size * STRIDE, right: size * STRIDE, up: -size * STRIDE, left: -size * STRIDE, end: length, start: -length }[to];
+  const distance = {
+    down: size * STRIDE,
+    right: size * STRIDE,
+    up: -size * STRIDE,
+    left: -size * STRIDE,
+    end: length,
+    start: -length,
+  }[to];
   resetPulse();
   box.scrollBy({ [sideways ? "left" : "top"]: distance, behavior: "instant" });
   if (position() === was) {
     const edge = distance > 0 ? "end" : "start";
-    throw new Refusal(`Nothing was scrolled: ${length > size + 1 ? `it is at its ${edge} already` : "all of it is in view"}.`);
+    throw new Refusal(
+      `Nothing was scrolled: ${length > size + 1 ? `it is at its ${edge} already` : "all of it is in view"}.`,
+    );
   }
   scrolled = box;
   return `${Math.round((100 * Math.abs(position())) / (length - size))}%`;
@@ -62,7 +71,8 @@ export function inView({ room }: { room: Room }): string {
     return height > 0 && (bottom <= view.top || top >= view.bottom);
   };
   // Skipping a part of a control would change its name.
-  const skips = (element: Element) => isOutside(element) && !element.parentElement?.closest("a, button, tr, [role=row]");
+  const skips = (element: Element) =>
+    isOutside(element) && !element.parentElement?.closest("a, button, tr, [role=row]");
   const lines = outline(snapshot(root, { skips })).filter(({ element }) => !isOutside(element));
   return show(lines.slice(0, countFitting(lines, 0, room)));
 }

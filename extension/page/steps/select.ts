@@ -58,7 +58,12 @@ function matching<T>(candidates: T[], labelOf: (candidate: T) => string, text: s
 
 function listed(labels: string[]): string {
   const more = labels.length > OPTIONS_NAMED ? ` and ${labels.length - OPTIONS_NAMED} more` : "";
-  return labels.slice(0, OPTIONS_NAMED).map((label) => quote(clip(label, 60))).join(", ") + more;
+  return (
+    labels
+      .slice(0, OPTIONS_NAMED)
+      .map((label) => quote(clip(label, 60)))
+      .join(", ") + more
+  );
 }
 
 function optionOf(item: Item, select: HTMLSelectElement, text: string): HTMLOptionElement {
@@ -69,7 +74,8 @@ function optionOf(item: Item, select: HTMLSelectElement, text: string): HTMLOpti
   const [option] = found;
   if (!option) throw new Refusal(`${mention(item)} has no option ${quote(text)}. It has ${listed(labels)}.`);
   if (new Set(labels).size > 1) throw new Refusal(`${quote(text)} fits several options: ${listed(labels)}. Give one.`);
-  if (option.matches(":disabled")) throw new Refusal(`The option ${quote(option.label)} of ${mention(item)} is disabled.`);
+  if (option.matches(":disabled"))
+    throw new Refusal(`The option ${quote(option.label)} of ${mention(item)} is disabled.`);
   return option;
 }
 
@@ -121,10 +127,14 @@ function offered(): Item[] {
   const all = flatten(snapshot(pageRoot()));
   const fresh = all.filter(({ element }) => !shownBefore.has(element));
   const lists = [fresh, control?.ariaExpanded === "true" ? all : []];
-  const marked = lists.map((items) => items.filter(({ role }) => OPTION_ROLES.test(role))).find((items) => items.length > 0);
+  const marked = lists
+    .map((items) => items.filter(({ role }) => OPTION_ROLES.test(role)))
+    .find((items) => items.length > 0);
   if (marked) return marked;
   const controls = fresh.filter(({ operable, name }) => operable && name);
-  const loose = fresh.filter(({ role, element }) => role === "text" && !controls.some((each) => each.element.contains(element)));
+  const loose = fresh.filter(
+    ({ role, element }) => role === "text" && !controls.some((each) => each.element.contains(element)),
+  );
   return [...controls, ...loose.map(({ element }) => areaOf(element))];
 }
 
@@ -142,7 +152,8 @@ export function findOption({ option: text }: { option: string }): Offer {
   const [item] = found;
   const labels = (item ? found : all).map(({ name }) => name);
   if (item && new Set(labels).size === 1) {
-    const stakes = OPTION_ROLES.test(item.role) || !item.operable ? stakesOfChoice(item, item.name) : stakesOfClick(item);
+    const stakes =
+      OPTION_ROLES.test(item.role) || !item.operable ? stakesOfChoice(item, item.name) : stakesOfClick(item);
     return { option: { ...targetOf(item, stakes), id: idOf(item) }, others: "" };
   }
   let box = all[0]?.element.parentElement;
@@ -159,13 +170,20 @@ export function choiceFault({ option, chosen }: { option: string; chosen?: numbe
   if (!item) return "";
   if (control instanceof HTMLSelectElement) {
     const shown = [...control.selectedOptions].map(({ label }) => label).join(", ");
-    return optionOf(item, control, option).selected ? "" : `the page did not keep that: it shows ${quote(clip(shown, 100))}`;
+    return optionOf(item, control, option).selected
+      ? ""
+      : `the page did not keep that: it shows ${quote(clip(shown, 100))}`;
   }
   // A chip or a hidden field beside the control may be what holds the choice, and a menu holds none.
   const around = control?.parentElement?.parentElement ?? control ?? null;
-  const holders = flatten(snapshot(around)).filter(({ role, states }) => !OPTION_ROLES.test(role) || states.includes("selected"));
-  const listText = new Set(flatten(holders.filter(({ role }) => role === "listbox").flatMap(({ children }) => children)));
-  const shows = (each: Item) => (each.role !== "text" || !listText.has(each)) && fold(`${each.name} ${each.states}`).includes(fold(option));
+  const holders = flatten(snapshot(around)).filter(
+    ({ role, states }) => !OPTION_ROLES.test(role) || states.includes("selected"),
+  );
+  const listText = new Set(
+    flatten(holders.filter(({ role }) => role === "listbox").flatMap(({ children }) => children)),
+  );
+  const shows = (each: Item) =>
+    (each.role !== "text" || !listText.has(each)) && fold(`${each.name} ${each.states}`).includes(fold(option));
   const isMenu = chosen !== undefined && !/^(combobox|listbox)$/.test(item.role);
   return isMenu || holders.some(shows) ? "" : `${mention(item)} does not show that choice`;
 }

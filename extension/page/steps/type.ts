@@ -51,7 +51,9 @@ export function inspectField({ id, text, secret, submit }: Typing): Target {
   if (secret) passwordFor(item, secret);
   if (element instanceof HTMLInputElement && Object.hasOwn(SET_INPUTS, element.type)) {
     if (!accepts(element, text.trim())) throw refuse(`takes ${SET_INPUTS[element.type]}.`);
-  } else if (element instanceof HTMLInputElement ? !TEXT_INPUTS.test(element.type) : !isNative(element) && !isEditor(element)) {
+  } else if (
+    element instanceof HTMLInputElement ? !TEXT_INPUTS.test(element.type) : !isNative(element) && !isEditor(element)
+  ) {
     throw refuse(`does not take text. Use ${item.role === "combobox" ? 'the step "select"' : "the ref of a textbox"}.`);
   }
   if (isReadOnly(element)) throw refuse("is read-only.");
@@ -145,7 +147,8 @@ function compare(element: HTMLElement, value: string, text: string): ReadBack["v
     return trial.value === value ? "kept" : "rejected";
   }
   // An editor draws the same words with other white space.
-  const plain = (words: string) => (isNative(element) ? words.replace(/\r\n?/g, "\n") : words.replace(/\s+/g, " ").trim());
+  const plain = (words: string) =>
+    isNative(element) ? words.replace(/\r\n?/g, "\n") : words.replace(/\s+/g, " ").trim();
   if (plain(value) === plain(text)) return "kept";
   if (!isNative(element) && drawsEndOf(element, plain(value), plain(text))) return "kept";
   // Grouping, as in a card or phone number. A point, a comma or a sign would change a number's meaning.

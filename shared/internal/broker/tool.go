@@ -18,6 +18,7 @@ type ToolCall struct {
 	Tool      tools.Tool
 	Arguments string
 	Shared    *port.SharedTab
+	Sites     []string
 	Approval  string
 	Budget    int
 }
@@ -27,7 +28,10 @@ type Steps interface {
 	// Reserve returns the report of a step that is already done, or else a ticket for it.
 	Reserve(key string) (*transcript.Report, *store.Ticket, error)
 	// Settle hands over a step's receipt, to be stored before the next attempt or result.
-	Settle(attempt store.Attempt, report transcript.Report)
+	// It returns the report as it is stored, which names any file that was saved with it.
+	Settle(attempt store.Attempt, report transcript.Report) transcript.Report
+	// Load reads a workspace file of at most so many bytes.
+	Load(path string, most int) ([]byte, error)
 }
 
 // Run runs an outside tool under a ticket.
@@ -46,6 +50,7 @@ type toolRun struct {
 	attempt store.Attempt
 	steps   Steps
 	called  bool
+	loaded  int
 }
 
 func (r *toolRun) Budget() int { return r.call.Budget }
@@ -68,9 +73,13 @@ func (r *toolRun) Step(key, name string, args any) transcript.Report {
 	case !ticket.Use():
 		return transcript.Reportf(transcript.OutcomeError, noTicket)
 	}
-	report := r.perform(ticket.Attempt(), name, args)
-	r.steps.Settle(ticket.Attempt(), report)
-	return report
+	return r.steps.Settle(ticket.Attempt(), r.perform(ticket.Attempt(), name, args))
+}
+
+func (r *toolRun) Load(path string) ([]byte, error) {
+	data, err := r.steps.Load(path, api.MaxPageFileBytes-r.loaded)
+	r.loaded += len(data)
+	return data, err
 }
 
 func (r *toolRun) perform(attempt store.Attempt, name string, args any) transcript.Report {
@@ -80,7 +89,7 @@ func (r *toolRun) perform(attempt store.Attempt, name string, args any) transcri
 	}
 	call := port.AppCall{
 		Thread: r.call.Thread, Attempt: attempt.Name, Epoch: attempt.Epoch,
-		Name: name, Args: encoded, Shared: r.call.Shared, Approval: r.call.Approval,
+		Name: name, Args: encoded, Shared: r.call.Shared, Sites: r.call.Sites, Approval: r.call.Approval,
 	}
 	r.call.Approval = "" // It was given for the first thing that the call would do.
 	report, err := r.app.Call(r.ctx, call)

@@ -19,8 +19,8 @@ import (
 
 // Anthropic scales down what is larger than these, and has the tightest limits of the providers.
 const (
-	maxSide   = 1568
-	maxPixels = 1_150_000
+	MaxSide   = 1568
+	MaxPixels = 1_150_000
 	maxBytes  = 1 << 20
 )
 
@@ -62,7 +62,7 @@ func unreadable(path string, cause error) error {
 
 func scaleFor(size image.Point) float64 {
 	width, height := float64(size.X), float64(size.Y)
-	return min(1, maxSide/max(width, height), math.Sqrt(maxPixels/(width*height)))
+	return min(1, MaxSide/max(width, height), math.Sqrt(MaxPixels/(width*height)))
 }
 
 // encode keeps drawings and screenshots sharp as PNG, for as long as that is small enough.

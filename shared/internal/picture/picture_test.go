@@ -76,7 +76,7 @@ func TestLargeNoisyImageFitsEveryLimit(t *testing.T) {
 	noise := image.NewNRGBA(image.Rect(0, 0, 1200, 1000))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
 	_, prepared := decoded(t, asPNG(t, noise))
-	if pixels := prepared.Width * prepared.Height; pixels > maxPixels || pixels < maxPixels*9/10 || len(prepared.Data) > maxBytes {
+	if pixels := prepared.Width * prepared.Height; pixels > MaxPixels || pixels < MaxPixels*9/10 || len(prepared.Data) > maxBytes {
 		t.Errorf("got %d by %d pixels in %d bytes", prepared.Width, prepared.Height, len(prepared.Data))
 	}
 }

@@ -29,6 +29,8 @@ type AppCall struct {
 	Args    json.RawMessage `json:"args"`
 	// Shared is the tab that the user last shared in the thread.
 	Shared *SharedTab `json:"shared,omitempty"`
+	// Sites holds the hosts and origins that the user has named or shared in the thread.
+	Sites []string `json:"sites,omitempty"`
 	// Approval is the token of the question that the user has just allowed.
 	Approval string `json:"approval,omitempty"`
 }

@@ -103,6 +103,10 @@ type Receipt struct {
 
 // Settle stores an attempt's receipt. adopted is the revision that took it in, or 0.
 func (tx *Tx) Settle(attempt int64, receipt Receipt, adopted int64) error {
+	if receipt.Report != nil {
+		report := *receipt.Report
+		report.File, report.Whole, receipt.Report = nil, "", &report
+	}
 	if adopted != 0 && receipt.Outcome == transcript.OutcomeOK {
 		receipt = receipt.withoutContent()
 	}
@@ -131,6 +135,13 @@ func (t *Thread) DoneStep(call Intent, key string) (report *transcript.Report, e
 	var receipt Receipt
 	_, err = t.db.Get("SELECT body FROM attempts JOIN receipts ON attempt = id WHERE step = ? AND outcome = 'ok'",
 		[]any{stepPrefix(call) + key}, asJSON(&receipt))
+	return receipt.Report, err
+}
+
+// DoneAttempt returns the report in an attempt's receipt, if it has one.
+func (t *Thread) DoneAttempt(id int64) (*transcript.Report, error) {
+	var receipt Receipt
+	_, err := t.db.Get("SELECT body FROM receipts WHERE attempt = ?", []any{id}, asJSON(&receipt))
 	return receipt.Report, err
 }
 

@@ -70,6 +70,7 @@ func (s *Snapshot) readHead(t *Thread) error {
 	if err != nil || !found {
 		return cmp.Or(err, t.damaged("it has no head"))
 	}
+	at.Info.Sites = nil
 	s.Head, s.counters = Head{Info: at.Info, Revision: at.Head, Undo: at.Undo}, at.Counters
 	if at.IsFirst(at.ClosedIntents + 1) {
 		s.Head.Intent = at.ClosedIntents + 1

@@ -34,6 +34,8 @@ type Info struct {
 	Effort     api.Effort `json:"effort,omitempty"`
 	Prompt     string     `json:"prompt,omitempty"`
 	SpendLimit float64    `json:"spendLimit,omitempty"`
+	// Sites holds what the user has named or shared here. It is authority, so no bundle or fork carries it.
+	Sites []string `json:"sites,omitempty"`
 }
 
 // Position is where a thread stands.

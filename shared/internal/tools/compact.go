@@ -8,18 +8,26 @@ var compactSchemas = map[string]string{
 	"read":      `{"type":"object","properties":{"path":{"type":"string"},"from":{"type":"integer"},"column":{"type":"integer"}},"required":["path"]}`,
 	"write":     write.Spec.Schema,
 	"search":    `{"type":"object","properties":{"glob":{"type":"string"},"pattern":{"type":"string","description":"Regular expression"}}}`,
-	"page_open": `{"type":"object","properties":{"url":{"type":"string"}},"required":["url"]}`,
+	"page_open": `{"type":"object","properties":{"url":{"type":"string"},"view":{"type":"string","enum":["outline","text"]}},"required":["url"]}`,
 	"page_read": `{"type":"object","properties":{` + tabSchema + `,"view":{"type":"string","enum":["outline","text"]},` +
 		`"find":{"type":"string"},"from":{"type":"integer"}}}`,
 	"page_act": `{"type":"object","properties":{"steps":{"type":"array","items":{"type":"object","properties":{` +
-		`"do":{"type":"string","enum":["click","type"]},"ref":{"type":"string"},"text":{"type":"string"},"submit":{"type":"boolean"}` +
-		`},"required":["do","ref"]}}},"required":["steps"]}`,
+		`"do":{"type":"string","enum":["click","type","select","check","press","scroll","upload","download","dialog","wait"]},` +
+		stepFieldsSchema + `},"required":["do"]}}},"required":["steps"]}`,
+	"page_handover": `{"type":"object","properties":{"reason":{"type":"string"}},"required":["reason"]}`,
+	"web_search":    webSearch.Spec.Schema,
 }
+
+const compactActDescription = "Act in a page, by refs from its outline. Returns what changed. Steps: click ref; type ref text|secret submit?; " +
+	"select ref option; check ref checked; press key; scroll to; upload ref paths; download ref|url; dialog accept; wait text|gone."
 
 // Compact cuts a set of tools down for a small context.
 func Compact(offered []transcript.ToolSpec) []transcript.ToolSpec {
 	var specs []transcript.ToolSpec
 	for _, spec := range offered {
+		if spec.Name == pageAct.Spec.Name {
+			spec.Description = compactActDescription
+		}
 		if spec.Schema = compactSchemas[spec.Name]; spec.Schema != "" {
 			specs = append(specs, spec)
 		}

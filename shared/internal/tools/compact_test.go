@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"testing"
+
+	"bobbin/shared/transcript"
 )
 
 type schemaNode struct {
@@ -30,9 +32,30 @@ func wantWithin(t *testing.T, at string, small, full schemaNode) {
 	}
 }
 
+func everyTool() (specs []transcript.ToolSpec) {
+	for _, tool := range all {
+		specs = append(specs, tool.Spec)
+	}
+	return specs
+}
+
+func TestDefinitionsAreSmall(t *testing.T) {
+	for most, specs := range map[int][]transcript.ToolSpec{10_000: everyTool(), 5000: Compact(everyTool())} {
+		var sent []any
+		for _, spec := range specs {
+			function := map[string]any{"name": spec.Name, "description": spec.Description, "parameters": json.RawMessage(spec.Schema)}
+			sent = append(sent, map[string]any{"type": "function", "function": function})
+		}
+		encoded, err := json.Marshal(sent)
+		if t.Logf("%d tools take %d characters.", len(specs), len(encoded)); err != nil || len(encoded) >= most {
+			t.Errorf("want under %d; %v", most, err)
+		}
+	}
+}
+
 func TestCompactSchemasAllowOnlyWhatTheToolsTake(t *testing.T) {
 	var names []string
-	for _, spec := range Compact(Offered([]string{"page_open", "page_read", "page_act"})) {
+	for _, spec := range Compact(everyTool()) {
 		tool, _ := Find(spec.Name)
 		var small, full schemaNode
 		if json.Unmarshal([]byte(spec.Schema), &small) != nil || json.Unmarshal([]byte(tool.Spec.Schema), &full) != nil {
@@ -41,7 +64,7 @@ func TestCompactSchemasAllowOnlyWhatTheToolsTake(t *testing.T) {
 		wantWithin(t, spec.Name, small, full)
 		names = append(names, spec.Name)
 	}
-	if want := []string{"read", "write", "search", "page_open", "page_read", "page_act"}; !slices.Equal(names, want) {
+	if want := []string{"read", "write", "search", "page_open", "page_read", "page_act", "page_handover", "web_search"}; !slices.Equal(names, want) {
 		t.Errorf("got the tools %v, want %v", names, want)
 	}
 }

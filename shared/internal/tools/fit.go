@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unicode"
 
-	"bobbin/shared/api"
 	"bobbin/shared/transcript"
 )
-
-const maxLabelBytes = 48
 
 // Fit shortens a report whose text is over the budget to its head and tail. It saves the
 // whole in a new file of the workspace, named after label. Its error is a failure of the store.
@@ -22,7 +18,7 @@ func Fit(files *Files, label string, report transcript.Report) (transcript.Repor
 	room := max(files.Budget-noteBytes, 0)
 	head := whole[:runeStart(whole, room-room/3)]
 	tail := whole[runeStart(whole, len(whole)-room/3):]
-	path, err := saveOutput(files, label, whole)
+	path, err := saveNew(files, "outputs/"+cmp.Or(slug(label), "output")+".txt", []byte(whole), false)
 	var fate string
 	switch {
 	case err == nil:
@@ -35,26 +31,4 @@ func Fit(files *Files, label string, report transcript.Report) (transcript.Repor
 	cut := len(whole) - len(head) - len(tail)
 	report.Text = strings.ToValidUTF8(fmt.Sprintf("%s\n\n[%d bytes are left out here. %s]\n\n%s", head, cut, fate, tail), "?")
 	return report, nil
-}
-
-func saveOutput(files *Files, label, whole string) (string, error) {
-	name := strings.Join(strings.FieldsFunc(label, func(char rune) bool {
-		return char != '_' && !unicode.IsLetter(char) && !unicode.IsDigit(char)
-	}), "-")
-	stem := "outputs/" + cmp.Or(name[:runeStart(name, min(len(name), maxLabelBytes))], "output")
-	path := stem + ".txt"
-	for number := 2; ; number++ {
-		_, err := files.Tree.Stat(path)
-		if api.KindOf(err) == api.NotFound {
-			break
-		}
-		// A folder of that name is api.Invalid.
-		if err != nil && api.KindOf(err) != api.Invalid {
-			return "", err
-		}
-		path = fmt.Sprintf("%s-%d.txt", stem, number)
-	}
-	tree, file, err := files.Tree.Write(path, strings.NewReader(whole))
-	files.Tree = tree
-	return file.Path, err
 }

@@ -2,8 +2,8 @@ package tools_test
 
 import (
 	"errors"
-	"regexp"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 

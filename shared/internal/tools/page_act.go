@@ -24,26 +24,26 @@ const (
 var pageAct = Tool{
 	Spec: transcript.ToolSpec{
 		Name: "page_act",
-		Description: "Click or type in a page, by refs from its outline. Steps run in order and stop at the first that fails. " +
-			"Returns what changed: + new, ~ changed, - gone.",
+		Description: "Act in a page, by refs from its outline. Steps run in order and stop at the first that fails. Returns what changed: + new, ~ changed, - gone.\n" +
+			"click, hover: ref, or x and y of a screenshot; button?, count?\n" +
+			"type: ref, text (replaces the value; dates as 2026-03-31) or secret (a saved password's name), submit? (then Enter)\n" +
+			"select: ref, option\ncheck: ref, checked\npress: key (Enter, Control+a), ref?\nscroll: to, ref?\ndrag: ref, toRef\n" +
+			"upload: ref, paths (workspace files)\ndownload: ref or url, path? (saves into the workspace)\n" +
+			"dialog: accept, text?\nwait: text, or gone (text that is to go away)",
 		Schema: `{"type":"object","properties":{` + tabSchema + `,"steps":{"type":"array","items":{"type":"object","properties":{` +
-			`"do":{"type":"string","enum":["click","type"]},"ref":{"type":"string"},` +
-			`"text":{"type":"string","description":"type: replaces the value"},` +
-			`"submit":{"type":"boolean","description":"type: then press Enter"},` +
-			`"button":{"type":"string","enum":["left","right","middle"]},"count":{"type":"integer","description":"click: 2 is a double click"}` +
-			`},"required":["do","ref"]}}},"required":["steps"]}`,
+			`"do":{"type":"string","enum":["click","hover","type","select","check","press","scroll","drag","upload","download","dialog","wait"]},` +
+			stepFieldsSchema + `,"x":{"type":"number"},"y":{"type":"number"},"button":{"type":"string","enum":["left","right","middle"]},` +
+			`"count":{"type":"integer"},"toRef":{"type":"string"}},"required":["do"]}}},"required":["steps"]}`,
 	},
 	Outside:  actOnPage,
 	Stepwise: true,
 }
 
-// pageStep is the arguments of one kind of step.
-type pageStep interface{ clean() error }
-
-var pageStepKinds = map[string]func() pageStep{
-	"click": func() pageStep { return new(clickStep) },
-	"type":  func() pageStep { return new(typeStep) },
-}
+// stepFieldsSchema has the fields that the compact tool has too.
+const stepFieldsSchema = `"ref":{"type":"string"},"text":{"type":"string"},"secret":{"type":"string"},"submit":{"type":"boolean"},` +
+	`"option":{"type":"string"},"checked":{"type":"boolean"},"key":{"type":"string"},` +
+	`"to":{"type":"string","enum":["down","up","end","start","left","right"]},"paths":{"type":"array","items":{"type":"string"}},` +
+	`"url":{"type":"string"},"path":{"type":"string"},"accept":{"type":"boolean"},"gone":{"type":"string"}`
 
 type pageActArgs struct {
 	Tab   int64             `json:"tab,omitempty"`
@@ -64,7 +64,7 @@ func actOnPage(app App, arguments string) transcript.Report {
 	if err := strictjson.Decode([]byte(arguments), &args); err != nil {
 		return badPageCall(err)
 	}
-	steps, err := args.parseSteps()
+	steps, err := args.parseSteps(app)
 	if err != nil {
 		return badPageCall(err)
 	}
@@ -73,7 +73,7 @@ func actOnPage(app App, arguments string) transcript.Report {
 	for index, step := range steps {
 		// What a step leaves unused goes to the later ones, and the last most often loads a page.
 		share := pageRoom{Chars: room.Chars / (len(steps) - index), Bytes: room.Bytes / (len(steps) - index)}
-		report := app.Step(strconv.Itoa(index), "page_act", pageStepCall{Tab: args.Tab, Step: step, Room: share, Continues: index > 0})
+		report := app.Step(strconv.Itoa(index), "page_act", pageStepCall{Tab: args.Tab, Step: step, Room: share.less(savedNoteBytes(step)), Continues: index > 0})
 		reports = append(reports, report)
 		if report.Outcome != transcript.OutcomeOK {
 			break
@@ -83,21 +83,21 @@ func actOnPage(app App, arguments string) transcript.Report {
 	return joinSteps(reports, len(steps))
 }
 
-func (args pageActArgs) parseSteps() ([]pageStep, error) {
+func (args pageActArgs) parseSteps(app App) ([]pageStep, error) {
 	if len(args.Steps) == 0 || len(args.Steps) > maxPageSteps {
 		return nil, api.Errorf(api.Invalid, "give from 1 to %d steps, not %d", maxPageSteps, len(args.Steps))
 	}
 	steps := make([]pageStep, len(args.Steps))
 	for index, raw := range args.Steps {
 		var err error
-		if steps[index], err = parseStep(raw); err != nil {
+		if steps[index], err = parseStep(app, raw); err != nil {
 			return nil, api.Errorf(api.Invalid, "step %d: %w", index+1, err)
 		}
 	}
 	return steps, checkTab(args.Tab)
 }
 
-func parseStep(raw json.RawMessage) (pageStep, error) {
+func parseStep(app App, raw json.RawMessage) (pageStep, error) {
 	var head struct {
 		Do string `json:"do"`
 	}
@@ -112,7 +112,15 @@ func parseStep(raw json.RawMessage) (pageStep, error) {
 	if err := strictjson.Decode(raw, step); err != nil {
 		return nil, err
 	}
-	return step, step.clean()
+	return step, step.clean(app)
+}
+
+// savedNoteBytes is the room for the sentence that names a step's file.
+func savedNoteBytes(step pageStep) int {
+	if _, saves := step.(*downloadStep); saves {
+		return keptNoteBytes
+	}
+	return 0
 }
 
 // joinSteps makes one report of the steps that ran. The last one's outcome and question are the call's.

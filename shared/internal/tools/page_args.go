@@ -25,6 +25,25 @@ func cleanRef(ref *string) error {
 	return nil
 }
 
+func cleanOptionalRef(ref *string) error {
+	if *ref == "" {
+		return nil
+	}
+	return cleanRef(ref)
+}
+
+const maxWordsBytes = 1024
+
+func cleanWords(field string, words *string, needed bool) error {
+	switch *words = strings.TrimSpace(*words); {
+	case needed && *words == "":
+		return api.Errorf(api.Invalid, "the field %q is empty", field)
+	case len(*words) > maxWordsBytes:
+		return api.Errorf(api.Invalid, "the field %q is longer than %d bytes; give a few words of it", field, maxWordsBytes)
+	}
+	return nil
+}
+
 // checkTab lets 0 pass, which stands for no tab.
 func checkTab(tab int64) error {
 	if tab < 0 {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"bobbin/shared/api"
-	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -17,7 +16,7 @@ var pageOpen = Tool{
 		Description: "Open a URL in a new background tab, or in the given tab, and read it. That becomes the current tab.",
 		Schema:      `{"type":"object","properties":{"url":{"type":"string"},` + tabSchema + `,` + viewSchema + `},"required":["url"]}`,
 	},
-	Outside: openPage,
+	Outside: pageCall("page_open", (*pageOpenArgs).clean),
 }
 
 type pageOpenArgs struct {
@@ -26,19 +25,9 @@ type pageOpenArgs struct {
 	View string `json:"view,omitempty"`
 }
 
-func openPage(app App, arguments string) transcript.Report {
-	var args pageOpenArgs
-	if err := strictjson.Decode([]byte(arguments), &args); err != nil {
-		return badPageCall(err)
-	}
-	args.URL = strings.TrimSpace(args.URL)
-	if err := cmp.Or(checkPageURL(args.URL), checkTab(args.Tab), checkView(args.View)); err != nil {
-		return badPageCall(err)
-	}
-	return markPageText(app.Call("page_open", struct {
-		pageOpenArgs
-		Room pageRoom `json:"room"`
-	}{args, roomFor(app, defaultPageChars)}))
+func (args *pageOpenArgs) clean(frame *pageFrame) error {
+	args.URL, frame.Keep = strings.TrimSpace(args.URL), isKept(args.View)
+	return cmp.Or(checkPageURL(args.URL), checkTab(args.Tab), checkView(args.View))
 }
 
 // checkPageURL leaves the parsing to the browser, whose reading of a URL is the one that counts.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"bobbin/shared/api"
 	"bobbin/shared/internal/tools"
 	"bobbin/shared/transcript"
 )
@@ -17,6 +18,13 @@ type executor struct {
 }
 
 func (e *executor) Budget() int { return 100_000 }
+
+func (e *executor) Load(path string) ([]byte, error) {
+	if path != "notes/a.TXT" {
+		return nil, api.Errorf(api.NotFound, "there is no file %q", path)
+	}
+	return []byte("Hi"), nil
+}
 
 func (e *executor) Step(_, name string, args any) transcript.Report { return e.Call(name, args) }
 
@@ -57,9 +65,22 @@ func TestMalformedPageCallsNameTheCauseAndDoNothing(t *testing.T) {
 		{"page_act", `{"steps":[` + strings.Repeat(aClick+",", 20) + aClick + `]}`, "not 21"},
 		{"page_act", `{"steps":` + aClick + `}`, `"steps" must be an array`},
 		{"page_act", `{"steps":[` + aClick + `],"approval":"full"}`, `unknown field "approval"`},
-		{"page_act", afterAClick(`null`), `step 2: it must be an object whose "do" is one of click, type`},
-		{"page_act", afterAClick(`{"do":"hover","ref":"e1"}`), `step 2: there is no "hover" step`},
-		{"page_act", afterAClick(`{"do":"click"}`), `"ref" is missing`},
+		{"page_act", afterAClick(`null`), `step 2: it must be an object whose "do" is one of check, click`},
+		{"page_act", afterAClick(`{"do":"tickle","ref":"e1"}`), `step 2: there is no "tickle" step`},
+		{"page_act", afterAClick(`{"do":"hover","x":3}`), `"x" and "y"`},
+		{"page_act", afterAClick(`{"do":"type","ref":"e1","text":"a","secret":"b"}`), `either "text" or "secret"`},
+		{"page_act", afterAClick(`{"do":"scroll","to":"sideways"}`), "one of down, up"},
+		{"page_act", afterAClick(`{"do":"drag","ref":"e1","toRef":"[e1]"}`), "the same element"},
+		{"page_act", afterAClick(`{"do":"upload","ref":"e1","paths":["gone.txt"]}`), `no file "gone.txt"`},
+		{"page_act", afterAClick(`{"do":"upload","ref":"e1","paths":[],"files":[]}`), `unknown field "files"`},
+		{"page_act", afterAClick(`{"do":"download","ref":"e1","path":"../up.pdf"}`), "../up.pdf"},
+		{"page_act", afterAClick(`{"do":"download","url":"file:///notes.txt"}`), "is not a web address"},
+		{"page_act", afterAClick(`{"do":"dialog"}`), `"accept" is missing`},
+		{"page_act", afterAClick(`{"do":"wait"}`), `either "text"`},
+		{"page_read", `{"room":{"chars":9999999}}`, `unknown field "room"`},
+		{"page_tabs", `{"do":"close"}`, "which tab"},
+		{"web_search", `{"query":" "}`, `"query" is empty`},
+		{"page_act", afterAClick(`{"do":"click"}`), `either "ref"`},
 		{"page_act", afterAClick(`{"do":"click","ref":"e1","count":4}`), "from 1 to 3"},
 		{"page_act", afterAClick(`{"do":"click","ref":"e1","button":"back"}`), "one of left, right, middle"},
 		{"page_act", afterAClick(`{"do":"click","ref":"e1","text":"Ada"}`), `unknown field "text"`},

@@ -36,6 +36,8 @@ type App interface {
 	// Step performs a nested attempt. If this tool call is being run again, after a
 	// question or by Retry, a step whose key already succeeded gives its stored report.
 	Step(key, name string, args any) transcript.Report
+	// Load reads a workspace file, for as long as the call's files stay within api.MaxPageFileBytes.
+	Load(path string) ([]byte, error)
 	// Budget is the most bytes of text that the model can take in one result.
 	Budget() int
 }

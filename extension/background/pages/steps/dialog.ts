@@ -9,11 +9,17 @@ import type { PageScript } from "../script";
 import { addressesIn, originOf, siteOf } from "../sites";
 import { stateOf } from "../tabs";
 
-export async function answerDialog(top: PageScript, { accept, text }: { accept: boolean; text?: string }, room: Room): Promise<Report> {
+export async function answerDialog(
+  top: PageScript,
+  { accept, text }: { accept: boolean; text?: string },
+  room: Room,
+): Promise<Report> {
   const { run, tab } = top;
   const dialog = openDialog(tab);
-  if (!dialog && wasAlerted(tab)) return { outcome: "ok", text: "The alert was dismissed already, and no dialog is open." };
-  if (!dialog) throw failure(`No dialog is open in tab ${tab.number}. If there was one, it has been answered or has gone.`);
+  if (!dialog && wasAlerted(tab))
+    return { outcome: "ok", text: "The alert was dismissed already, and no dialog is open." };
+  if (!dialog)
+    throw failure(`No dialog is open in tab ${tab.number}. If there was one, it has been answered or has gone.`);
   const { id, type, message } = dialog;
   if (text && type !== "prompt") throw failure(`The dialog ${quote(message)} takes no text.`);
   const origin = originOf(dialog.url.startsWith("http") ? dialog.url : ((await stateOf(tab)).url ?? ""));
@@ -34,7 +40,9 @@ export async function answerDialog(top: PageScript, { accept, text }: { accept: 
     if (scene.session.dialog?.id !== id) throw failure("The dialog has been answered or replaced. Nothing was done.");
     const done = `${accept ? "Accepted" : "Dismissed"} the dialog ${quote(message)}`;
     scene.done = done;
-    await scene.run.input(() => scene.session.send("Page.handleJavaScriptDialog", { accept, promptText: text ?? dialog.suggested }));
+    await scene.run.input(() =>
+      scene.session.send("Page.handleJavaScriptDialog", { accept, promptText: text ?? dialog.suggested }),
+    );
     if (scene.session.dialog?.id === id) scene.session.dialog = undefined;
     await scene.settle();
     return { done };

@@ -1,5 +1,5 @@
 import type { Protocol } from "devtools-protocol";
-import type { Room } from "../../../page/protocol";
+import { limits } from "../../../../wasm/embed/api.gen";
 import type { Target } from "../../../page/target";
 import { clip } from "../../../page/text";
 import { failure, type Report } from "../call";
@@ -20,15 +20,18 @@ const SILENT_MS = 3000;
 interface Download extends Step {
   url?: string;
   path?: string;
-  mostBytes: number;
 }
 
-export async function downloadAddress({ run, tab }: PageScript, { url = "", path, mostBytes }: Download, _room: Room): Promise<Report> {
+export async function downloadAddress({ run, tab }: PageScript, { url = "", path }: Download): Promise<Report> {
   const address = URL.parse(url, (await stateOf(tab)).url)?.href;
   if (!address || !isWeb(address)) throw failure("That is not a valid http or https URL.");
   await requireLeaveToOpen(run, "act", address, `Download a file from ${siteOf(address)}?`);
   try {
-    return { outcome: "ok", text: `Downloaded ${clip(address, 200)}.`, file: fileOf(await fetchFile(run, address, mostBytes), path) };
+    return {
+      outcome: "ok",
+      text: `Downloaded ${clip(address, 200)}.`,
+      file: fileOf(await fetchFile(run, address), path),
+    };
   } catch (error) {
     throw error instanceof NoFile ? failure(`Nothing was saved: ${error.message}.`) : error;
   }
@@ -39,30 +42,34 @@ export const download: StepKind<Download, Target & { opensTab: boolean }> = {
 
   propose: (target) => ({ action: `Download through ${target.label}` }),
 
-  async perform(stage, { path, mostBytes }) {
+  async perform(stage, { path }) {
     const { scene, target } = stage;
     const direct = target.opensTab && target.address;
     try {
       if (direct) await stage.permitted();
-      const arrival = await (direct ? fetchFile(scene.run, direct, mostBytes) : byClick(stage, mostBytes));
+      const arrival = await (direct ? fetchFile(scene.run, direct) : byClick(stage));
       return { done: `Downloaded the file of ${target.mention}`, file: fileOf(arrival, path) };
     } catch (error) {
       if (!(error instanceof NoFile)) throw error;
-      return { done: `${direct ? "Followed" : "Clicked"} ${target.mention}`, fault: `nothing was saved: ${error.message}` };
+      return {
+        done: `${direct ? "Followed" : "Clicked"} ${target.mention}`,
+        fault: `nothing was saved: ${error.message}`,
+      };
     }
   },
 };
 
 /** Clicks, and takes the file by whichever way the page sends it. */
-async function byClick(stage: Stage, mostBytes: number): Promise<Arrival> {
+async function byClick(stage: Stage): Promise<Arrival> {
   const { scene, script, target } = stage;
   const { run, session } = scene;
   const load = scene.navigations.of(script.tab.id);
   let intercepted: Promise<Arrival> | undefined;
   session.onEvent = (event) => {
     if (event.method !== "Fetch.requestPaused") return false;
-    if (intercepted || !isFile(event.params)) session.command("Fetch.continueRequest", { requestId: event.params.requestId }, event.from).catch(() => {});
-    else (intercepted = takeBody(scene, event.params, event.from, mostBytes)).catch(() => {});
+    if (intercepted || !isFile(event.params))
+      session.command("Fetch.continueRequest", { requestId: event.params.requestId }, event.from).catch(() => {});
+    else (intercepted = takeBody(scene, event.params, event.from)).catch(() => {});
     return true;
   };
   const look = async (): Promise<Arrival | "page" | undefined> => {
@@ -71,23 +78,32 @@ async function byClick(stage: Stage, mostBytes: number): Promise<Arrival> {
     if (opened) {
       await scene.restoreFront();
       await chrome.tabs.remove(opened.id).catch(() => {});
-      return fetchFile(run, opened.url, mostBytes);
+      return fetchFile(run, opened.url);
     }
     const caught = load.started ? undefined : await script.askIfThere("caughtDownload");
     if (!caught) return load.committed || load.error ? "page" : undefined;
-    if ("tooLarge" in caught) throw tooLarge(mostBytes);
-    if ("url" in caught) return fetchFile(run, caught.url, mostBytes, caught.name);
+    if ("tooLarge" in caught) throw tooLarge(limits.pageFileBytes);
+    if ("url" in caught) return fetchFile(run, caught.url, caught.name);
     const headers = new Headers({ "content-type": caught.type });
     return { url: "", status: 200, headers, name: caught.name, content: Uint8Array.fromBase64(caught.data) };
   };
   try {
-    await run.step(() => session.everywhere("Fetch.enable", { patterns: [{ resourceType: "Document", requestStage: "Response" }] }));
-    await script.ask("catchDownload", { mostBytes });
+    await run.step(() =>
+      session.everywhere("Fetch.enable", { patterns: [{ resourceType: "Document", requestStage: "Response" }] }),
+    );
+    await script.ask("catchDownload", { mostBytes: limits.pageFileBytes });
     await clickOn(stage, `Clicked ${target.mention}`);
-    const result = (await run.poll(SILENT_MS, look)) ?? (session.requested ? await run.poll(START_MS, look) : undefined);
+    const result =
+      (await run.poll(SILENT_MS, look)) ?? (session.requested ? await run.poll(START_MS, look) : undefined);
     if (typeof result === "object") return result;
     await scene.settle();
-    throw new NoFile(result && (await asksToSignIn(scene)) ? SIGN_IN : result ? "a page loaded in the file's place" : "no download began");
+    throw new NoFile(
+      result && (await asksToSignIn(scene))
+        ? SIGN_IN
+        : result
+          ? "a page loaded in the file's place"
+          : "no download began",
+    );
   } finally {
     session.everywhere("Fetch.disable").catch(() => {});
   }
@@ -101,17 +117,23 @@ function headersOf({ responseHeaders = [] }: Protocol.Fetch.RequestPausedEvent):
 function isFile(paused: Protocol.Fetch.RequestPausedEvent): boolean {
   const headers = headersOf(paused);
   const isPage = /html/.test(headers.get("content-type") ?? "html");
-  return paused.responseStatusCode === 200 && (!isPage || /^attachment/i.test(headers.get("content-disposition") ?? ""));
+  return (
+    paused.responseStatusCode === 200 && (!isPage || /^attachment/i.test(headers.get("content-disposition") ?? ""))
+  );
 }
 
-async function takeBody({ run, session }: Scene, paused: Protocol.Fetch.RequestPausedEvent, from: string | undefined, mostBytes: number): Promise<Arrival> {
+async function takeBody(
+  { run, session }: Scene,
+  paused: Protocol.Fetch.RequestPausedEvent,
+  from: string | undefined,
+): Promise<Arrival> {
   const { requestId, request } = paused;
   const headers = headersOf(paused);
   try {
     if (isBlocked(run.progress.settings, request.url)) throw new Blocked();
     const { stream } = await session.send("Fetch.takeResponseBodyAsStream", { requestId }, from);
     const stated = Number(headers.get("content-length"));
-    const content = await collect(partsOf(session, stream, from), stated, mostBytes);
+    const content = await collect(partsOf(session, stream, from), stated, limits.pageFileBytes);
     if (content.length < stated) throw new NoFile("the server broke off");
     return { url: request.url, status: 200, headers, content };
   } finally {

@@ -31,8 +31,10 @@ export const drag: StepKind<Step & { toRef: string }, Dragged> = {
     const mouse = new DraggingMouse(stage, outer);
     await session.send("Input.setInterceptDrags", { enabled: true });
     try {
-      if (!(await deliver(stage, `Pressed ${target.mention}`, () => mouseButton(stage, "mousePressed", outer, "left")))) throw missed(stage);
-      const destination = async () => (await outward(script, await script.ask("dropPoint", { from: point }))).at(-1)?.point ?? outer;
+      if (!(await deliver(stage, `Pressed ${target.mention}`, () => mouseButton(stage, "mousePressed", outer, "left"))))
+        throw missed(stage);
+      const destination = async () =>
+        (await outward(script, await script.ask("dropPoint", { from: point }))).at(-1)?.point ?? outer;
       await mouse.moveTo({ x: outer.x, y: outer.y + LIFT }, 2);
       await mouse.moveTo(await destination(), MOVES);
       scene.done = `Dragged ${target.mention} onto ${target.onto.mention}`;
@@ -43,7 +45,11 @@ export const drag: StepKind<Step & { toRef: string }, Dragged> = {
     }
     await scene.settle();
     const refused = mouse.isNative && (await script.askIfThere("wasDropped")) === false;
-    return { done: scene.done, fault: refused ? "nothing there takes a drop" : undefined, ifUnanswered: "nothing changed" };
+    return {
+      done: scene.done,
+      fault: refused ? "nothing there takes a drop" : undefined,
+      ifUnanswered: "nothing changed",
+    };
   },
 };
 
@@ -80,7 +86,8 @@ class DraggingMouse {
 
   async #move(): Promise<unknown> {
     const [{ session }, data] = [this.stage.scene, this.#data];
-    if (!data) return session.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...this.at, button: "left", buttons: 1 });
+    if (!data)
+      return session.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...this.at, button: "left", buttons: 1 });
     if (!this.#entered) await session.send("Input.dispatchDragEvent", { type: "dragEnter", ...this.at, data });
     this.#entered = true;
     return session.send("Input.dispatchDragEvent", { type: "dragOver", ...this.at, data });
@@ -88,7 +95,8 @@ class DraggingMouse {
 
   async drop(): Promise<void> {
     this.#ended = true;
-    if (this.#data) await this.stage.scene.session.send("Input.dispatchDragEvent", { type: "drop", ...this.at, data: this.#data });
+    if (this.#data)
+      await this.stage.scene.session.send("Input.dispatchDragEvent", { type: "drop", ...this.at, data: this.#data });
     else await mouseButton(this.stage, "mouseReleased", this.at, "left");
   }
 
@@ -97,6 +105,8 @@ class DraggingMouse {
     if (this.#ended) return;
     const { session } = this.stage.scene;
     const release = { type: "mouseReleased", ...this.at, button: "left", clickCount: 1 } as const;
-    (this.#data ? session.command("Input.cancelDragging") : session.command("Input.dispatchMouseEvent", release)).catch(() => {});
+    (this.#data ? session.command("Input.cancelDragging") : session.command("Input.dispatchMouseEvent", release)).catch(
+      () => {},
+    );
   }
 }

@@ -1,4 +1,5 @@
 // Fetches a file with the browser's cookies, and tells a file from a page that came in its place.
+import { limits } from "../../../../wasm/embed/api.gen";
 import { clip } from "../../../page/text";
 import type { Run } from "../call";
 import { Blocked, isBlocked } from "../sites";
@@ -22,13 +23,17 @@ export function tooLarge(mostBytes: number): NoFile {
   return new NoFile(`the file is over the limit of ${mostBytes >> 20} MiB. Ask the user to download it`);
 }
 
-export async function fetchFile(run: Run, url: string, mostBytes: number, name?: string): Promise<Arrival> {
+export async function fetchFile(run: Run, url: string, name?: string): Promise<Arrival> {
   return run.step(async (ended) => {
     const late = AbortSignal.timeout(Math.max(run.deadline - FETCH_RESERVE_MS - Date.now(), 1));
     try {
       const response = await fetch(url, { credentials: "include", signal: AbortSignal.any([ended, late]) });
       if (isBlocked(run.progress.settings, response.url)) throw new Blocked();
-      const content = await collect(response.body ?? [], Number(response.headers.get("content-length")), mostBytes);
+      const content = await collect(
+        response.body ?? [],
+        Number(response.headers.get("content-length")),
+        limits.pageFileBytes,
+      );
       return { url: response.url, status: response.status, headers: response.headers, name, content };
     } catch (error) {
       if (late.aborted) throw new NoFile("the file did not arrive in time");
@@ -37,7 +42,11 @@ export async function fetchFile(run: Run, url: string, mostBytes: number, name?:
   });
 }
 
-export async function collect(parts: AsyncIterable<Uint8Array<ArrayBuffer>> | [], stated: number, mostBytes: number): Promise<Uint8Array<ArrayBuffer>> {
+export async function collect(
+  parts: AsyncIterable<Uint8Array<ArrayBuffer>> | [],
+  stated: number,
+  mostBytes: number,
+): Promise<Uint8Array<ArrayBuffer>> {
   if (stated > mostBytes) throw tooLarge(mostBytes);
   const all: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
@@ -54,12 +63,21 @@ export function fileOf(arrival: Arrival, path: string | undefined) {
   const { status, headers, content } = arrival;
   const name = nameOf(arrival);
   const start = new TextDecoder().decode(content.subarray(0, 200_000));
-  const isPage = /^\s*(<!doctype html|<html)/i.test(start) || (/html/.test(headers.get("content-type") ?? "") && start.trimStart().startsWith("<"));
+  const isPage =
+    /^\s*(<!doctype html|<html)/i.test(start) ||
+    (/html/.test(headers.get("content-type") ?? "") && start.trimStart().startsWith("<"));
   if (status === 401 || (isPage && /<input[^>]+type=["']?password/i.test(start))) throw new NoFile(SIGN_IN);
   if (status >= 400) throw new NoFile(`the server answered with HTTP status ${status}`);
   if (content.length === 0) throw new NoFile("the server sent nothing");
-  if (isPage && !/\.(x?html?|xls|doc)$/i.test(path && !path.endsWith("/") ? path : headers.has("content-disposition") || arrival.name ? name : "")) {
-    throw new NoFile(`a web page came in the file's place, from ${clip(arrival.url, 200)}. It may ask for a sign-in: open it with page_open`);
+  if (
+    isPage &&
+    !/\.(x?html?|xls|doc)$/i.test(
+      path && !path.endsWith("/") ? path : headers.has("content-disposition") || arrival.name ? name : "",
+    )
+  ) {
+    throw new NoFile(
+      `a web page came in the file's place, from ${clip(arrival.url, 200)}. It may ask for a sign-in: open it with page_open`,
+    );
   }
   return { path, name, data: content.toBase64() };
 }
@@ -69,8 +87,12 @@ function nameOf({ headers, url, name }: Arrival): string {
   const encoded = /filename\*=[\w-]*'[\w-]*'([^;\s]+)/i.exec(disposition)?.[1];
   const [, quoted, bare] = /filename=(?:"((?:[^"\\]|\\.)*)"|([^;]+))/i.exec(disposition) ?? [];
   // A header arrives as one character for each byte.
-  const stated = (quoted?.replace(/\\(.)/g, "$1") ?? bare)?.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
-  const chosen = encoded ?? stated ?? (name ? encodeURIComponent(name) : (URL.parse(url)?.pathname.split("/").at(-1) ?? ""));
+  const stated = (quoted?.replace(/\\(.)/g, "$1") ?? bare)?.replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16)}`,
+  );
+  const chosen =
+    encoded ?? stated ?? (name ? encodeURIComponent(name) : (URL.parse(url)?.pathname.split("/").at(-1) ?? ""));
   const decoded = new URLSearchParams(`_=${chosen.replace(/[+&]/g, encodeURIComponent)}`).get("_") || "download";
   return headers.get("content-type")?.includes("pdf") && !/\.pdf$/i.test(decoded) ? `${decoded}.pdf` : decoded;
 }

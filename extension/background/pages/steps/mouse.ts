@@ -31,7 +31,13 @@ export async function hoverOver({ scene, script, id, point: given, target }: Sta
   throw failure(`${target.mention} does not stay under the mouse. Try again once the page is still.`);
 }
 
-export function mouseButton({ scene }: Stage, type: "mousePressed" | "mouseReleased", at: Point, button: Button, clickCount = 1) {
+export function mouseButton(
+  { scene }: Stage,
+  type: "mousePressed" | "mouseReleased",
+  at: Point,
+  button: Button,
+  clickCount = 1,
+) {
   const buttons = type === "mousePressed" ? BUTTON_BITS[button] : 0;
   return scene.session.send("Input.dispatchMouseEvent", { type, ...at, button, buttons, clickCount });
 }

@@ -1,9 +1,9 @@
 import type { Chooser, Offer } from "../../../page/steps/select";
 import { quote } from "../../../page/text";
+import { failure } from "../call";
 import { outward } from "../frames";
 import { switchesAreOn } from "../permission";
 import type { StepResult } from "../scene";
-import { failure } from "../call";
 import { parseKey } from "./keys";
 import { clickOn } from "./mouse";
 import { strike } from "./press";
@@ -51,11 +51,17 @@ async function chooseFromList(stage: Stage<Chooser>, option: string): Promise<St
     offer = await awaitOption(stage, option, OPTIONS_MS);
   }
   if (!offer.option) {
-    return { done: opened, fault: `no single option is ${quote(option)}${offer.others && `: it shows ${offer.others}`}` };
+    return {
+      done: opened,
+      fault: `no single option is ${quote(option)}${offer.others && `: it shows ${offer.others}`}`,
+    };
   }
   const { approval } = scene.run.progress.settings ?? {};
   if (offer.option.risk && offer.option.risk !== target.risk && approval !== "full") {
-    return { done: opened, fault: `${offer.option.mention} may do more than choose, so it was not clicked. Click it with a step of its own` };
+    return {
+      done: opened,
+      fault: `${offer.option.mention} may do more than choose, so it was not clicked. Click it with a step of its own`,
+    };
   }
   const done = `Chose ${offer.option.label} in ${target.mention}`;
   await clickOn({ ...stage, id: offer.option.id, point: undefined, target: offer.option, permitted }, done);

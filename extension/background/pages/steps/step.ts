@@ -49,7 +49,9 @@ export async function deliver({ scene, script }: Stage, done: string, send: () =
 export function missed({ scene, target }: Stage): Halt {
   scene.run.progress.inputSent = false;
   const before = scene.done ? `${scene.done}, but ` : "";
-  return failure(`${before}${target.mention} changed or moved at the last moment, so the input was held back. Read the page again.`);
+  return failure(
+    `${before}${target.mention} changed or moved at the last moment, so the input was held back. Read the page again.`,
+  );
 }
 
 /** Asks the page script for something that is input itself, unless the script declines. */
@@ -59,7 +61,8 @@ export async function byScript<T>({ scene }: Stage, done: string, ask: () => Pro
   try {
     return await scene.run.input(ask);
   } catch (error) {
-    if (error instanceof Declined && !(error instanceof DocumentGone)) [scene.done, scene.run.progress.inputSent] = before;
+    if (error instanceof Declined && !(error instanceof DocumentGone))
+      [scene.done, scene.run.progress.inputSent] = before;
     throw error;
   }
 }

@@ -33,7 +33,9 @@ export const type: StepKind<Type> = {
     await scene.settle();
 
     const unsent = submit ? ". Enter was not pressed" : "";
-    const { verdict, holds, objection } = (await script.askIfThere("readBack", { text, secret })) ?? { verdict: "gone" };
+    const { verdict, holds, objection } = (await script.askIfThere("readBack", { text, secret })) ?? {
+      verdict: "gone",
+    };
     if (verdict === "gone") return { done, fault: `the field went away before its value could be read back${unsent}` };
     if (verdict === "rejected")
       return { done, fault: `the page did not keep that text: the field holds ${holds}${unsent}` };

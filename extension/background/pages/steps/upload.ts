@@ -46,7 +46,9 @@ async function throughChooser(stage: Stage, done: string, files: FileData[]): Pr
   await clickOn(stage, clicked);
   const opened = await scene.run.poll(CHOOSER_MS, () => chooser);
   if (opened) {
-    const objection = opened.node ? await fill(scene.session, opened.node, opened.from, files, script.origin) : "is of a kind that only the user can fill";
+    const objection = opened.node
+      ? await fill(scene.session, opened.node, opened.from, files, script.origin)
+      : "is of a kind that only the user can fill";
     if (objection) return { done: clicked, fault: `the chooser that it opened ${objection}` };
     scene.done = done;
     await scene.settle();
@@ -60,7 +62,13 @@ async function throughChooser(stage: Stage, done: string, files: FileData[]): Pr
 }
 
 /** The chooser's input is often not in the document, so only the debugger can name it. */
-async function fill(session: Session, backendNodeId: number, from: string | undefined, files: FileData[], origin: string): Promise<string> {
+async function fill(
+  session: Session,
+  backendNodeId: number,
+  from: string | undefined,
+  files: FileData[],
+  origin: string,
+): Promise<string> {
   const { objectId } = (await session.send("DOM.resolveNode", { backendNodeId }, from)).object;
   const call = async <Value>(run: (this: HTMLInputElement, files: FileData[]) => Value, value: FileData[]) => {
     const params = { objectId, functionDeclaration: String(run), arguments: [{ value }], returnByValue: true };
