@@ -85,7 +85,10 @@ class Walk {
   ) {}
 
   element(element: Element, into: Siblings, inPointer: boolean): void {
-    if (this.scope.skips?.(element)) return into.endLine();
+    if (this.scope.skips?.(element)) {
+      into.endLine();
+      return;
+    }
     const style = getComputedStyle(element);
     if (hidesAll(element, style)) return;
     const display = style.display;

@@ -35,7 +35,7 @@ const hints = (element: Element) =>
     .join(" ");
 
 export function stakesOfClick({ element, name, role }: Item): Stakes {
-  const { form, type } = element as Partial<HTMLButtonElement>;
+  const { form, type } = element as Partial<HTMLInputElement>;
   if (form && (type === "submit" || type === "image")) return stakesOfForm(form, name, element);
   if (element.closest(WRITES)) return { risk: riskIn(`${name} ${element.getAttribute("data-method")}`) ?? "submit" };
   if (isField(role) || isToggle(element)) return { risk: sendsOnChange(element) };
@@ -98,9 +98,9 @@ function describeField(field: HTMLInputElement): string[] {
   const item = field.matches("button, fieldset, [type=submit], [type=button]") ? undefined : itemOf(field);
   if (!item) return [];
   const chosen = field instanceof HTMLSelectElement && [...field.selectedOptions].map(({ label }) => label).join(", ");
-  const value = isToggle(field)
+  const value = isToggle(field as Element)
     ? field.checked && "yes"
-    : field.value && (isSecret(field) ? "••••••" : chosen || field.value);
+    : field.value && (isSecret(field as Element) ? "••••••" : chosen || field.value);
   return value ? [`${item.name || item.role}: ${clip(value, 500)}`] : [];
 }
 

@@ -59,7 +59,8 @@ class Log {
     const exchange = this.exchanges.get((event.params as { requestId?: string } | undefined)?.requestId ?? "");
     switch (event.method) {
       case "Network.requestWillBeSent":
-        return this.#begin(event.params, exchange);
+        this.#begin(event.params, exchange);
+        return;
       case "Network.responseReceived":
         if (exchange)
           [exchange.status, exchange.received] = [
@@ -74,22 +75,25 @@ class Log {
         if (exchange && !exchange.asset) this.#fetchBody(exchange, session, event.params, event.from);
         return;
       case "Log.entryAdded":
-        return this.#say(event.params.entry.timestamp, { url: "", ...event.params.entry });
+        this.#say(event.params.entry.timestamp, { url: "", ...event.params.entry });
+        return;
       case "Runtime.consoleAPICalled": {
         const { timestamp, type, args, stackTrace } = event.params;
-        return this.#say(timestamp, {
+        this.#say(timestamp, {
           level: type,
           text: args.map(describe).join(" "),
           url: stackTrace?.callFrames[0]?.url ?? "",
         });
+        return;
       }
       case "Runtime.exceptionThrown": {
         const { exception, text, url = "" } = event.params.exceptionDetails;
-        return this.#say(event.params.timestamp, {
+        this.#say(event.params.timestamp, {
           level: "error",
           text: `${text} ${exception ? describe(exception) : ""}`,
           url,
         });
+        return;
       }
       default:
     }

@@ -100,24 +100,30 @@ export class Session {
     switch (event.method) {
       case "Target.attachedToTarget":
         this.#frames.add(event.params.sessionId);
-        return void this.prepare(event.params.sessionId).catch(() => {});
+        this.prepare(event.params.sessionId).catch(() => {});
+        return;
       case "Target.detachedFromTarget":
-        return void this.#frames.delete(event.params.sessionId);
+        this.#frames.delete(event.params.sessionId);
+        return;
       case "Network.requestWillBeSent":
         if (!AWAITED_REQUESTS.has(event.params.type ?? "")) return;
         this.requested++;
-        return void this.requests.add(event.params.requestId);
+        this.requests.add(event.params.requestId);
+        return;
       case "Network.loadingFinished":
       case "Network.loadingFailed":
-        return void this.requests.delete(event.params.requestId);
+        this.requests.delete(event.params.requestId);
+        return;
       case "Network.responseReceived": {
         // A response whose body the page never reads does not finish.
         const { requestId, response } = event.params;
         const endless = response.status === 204 || response.mimeType === "text/event-stream";
-        return void setTimeout(() => this.requests.delete(requestId), endless ? 0 : 500);
+        setTimeout(() => this.requests.delete(requestId), endless ? 0 : 500);
+        return;
       }
       case "Page.javascriptDialogOpening":
-        return this.#hearDialog(event.params);
+        this.#hearDialog(event.params);
+        return;
       case "Page.javascriptDialogClosed":
         this.dialog = undefined;
         return;
@@ -125,9 +131,10 @@ export class Session {
         this.refusal ??= 'the page asked for a file and got none. Use the step "upload" on it';
         return;
       case "Page.downloadWillBegin":
-        return this.#note(
+        this.#note(
           'The page started a download to the user\'s own folder. The step "download" saves one in the workspace.',
         );
+        return;
       default:
     }
   }

@@ -64,8 +64,11 @@ export async function showLog(run: Run, { tab: named, log: kind, find = "", requ
             .filter(({ asset, status = 0, failure }) => find || !asset || failure || status >= 400)
             .map(headline);
     const lines = all.map((line) => clip(clean(line), 500)).filter((line) => fold(line).includes(fold(find)));
-    let left = most;
-    const shown = lines.slice(lines.findLastIndex((line) => (left -= line.length + 1) < 0) + 1);
+    const shown: string[] = [];
+    for (let left = most, at = lines.length - 1; at >= 0; at--) {
+      left -= (lines[at]?.length ?? 0) + 1;
+      if (left >= 0) shown.unshift(lines[at] ?? "");
+    }
     const count = `${shown.length < lines.length ? `the last ${shown.length} of ` : ""}${lines.length}`;
     const account =
       kind === "console"

@@ -67,9 +67,13 @@ async function byClick(stage: Stage): Promise<Arrival> {
   let intercepted: Promise<Arrival> | undefined;
   session.onEvent = (event) => {
     if (event.method !== "Fetch.requestPaused") return false;
-    if (intercepted || !isFile(event.params))
+    if (intercepted || !isFile(event.params)) {
       session.command("Fetch.continueRequest", { requestId: event.params.requestId }, event.from).catch(() => {});
-    else (intercepted = takeBody(scene, event.params, event.from)).catch(() => {});
+    } else {
+      intercepted = takeBody(scene, event.params, event.from);
+      // It is awaited only at the next look.
+      intercepted.catch(() => {});
+    }
     return true;
   };
   const look = async (): Promise<Arrival | "page" | undefined> => {
