@@ -130,7 +130,9 @@ func wantKept(t *testing.T, e *browser.Engine, thread string, events []api.Event
 		t.Fatal("The message that turn.send acknowledged is gone.")
 	}
 	for _, event := range events {
-		same := func(message transcript.Message) bool { return browser.Literal(message) == browser.Literal(event.Message) }
+		same := func(message transcript.Message) bool {
+			return browser.Literal(message) == browser.Literal(event.Message)
+		}
 		if event.Thread == thread && event.Message != nil && !slices.ContainsFunc(messages, same) {
 			t.Fatalf("This message is gone: %s", browser.Literal(event.Message))
 		}

@@ -16,8 +16,6 @@ var pageActTests = pageTests{
 	"Enter":             enterSubmits,
 	"StepsStop":         stepsStopAtTheFirstFailure,
 	"Changes":           resultSaysWhatChanged,
-	"Dialogs":           dialogsDoNotHang,
-	"Widgets":           widgetsWorkByClicks,
 	"EditorThatAppends": editorThatAppendsIsCaught,
 }
 
@@ -40,7 +38,7 @@ func refusedTargetsAreNotTouched(a *pageAgent) {
 			<div style="position: absolute; inset: 0; background: white">Cookies?</div></div>
 		<button disabled>Off</button><fieldset disabled><input aria-label="Fenced"></fieldset><button aria-disabled="true">Greyed</button>
 		<button id="gone">Detached</button><button id="swap">Save</button><button id="hide">Hidden</button>
-		<input aria-label="Fixed" readonly><input aria-label="Day" type="date"><input aria-label="Line"><select aria-label="Size"></select>
+		<input aria-label="Fixed" readonly><input aria-label="Line"><select aria-label="Size"></select>
 		<div id="host"></div><script>host.attachShadow({ mode: "open" }).innerHTML = '<div inert><button>Inert</button></div>'</script>`)
 	a.inPage(`[gone.remove(), swap.textContent = "Delete", hide.hidden = true]`)
 	for _, test := range []struct {
@@ -57,11 +55,9 @@ func refusedTargetsAreNotTouched(a *pageAgent) {
 		{clickOn(page.ref("Save")), `it is now button "Delete"`},
 		{clickOn(page.ref("Hidden")), "is hidden now"},
 		{typeInto(page.ref("Fixed"), "x"), "is read-only"},
-		{typeInto(page.ref("Day"), "2026-01-01"), "cannot be set yet"},
 		{typeInto(page.ref("Line"), "a\nb"), "holds one line"},
 		{typeInto(page.ref("Covered"), "x"), "does not take text"},
-		{clickOn(page.ref("Size")), "cannot be used yet"},
-		{pageArgs{"do": "hover", "ref": page.ref("Line")}, `"hover"`},
+		{clickOn(page.ref("Size")), `Use the step "select"`},
 	} {
 		a.act(test.step).fails(test.reason)
 	}
@@ -174,38 +170,6 @@ func resultSaysWhatChanged(a *pageAgent) {
 	a.act(clickOn(page.ref("Save"))).fails("old refs are void")
 	a.act(clickOn(next.ref("Next page"))).ok()
 	a.wantReports("next")
-}
-
-func dialogsDoNotHang(a *pageAgent) {
-	page := a.open(`<button onclick="alert('Saved')">Alert</button><button onclick="report(confirm('Sure?'))">Confirm</button>
-		<button onmousedown="report(String(prompt('Name?')))">Prompt</button><button onclick="file.click()">Attach</button><input id="file" type="file" hidden>
-		<a href="/page?left">Leave</a>`)
-	a.act(clickOn(page.ref("Alert"))).ok(`the alert "Saved"`)
-	a.act(clickOn(page.ref("Confirm")), clickOn(page.ref("Alert"))).fails(`"Sure?"`, "Cancel", "Step 2 was not run")
-	a.act(clickOn(page.ref("Prompt"))).fails(`"Name?"`)
-	a.act(clickOn(page.ref("Attach"))).fails("files cannot be uploaded yet")
-	a.inPage("onbeforeunload = (event) => event.preventDefault()")
-	a.act(clickOn(page.ref("Leave"))).fails("unsaved changes")
-	a.call("page_open", pageArgs{"url": a.site.url + "/page?left", "tab": page.number("Tab ")}).fails("unsaved changes")
-	a.wantInPage("(onbeforeunload = null, location.search)", "")
-
-	page = a.call("page_open", pageArgs{"url": a.site.url + "/deferred-confirm.html"})
-	a.act(clickOn(page.ref("Empty the bin"))).fails("Discard 3 notes")
-	a.wantReports("false", "null", "cancelled")
-}
-
-func widgetsWorkByClicks(a *pageAgent) {
-	open := func(name string) pageResult {
-		return a.call("page_open", pageArgs{"url": a.site.url + "/" + name}).ok()
-	}
-	list := a.act(clickOn(open("custom-dropdown.html").ref("Delivery speed"))).ok("expanded")
-	a.act(clickOn(list.ref("Overnight"))).ok(`value="Overnight"`)
-	courier := open("hidden-radio.html").ref("Courier")
-	a.act(clickOn(courier)).ok(`~ radio "Courier" [` + courier + "] checked")
-	a.act(typeInto(open("late-suggestions.html").ref("Destination"), "Mar")).ok()
-	a.waitInPage(`document.querySelector("[role=option]")`)
-	a.act(clickOn(a.read(pageArgs{}).ref("Marsh Point"))).ok()
-	a.wantReports("speed: Overnight", "postage: courier", "destination: Marsh Point")
 }
 
 // This editor appends whatever is selected, so a second text cannot replace the first.

@@ -1,18 +1,12 @@
 package e2e
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"net"
-	"net/http"
-	"net/http/httptest"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"bobbin/e2e/internal/browser"
@@ -20,70 +14,6 @@ import (
 	"bobbin/shared/enginetest"
 	"bobbin/shared/transcript"
 )
-
-// pagePrelude lets a test's page report to its site, and records the input that reaches its elements.
-const pagePrelude = `<!doctype html><meta charset="utf-8"><title>Test</title><script>
-	const report = (body) => fetch("/report", { method: "POST", body });
-	const touched = [];
-	for (const type of ["mousedown", "click", "beforeinput", "keydown"]) {
-		document.addEventListener(type, ({ target }) => touched.push(type + " " + (target.id || target.localName)), true);
-	}
-</script>`
-
-// pageSite serves the page cases and a test's own pages, and collects what they post to /report.
-type pageSite struct {
-	*http.ServeMux
-	url string
-
-	mu       sync.Mutex
-	reported []string
-}
-
-func newPageSite(t *testing.T) *pageSite {
-	site := &pageSite{ServeMux: http.NewServeMux()}
-	site.Handle("/", http.FileServer(http.Dir("testdata/page-cases")))
-	site.HandleFunc("POST /report", func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		site.mu.Lock()
-		defer site.mu.Unlock()
-		site.reported = append(site.reported, string(body))
-		w.WriteHeader(http.StatusNoContent)
-	})
-	server := httptest.NewUnstartedServer(site)
-	server.Config.BaseContext = func(net.Listener) context.Context { return t.Context() }
-	server.Start()
-	t.Cleanup(server.Close)
-	site.url = server.URL
-	return site
-}
-
-// page serves HTML at a path, and returns its URL.
-func (s *pageSite) page(path, html string) string {
-	s.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/html")
-		_, _ = io.WriteString(w, pagePrelude+html)
-	})
-	return s.url + path
-}
-
-// hold keeps requests for a path open until release is called. It signals each one that comes.
-func (s *pageSite) hold(path string) (reached <-chan struct{}, release func()) {
-	came, released := make(chan struct{}, 100), make(chan struct{})
-	s.HandleFunc(path, func(_ http.ResponseWriter, r *http.Request) {
-		came <- struct{}{}
-		select {
-		case <-released:
-		case <-r.Context().Done():
-		}
-	})
-	return came, sync.OnceFunc(func() { close(released) })
-}
-
-func (s *pageSite) reports() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.reported)
-}
 
 // pageAgent is a thread whose model makes the calls that a test gives it, one turn for each.
 type pageAgent struct {
@@ -93,6 +23,8 @@ type pageAgent struct {
 	site   *pageSite
 	model  *enginetest.Model
 	thread string
+	// says is the text of each message, if that matters.
+	says string
 	// shared goes with the next message.
 	shared *transcript.Tab
 }
@@ -124,7 +56,7 @@ func (tests pageTests) run(t *testing.T, b *browser.Browser, e *browser.Engine) 
 
 // tabs is a promise, in JavaScript, of the tabs that show the site.
 func (a *pageAgent) tabs() string {
-	return `chrome.tabs.query({}).then((tabs) => tabs.filter((tab) => (tab.url || tab.pendingUrl || "").startsWith(` + browser.Literal(a.site.url+"/") + `)))`
+	return `chrome.tabs.query({}).then((tabs) => tabs.filter((tab) => URL.parse(tab.url || tab.pendingUrl)?.port === new URL(` + browser.Literal(a.site.url) + `).port))`
 }
 
 func (a *pageAgent) closeTabs() {
@@ -180,7 +112,7 @@ func (a *pageAgent) begin(tool string, arguments any) {
 		}
 		return enginetest.Call(tool, arguments)
 	})
-	browser.Call(a.e, api.TurnSend, api.SendParams{Thread: a.thread, Text: "Go on.", Tab: a.shared})
+	browser.Call(a.e, api.TurnSend, api.SendParams{Thread: a.thread, Text: cmp.Or(a.says, "Go on."), Tab: a.shared})
 	a.shared = nil
 }
 
@@ -226,6 +158,11 @@ func (a *pageAgent) open(html string) pageResult {
 	return a.call("page_open", pageArgs{"url": a.site.page("/page", html)}).ok()
 }
 
+func (a *pageAgent) visit(url string) pageResult {
+	a.t.Helper()
+	return a.call("page_open", pageArgs{"url": url})
+}
+
 func (a *pageAgent) read(arguments pageArgs) pageResult {
 	a.t.Helper()
 	return a.call("page_read", arguments)
@@ -239,6 +176,12 @@ func (a *pageAgent) act(steps ...pageArgs) pageResult {
 func pageSteps(steps ...pageArgs) pageArgs { return pageArgs{"steps": steps} }
 func clickOn(ref string) pageArgs          { return pageArgs{"do": "click", "ref": ref} }
 func typeInto(ref, text string) pageArgs   { return pageArgs{"do": "type", "ref": ref, "text": text} }
+
+func choose(ref, option string) pageArgs { return step("select", ref, "option", option) }
+
+func step(do, ref, field string, value any) pageArgs {
+	return pageArgs{"do": do, "ref": ref, field: value}
+}
 
 func submitIn(ref, text string) pageArgs {
 	return pageArgs{"do": "type", "ref": ref, "text": text, "submit": true}
@@ -282,85 +225,5 @@ func (a *pageAgent) wantInPage(expression, want string) {
 	a.t.Helper()
 	if got := a.inPage(expression); got != want {
 		a.t.Errorf("In the page, %s is %q, want %q.", expression, got, want)
-	}
-}
-
-// pageResult is the text of a tool's result.
-type pageResult struct {
-	t    *testing.T
-	text string
-}
-
-var (
-	outcomePrefix = regexp.MustCompile(`^(error|denied|stopped|unknown):`)
-	refInLine     = regexp.MustCompile(`\[(e\d+)\]`)
-)
-
-func (r pageResult) is(outcome string, parts ...string) pageResult {
-	r.t.Helper()
-	if got := outcomePrefix.FindString(r.text); got != outcome {
-		r.t.Fatalf("The result starts with %q, want %q.", got, outcome)
-	}
-	for _, part := range parts {
-		if !strings.Contains(r.text, part) {
-			r.t.Errorf("The result lacks %q.", part)
-		}
-	}
-	return r
-}
-
-func (r pageResult) ok(parts ...string) pageResult {
-	r.t.Helper()
-	return r.is("", parts...)
-}
-
-func (r pageResult) fails(parts ...string) pageResult {
-	r.t.Helper()
-	return r.is("error:", parts...)
-}
-
-func (r pageResult) omits(parts ...string) pageResult {
-	r.t.Helper()
-	for _, part := range parts {
-		if strings.Contains(r.text, part) {
-			r.t.Errorf("The result holds %q.", part)
-		}
-	}
-	return r
-}
-
-// ref is the ref on the last line that matches a pattern and has one.
-func (r pageResult) ref(pattern string) string {
-	r.t.Helper()
-	wanted := regexp.MustCompile(pattern)
-	for _, line := range slices.Backward(strings.Split(r.text, "\n")) {
-		if found := refInLine.FindStringSubmatch(line); found != nil && wanted.MatchString(line) {
-			return found[1]
-		}
-	}
-	r.t.Fatalf("No line with a ref matches %q.", pattern)
-	return ""
-}
-
-// number is the number that follows the first occurrence of a prefix.
-func (r pageResult) number(prefix string) (number int) {
-	r.t.Helper()
-	_, rest, _ := strings.Cut(r.text, prefix)
-	if _, err := fmt.Sscanf(rest, "%d", &number); err != nil {
-		r.t.Fatalf("No number follows %q.", prefix)
-	}
-	return number
-}
-
-// lines is what the result shows of a page, below its heading, with [ref] for every ref.
-func (r pageResult) lines() []string {
-	lines := strings.Split(refInLine.ReplaceAllString(r.text, "[ref]"), "\n")
-	return lines[min(3, len(lines)-1) : len(lines)-1]
-}
-
-func (r pageResult) shows(want string) {
-	r.t.Helper()
-	if got := strings.Join(r.ok().lines(), "\n"); got != strings.TrimSpace(want) {
-		r.t.Errorf("The page reads\n%s\nwant\n%s", got, strings.TrimSpace(want))
 	}
 }

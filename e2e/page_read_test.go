@@ -58,7 +58,7 @@ table
   row "Tea" | "3.50 Buy"
     button "Buy" [ref]
 button "Inside" [ref]
-frame "Map" (frames cannot be read yet)`)
+frame "Map"`)
 }
 
 func textAndHTMLViews(a *pageAgent) {
@@ -71,9 +71,9 @@ Was ~~4~~, now 3 < 4
 - Tea
 - Cake
 | Hot | Tea |
+| --- | --- |
 | Hot | Soup |
-a
-  b`)
+` + "```\na\n  b\n```")
 	a.read(pageArgs{"view": "html"}).
 		ok(`<h2>Café</h2>`, `<p class="note">`, `<a href="/x?a&amp;b">3 &lt; 4</a>`).omits("Unseen", "<script")
 }
@@ -81,7 +81,8 @@ a
 func unseenTextIsLeftOut(a *pageAgent) {
 	a.open(`<p>Seen</p><p style="display: none">x1</p><p style="visibility: hidden">x2 <b style="visibility: visible">Shown</b></p>
 		<p style="opacity: 0">x3</p><p style="position: absolute; left: -9999px">x4</p><p style="font-size: 0">x5</p>
-		<p style="height: 0; overflow: hidden">x6</p><p style="margin-top: 3000px">Far down</p>`).shows(`
+		<p style="height: 0; overflow: hidden">x6</p><p style="color: white">x7</p><p style="transform: scale(0)">x8</p>
+		<div style="height: 20px; overflow: hidden"><p style="margin-top: 40px">x9</p></div><p style="margin-top: 3000px">Far down</p>`).shows(`
 text "Seen"
 text "Shown"
 text "Far down"`)
@@ -119,7 +120,7 @@ func longPageIsReadInParts(a *pageAgent) {
 		fmt.Fprintf(&html, `<p><a id="row%d" href="#">Zeile %[1]d 架空🏡</a>`, row)
 		want = append(want, fmt.Sprintf(`link "Zeile %d 架空🏡" [ref]`, row))
 	}
-	part := a.open(html.String()).ok("of 600")
+	part := a.open(html.String()).ok("for more")
 	got := part.lines()
 	for strings.Contains(part.text, "for more") {
 		if size := utf8.RuneCountInString(part.text); size > 8000 || size < 6000 {
@@ -204,15 +205,13 @@ func failedLoadsNameTheCause(a *pageAgent) {
 		w.Header().Set("Content-Disposition", "attachment")
 		_, _ = io.WriteString(w, "data")
 	})
-	a.site.HandleFunc("/paper", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "%PDF-1.4\n") })
 	a.site.Handle("/loop", http.RedirectHandler("/loop", http.StatusFound))
 	page := a.open(`<p>Still here</p><a href="` + down.URL + `">Down</a>`)
 	for url, cause := range map[string]string{
-		down.URL:              "nothing answers at that address",
-		a.site.url + "/file":  "it is a download",
-		a.site.url + "/loop":  "redirects in a loop",
-		a.site.url + "/paper": "PDF",
-		"http://[":            "not a valid http or https URL",
+		down.URL:             "nothing answers at that address",
+		a.site.url + "/file": "it is a download",
+		a.site.url + "/loop": "redirects in a loop",
+		"http://[":           "not a valid http or https URL",
 	} {
 		a.call("page_open", pageArgs{"url": url}).fails(cause)
 	}

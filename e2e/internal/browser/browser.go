@@ -35,7 +35,7 @@ type installation struct {
 }
 
 // Launch starts Chromium with a new profile and the extension, until the test ends.
-// It can resolve only localhost, names under .localhost, and 127.0.0.1.
+// It reaches only this machine: by localhost, 127.0.0.1, and names under .localhost and .test.
 func Launch(t testing.TB, options ...chromedp.ExecAllocatorOption) *Browser {
 	t.Helper()
 	// The path of t.TempDir can be too long for the socket that Chromium makes.

@@ -1,0 +1,157 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+)
+
+var pageStepTests = pageTests{
+	"NativeSelect": nativeSelectGetsOneTrustedChange,
+	"CustomSelect": customListsAreChosenFrom,
+	"Check":        checkSetsAState,
+	"Dates":        datesAndRangesAreSet,
+	"Press":        keysGoToTheFocus,
+	"Hover":        hoverOpensAMenu,
+	"Drag":         dragThatMovesNothingIsAnError,
+	"Wait":         waitFollowsThePage,
+	"Dialogs":      dialogsWaitForAnAnswer,
+	"Frames":       nestedCrossSiteFramesWork,
+	"LargePage":    largePageReportsNearAndFarChanges,
+	"PlainText":    findGivesPlainTextARef,
+}
+
+func nativeSelectGetsOneTrustedChange(a *pageAgent) {
+	page := a.open(`<select aria-label="Size" onchange="report(this.value + ' ' + event.isTrusted)">
+			<option>Small<option>Medium<option>Medium tall<option disabled>Huge<option value="xl">Énorme<option>+ Other</select>
+		<select aria-label="Stubborn" onchange="this.selectedIndex = 0"><option>One<option>Two</select>`)
+	size := page.ref("Size")
+	a.act(choose(size, "Medium tall"), choose(size, "medium"), choose(size, "xl"), choose(size, "+ Other")).ok(`value="Énorme"`)
+	a.act(choose(size, "Huge")).fails("is disabled")
+	a.act(choose(size, "Tiny")).fails(`no option "Tiny"`, `"Small"`)
+	a.act(choose(page.ref("Stubborn"), "Two")).fails(`it shows "One"`)
+	a.wantReports("Medium tall true", "Medium true", "xl true", "+ Other false")
+}
+
+func customListsAreChosenFrom(a *pageAgent) {
+	page := a.open(`<div><div><input id="city" role="combobox" aria-label="City"></div></div><ul id="list" role="listbox"></ul>
+		<div><div><div role="combobox" aria-label="Deaf" tabindex="0" onclick="deaf.hidden = false">Pick</div></div></div>
+		<ul id="deaf" role="listbox" hidden onclick="this.hidden = true"><li role="option">Lost</ul>
+		<script>city.oninput = () => setTimeout(() => {
+			list.innerHTML = '<li role="option">' + city.value + ' Airport<li role="option">' + city.value;
+			list.onclick = ({ target }) => { report(city.value = target.textContent); list.innerHTML = "" };
+		}, 300)</script>`)
+	a.act(choose(page.ref("City"), "Lyon")).ok(`Chose option "Lyon"`)
+	a.act(choose(page.ref("Deaf"), "Lost")).fails("does not show that choice")
+	a.act(choose(page.ref("Deaf"), "Found")).fails(`it shows "Lost"`)
+	a.wantReports("Lyon")
+}
+
+func checkSetsAState(a *pageAgent) {
+	page := a.open(`<input id="box" type="checkbox" aria-label="Box" checked><input type="radio" aria-label="Only" checked><button>Plain</button>
+		<div role="switch" aria-checked="false" onclick="this.ariaChecked = this.ariaChecked !== 'true'">Light</div>
+		<div role="checkbox" aria-checked="false">Broken</div>`)
+	a.act(step("check", page.ref("Box"), "checked", true)).ok("was checked already")
+	a.wantTouched()
+	a.act(step("check", page.ref("Box"), "checked", false), step("check", page.ref("Light"), "checked", true)).ok(`~ switch "Light"`)
+	a.wantInPage("box.checked", "false")
+	a.act(step("check", page.ref("Broken"), "checked", true)).fails("left it unchecked")
+	a.act(step("check", page.ref("Only"), "checked", false)).fails("cannot be unchecked")
+	a.act(step("check", page.ref("Plain"), "checked", true)).fails("is not a checkbox")
+}
+
+func datesAndRangesAreSet(a *pageAgent) {
+	page := a.open(`<form onchange="report(event.target.value)"><input aria-label="Day" type="date" max="2027-01-01"><input aria-label="Hour" type="time">
+		<input aria-label="Volume" type="range" step="10"></form>`)
+	a.act(typeInto(page.ref("Day"), "03/04/2026")).fails("such as 2026-03-31")
+	a.act(typeInto(page.ref("Volume"), "35")).fails("range and step")
+	a.act(typeInto(page.ref("Day"), "2026-04-03"), typeInto(page.ref("Hour"), "09:05"), typeInto(page.ref("Volume"), "30")).ok()
+	a.act(typeInto(page.ref("Day"), "2030-01-01")).fails("rejects that value")
+	a.wantReports("2026-04-03", "09:05", "30", "2030-01-01")
+}
+
+func keysGoToTheFocus(a *pageAgent) {
+	page := a.open(`<input id="first" aria-label="First" value="ab"><button onclick="report('second')">Second</button>
+		<script>onkeydown = (event) => event.ctrlKey && event.key === "k" && report("shortcut " + event.isTrusted)</script>`)
+	press := func(key string) pageArgs { return pageArgs{"do": "press", "key": key} }
+	a.act(press("ctrl+K"), step("press", page.ref("First"), "key", "End"), press("Backspace"), press("é"), press("Tab"), press("Enter")).
+		ok(`moved the focus to button "Second"`)
+	a.wantInPage("first.value", "aé")
+	a.act(press("Control+v")).fails("clipboard")
+	a.act(press("Hello")).fails("is not a key")
+	a.wantReports("shortcut true", "second")
+}
+
+func hoverOpensAMenu(a *pageAgent) {
+	page := a.open(`<style>nav:not(:hover) button { display: none }</style><nav><a href="#">Account</a><button onclick="report('out')">Leave</button></nav>`)
+	a.act(clickOn(a.act(pageArgs{"do": "hover", "ref": page.ref("Account")}).ok(`+ button "Leave"`).ref("Leave"))).ok()
+	a.wantReports("out")
+}
+
+func dragThatMovesNothingIsAnError(a *pageAgent) {
+	page := a.open(`<p draggable="true">Card</p><button>Wall</button><p style="cursor: grab">Stuck</p>
+		<p style="margin-top: 2000px" ondragover="event.preventDefault()" ondrop="report('dropped')">Far bin</p>`)
+	a.act(step("drag", page.ref("Card"), "toRef", page.ref("Wall"))).fails("nothing there takes a drop")
+	a.act(step("drag", page.ref("Stuck"), "toRef", page.ref("Wall"))).fails("nothing changed")
+	a.act(step("drag", page.ref("Card"), "toRef", page.ref("Far bin"))).ok()
+	a.wantReports("dropped")
+}
+
+func waitFollowsThePage(a *pageAgent) {
+	page := a.open(`<p id="state">Idle</p><button onclick="state.textContent = 'Working'; setTimeout(() => state.innerHTML = 'Your <a href=#>report</a> is ready', 900)">Go</button>`)
+	a.act(clickOn(page.ref("Go")), pageArgs{"do": "wait", "gone": "Working"}, pageArgs{"do": "wait", "text": "your report is ready"}).ok(`+ link "report"`)
+}
+
+func dialogsWaitForAnAnswer(a *pageAgent) {
+	page := a.open(`<button onclick="alert('Saved')">Alert</button><button onclick="report(confirm('Sure?') && confirm('Really?'))">Confirm</button>
+		<p id="name0"></p><button onclick="name0.textContent = prompt('Name?')">Prompt</button><a href="/page?left">Leave</a>`)
+	answer := func(accept bool) pageArgs { return pageArgs{"do": "dialog", "accept": accept} }
+	a.act(answer(true)).fails("No dialog is open")
+	a.act(clickOn(page.ref("Alert"))).ok(`the alert "Saved"`)
+	a.act(clickOn(page.ref("Confirm")), clickOn(page.ref("Alert"))).fails("Step 1 was done", `waits at the dialog "Sure?"`)
+	a.read(pageArgs{}).fails(`"Sure?"`)
+	a.act(answer(true), answer(false)).ok(`Dismissed the dialog "Really?"`)
+	a.act(clickOn(page.ref("Prompt")), pageArgs{"do": "dialog", "accept": true, "text": "Zoë"}).ok(`+ text "Zoë"`)
+	a.wantReports("false")
+
+	a.inPage("onbeforeunload = (event) => event.preventDefault()")
+	a.call("page_open", pageArgs{"url": a.site.url + "/page?left", "tab": page.number("Tab ")}).fails("unsaved changes")
+	a.act(clickOn(page.ref("Leave")), answer(false)).ok("Leave this page?")
+	a.wantInPage("location.search", "")
+	a.act(clickOn(page.ref("Leave")), answer(true)).ok("A new page loaded", "?left")
+}
+
+func nestedCrossSiteFramesWork(a *pageAgent) {
+	inner := a.site.page("/inner", `<div style="height: 400px"></div><input aria-label="Code" onchange="report(this.value)">
+		<button onclick="this.outerHTML = '<p>Paid'; parent.parent.postMessage('paid', '*')">Pay</button>`)
+	middle := a.site.across(a.site.page("/middle", `<h2>Card</h2><div id="host"></div>
+		<script>host.attachShadow({ mode: "closed" }).innerHTML = '<iframe title="Bank" style="padding: 7px" src="`+inner+`"></iframe>'</script>`))
+	page := a.open(`<p id="state" style="margin-bottom: 1200px">Open</p><script>onmessage = ({ data }) => state.textContent = data</script>
+		<iframe title="Checkout" style="height: 260px; width: 400px; transform: scale(0.8)" src="` + middle + `"></iframe>
+		<iframe hidden srcdoc="Unseen"></iframe><iframe title="Note" srcdoc="<button>Local</button>"></iframe>
+		<div id="cover" hidden style="position: fixed; inset: 0">Wait</div>`)
+	page.ok("\n  heading \"Card\"\n  frame \"Bank\"", "\n    textbox \"Code\"", `  button "Local"`).omits("Unseen")
+	a.read(pageArgs{"view": "text"}).ok("## Card")
+	a.inPage("cover.hidden = false")
+	a.act(clickOn(page.ref("Pay"))).fails(`covered by a "div" element that says "Wait"`)
+	a.inPage("cover.hidden = true")
+	a.act(typeInto(page.ref("Code"), "42"), clickOn(page.ref("Pay")), clickOn(page.ref("Local"))).ok(`+ text "Paid"`, `+ text "paid"`)
+	a.wantReports("42")
+	a.wantTouched()
+}
+
+func largePageReportsNearAndFarChanges(a *pageAgent) {
+	var rows strings.Builder
+	for row := range 2000 {
+		fmt.Fprintf(&rows, "<p>Row <b>%d</b>", row)
+	}
+	page := a.open(`<button onclick="this.after('Near'); far.append('Far'); ask.showModal()">Go</button><div>` + rows.String() + `</div>
+		<div id="far">End <dialog id="ask"><button>Fine</button></dialog></div><div style="position: fixed; bottom: 0"><button>Accept cookies</button></div>`)
+	page.ok("of many", "in front of the page:\nbutton \"Accept cookies\"").omits("Row 1999")
+	a.act(clickOn(page.ref("Go"))).ok(`+ text "Near"`, "Far", `+ button "Fine"`).omits("Row")
+}
+
+func findGivesPlainTextARef(a *pageAgent) {
+	a.open(`<p>Before<div id="plain">Looks like text</div><script>plain.addEventListener("click", () => report("heard"))</script>`)
+	a.act(clickOn(a.read(pageArgs{"find": "looks like"}).ref("Looks"))).ok()
+	a.wantReports("heard")
+}
