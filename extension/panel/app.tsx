@@ -1,6 +1,7 @@
 import { TriangleAlert } from "lucide";
 import { InstructionsScreen } from "./settings/instructions-screen";
 import { SettingsScreen } from "./settings/settings-screen";
+import { SitesScreen } from "./settings/sites-screen";
 import { StorageScreen } from "./settings/storage-screen";
 import { FirstRun } from "./setup/first-run";
 import { SpendScreen } from "./spend/spend-screen";
@@ -38,6 +39,7 @@ function Screen() {
     return <ThreadScreen key={at.thread} id={at.thread} target={at.message} />;
   }
   if (at.screen === "settings") return <SettingsScreen />;
+  if (at.screen === "sites") return <SitesScreen />;
   if (at.screen === "storage") return <StorageScreen />;
   if (at.screen === "spend") return <SpendScreen />;
   if (at.screen === "instructions") return <InstructionsScreen />;

@@ -13,8 +13,8 @@ export function connect(onStartError: (error: unknown) => void): Client {
   });
 }
 
-/** Reports the web page that the user is looking at, now and whenever it changes. */
-export function watchTab(report: (tab: Tab | null) => void): void {
+/** Reports the web page that the user is looking at, now and whenever it changes or the returned function is called. */
+export function watchTab(report: (tab: Tab | null) => void): () => void {
   let latest = 0;
   const look = async () => {
     const mine = ++latest;
@@ -26,11 +26,40 @@ export function watchTab(report: (tab: Tab | null) => void): void {
     if (tab.active && (change.url || change.title)) void look();
   });
   void look();
+  return () => void look();
 }
 
-async function currentTab(): Promise<Tab | null> {
+async function currentTab(selection = false): Promise<Tab | null> {
   const { id: windowId } = await chrome.windows.getCurrent();
-  return (await chrome.runtime.sendMessage({ type: "tab.current", windowId })) ?? null;
+  return (await chrome.runtime.sendMessage({ type: "tab.current", windowId, selection })) ?? null;
+}
+
+/** The web page that the user is looking at, with the text that they have selected in it. */
+export function tabWithSelection(): Promise<Tab | null> {
+  return currentTab(true);
+}
+
+/** Takes each page that the context menu or the shortcut sends to this window's side panel. */
+export async function watchShares(take: (tab: Tab) => void): Promise<void> {
+  // A panel in a tab of the same window would put it into a draft that the user is not looking at.
+  if (await chrome.tabs.getCurrent()) return;
+  const key = `share.${(await chrome.windows.getCurrent()).id}`;
+  const collect = async () => {
+    const { [key]: tab } = await chrome.storage.session.get<Record<string, Tab | undefined>>(key);
+    if (!tab) return;
+    await chrome.storage.session.remove(key);
+    take(tab);
+  };
+  chrome.storage.session.onChanged.addListener((changes) => {
+    if (changes[key]?.newValue) void collect();
+  });
+  await collect();
+}
+
+/** Brings one of the page tools' tabs to the front. */
+export async function showTab(tab: number): Promise<void> {
+  if (await chrome.runtime.sendMessage({ type: "tab.show", tab })) return;
+  throw new Error("That tab has been closed, or is from before the browser restarted.");
 }
 
 /** Shows the panel in a tab of its own, at the same place. */

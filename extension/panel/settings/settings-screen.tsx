@@ -7,7 +7,9 @@ import { Button } from "../ui/button";
 import { Switch } from "../ui/fields";
 import { LinkRow } from "../ui/link";
 import { Page } from "../ui/screen";
+import { ApprovalModes } from "./approval";
 import { ConnectionRow } from "./connections";
+import { SearchEngineRow } from "./search-engine";
 import { changeSettings, PageSwitches } from "./switches";
 import { VaultRow } from "./vault";
 
@@ -33,13 +35,13 @@ export function SettingsScreen() {
         <h2>Pages</h2>
         <div class="group">
           <PageSwitches />
-          <Switch
-            label="Ask before every page action"
-            hint="Each click and each piece of typing waits for your approval."
-            on={settings.value?.approval === "ask"}
-            onChange={(ask) => changeSettings({ approval: ask ? "ask" : "auto" })}
-          />
+          <SearchEngineRow />
+          <LinkRow title="Sites" hint="Blocked sites, lasting approvals and passwords." to={{ screen: "sites" }} />
         </div>
+      </section>
+      <section>
+        <h2>Approval</h2>
+        <ApprovalModes />
       </section>
       <section>
         <h2>Threads</h2>

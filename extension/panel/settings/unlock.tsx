@@ -23,8 +23,8 @@ export async function whenUnlocked<T>(work: () => Promise<T>): Promise<T> {
 export function resetVault(then?: () => void): void {
   confirmDanger({
     title: "Reset the vault?",
-    text: "Bobbin forgets the passphrase and every saved key. Your connections and threads stay, and you enter the keys again.",
-    verb: "Forget all keys",
+    text: "Bobbin forgets the passphrase, every key and every saved password. Your connections and threads stay, and you enter the keys and passwords again.",
+    verb: "Forget them all",
     work: () => engine.call("vault.reset", {}).then(then),
   });
 }
@@ -37,7 +37,7 @@ function Unlock({ onUnlocked, close }: { onUnlocked(): void; close(): void }) {
         secret
         label="Passphrase"
         value={passphrase}
-        hint="The keys stay unlocked until you lock them or close the browser."
+        hint="Keys and saved passwords stay unlocked until you lock them or close the browser."
         onInput={setPassphrase}
       />
       <div class="buttons">

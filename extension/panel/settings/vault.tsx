@@ -16,7 +16,9 @@ export function VaultRow() {
       <div class="setting">
         <div class="grow">
           <strong>No passphrase</strong>
-          <p class="hint">Keys are encrypted, but whoever copies this browser’s profile can recover them.</p>
+          <p class="hint">
+            Keys and saved passwords are encrypted, but whoever copies this browser’s profile can recover them.
+          </p>
         </div>
         <Button onClick={() => askPassphrase(false)}>
           Set<span class="unseen"> a passphrase</span>
@@ -30,7 +32,7 @@ export function VaultRow() {
     <div class="setting compact">
       <div class="grow">
         <strong role="status">{locked ? "Keys are locked" : "Keys are unlocked"}</strong>
-        <p class="hint">{locked ? "No key can be sent." : "Until the browser closes."}</p>
+        <p class="hint">{locked ? "No key or saved password can be used." : "Until the browser closes."}</p>
       </div>
       <Button onClick={locked ? unlock : () => attempt(() => engine.call("vault.lock", {}))}>
         {locked ? "Unlock" : "Lock"}
@@ -67,8 +69,8 @@ function NewPassphrase({ changing, close }: { changing: boolean; close(): void }
   return (
     <DialogForm verb="Save" work={save} close={close}>
       <p class="hint">
-        Bobbin asks for it after each start of the browser. It guards your keys, not your threads. If you forget it, you
-        enter the keys again.
+        Bobbin asks for it after each start of the browser. It guards your keys and saved passwords, not your threads.
+        If you forget it, you enter them again.
       </p>
       {changing && <TextField secret label="Current passphrase" value={current} onInput={setCurrent} />}
       <TextField
@@ -87,7 +89,9 @@ function Remove({ close }: { close(): void }) {
   const [passphrase, setPassphrase] = useState("");
   return (
     <DialogForm verb="Remove" work={() => engine.call("vault.removePassphrase", { passphrase })} close={close}>
-      <p class="hint">Your keys stay, but whoever copies this browser’s profile can then recover them.</p>
+      <p class="hint">
+        Your keys and saved passwords stay, but whoever copies this browser’s profile can then recover them.
+      </p>
       <TextField secret label="Passphrase" value={passphrase} onInput={setPassphrase} />
     </DialogForm>
   );

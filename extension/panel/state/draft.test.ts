@@ -88,3 +88,23 @@ test("too many files are refused together", () => {
   expect(draft.attachments.value).toEqual([]);
   expect(draft.error.value).toContain("up to 16 files");
 });
+
+const page = { id: 3, url: "https://shop.example/", title: "Shop" };
+
+test("a selection outlives the panel, makes another request, and goes with one message", async () => {
+  const draft = draftWith("Explain");
+  const id = await failedSend(draft);
+  draft.share({ ...page, selection: "Sencha" });
+  const [reopened, deliver] = [new Draft("key"), vi.fn()];
+  await reopened.send(courier(deliver));
+  expect(deliver.mock.lastCall?.[0].tab).toEqual({ ...page, selection: "Sencha" });
+  expect(deliver.mock.lastCall?.[0].requestId).not.toBe(id);
+  expect(new Draft("key").tab.value).toBeUndefined();
+});
+
+test("a selection past the limit leaves its page, and says so", () => {
+  const draft = draftWith("");
+  draft.share({ ...page, selection: "é".repeat(33_000) });
+  expect(draft.tab.value).toEqual(page);
+  expect(draft.error.value).toContain("longer than 64 KiB");
+});

@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import { limits } from "../../../wasm/embed/api.gen";
+import { limits, type Tab } from "../../../wasm/embed/api.gen";
 import { formatBytes } from "../text/format";
 import { baseName } from "../text/paths";
 import { recall, remember } from "./local";
@@ -15,12 +15,13 @@ export interface Attachment {
 export interface Courier {
   /** Returns the file's path in the thread. */
   store(file: File): Promise<string>;
-  deliver(message: { text: string; files: string[]; requestId: string }): Promise<unknown>;
+  deliver(message: { text: string; files: string[]; requestId: string; tab?: Tab }): Promise<unknown>;
 }
 
 interface Saved {
   text: string;
   files?: string[];
+  tab?: Tab | undefined;
   /** The last send that got no acknowledgement. Sending the same again reuses its id. */
   request?: { id: string; length: number } | undefined;
 }
@@ -32,6 +33,8 @@ const drafts = new Map<string, Draft>();
 export class Draft {
   readonly text = signal("");
   readonly attachments = signal<Attachment[]>([]);
+  /** A page that stays with the draft whichever tab is in front, with any text selected in it. */
+  readonly tab = signal<Tab>();
   readonly blank = computed(() => !this.text.value.trim() && this.attachments.value.length === 0);
   readonly sending = signal(false);
   readonly error = signal<string>();
@@ -49,6 +52,7 @@ export class Draft {
     const saved = recall<Saved>(this.#key);
     this.text.value = saved?.text ?? "";
     this.attachments.value = [...stored(saved?.files ?? []), ...this.attachments.peek().filter(({ path }) => !path)];
+    this.tab.value = saved?.tab;
     this.#request = saved?.request;
   }
 
@@ -67,11 +71,13 @@ export class Draft {
   }
 
   clear(): void {
+    this.tab.value = undefined;
     this.#setAttachments([]);
     this.set("");
   }
 
   moveTo(other: Draft): void {
+    other.tab.value = this.tab.peek() ?? other.tab.peek();
     other.#setAttachments([...this.attachments.peek(), ...other.attachments.peek()]);
     other.restore(this.text.peek());
     this.clear();
@@ -96,10 +102,22 @@ export class Draft {
     this.#setAttachments(this.attachments.peek().filter((other) => other !== attachment));
   }
 
+  /** Takes the page without its selection if that is past the limit. */
+  share(tab: Tab | undefined): void {
+    const { selection = "", ...page } = tab ?? { id: 0 };
+    const fits = new Blob([selection]).size <= limits.selectionBytes;
+    this.error.value = fits
+      ? undefined
+      : `The selection is longer than ${limits.selectionBytes / 1024} KiB, so only its page was added.`;
+    this.tab.value = fits ? tab : page;
+    this.#request = undefined;
+    this.#save();
+  }
+
   /** Hands the draft to the courier, and drops it only once that succeeds. */
   send({ store, deliver }: Courier): Promise<boolean> {
     return this.whileSending(async () => {
-      const text = this.text.peek();
+      const [text, tab] = [this.text.peek(), this.tab.peek()];
       if (this.#request?.length !== text.length) this.#request = { id: crypto.randomUUID(), length: text.length };
       const requestId = this.#request.id;
       const files: string[] = [];
@@ -108,7 +126,8 @@ export class Draft {
         if (attachment.path) files.push(attachment.path);
       }
       this.#save();
-      await deliver({ text, files, requestId });
+      await deliver({ text, files, requestId, ...(tab && { tab }) });
+      if (JSON.stringify(this.tab.peek()) === JSON.stringify(tab)) this.tab.value = undefined;
       const now = this.text.peek();
       this.#setAttachments(this.attachments.peek().filter(({ path }) => !path || !files.includes(path)));
       this.set(now.startsWith(text) ? now.slice(text.length).trimStart() : now);
@@ -139,8 +158,8 @@ export class Draft {
 
   #save(): void {
     const files = this.attachments.peek().flatMap(({ path }) => path ?? []);
-    const saved: Saved = { text: this.text.peek(), files, request: this.#request };
-    this.unsaved.value = !remember(this.#key, saved.text || files.length > 0 ? saved : undefined);
+    const saved: Saved = { text: this.text.peek(), files, tab: this.tab.peek(), request: this.#request };
+    this.unsaved.value = !remember(this.#key, saved.text || saved.tab || files.length > 0 ? saved : undefined);
   }
 }
 

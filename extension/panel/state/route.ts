@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { recall, remember } from "./local";
 
-const screens = ["new", "threads", "settings", "storage", "spend", "instructions"] as const;
+const screens = ["new", "threads", "settings", "storage", "spend", "instructions", "sites"] as const;
 
 export type Route = { screen: (typeof screens)[number] } | { screen: "thread"; thread: string; message?: number };
 

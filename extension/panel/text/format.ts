@@ -40,6 +40,11 @@ export function hostOf(url: string): string {
   return URL.parse(url)?.host || url;
 }
 
+/** An origin as a person writes it. Only one that is not secure keeps its scheme. */
+export function siteOf(origin: string): string {
+  return origin.replace(/^https:\/\//, "");
+}
+
 /** One line of at most `length` characters. */
 export function clip(text: string, length: number): string {
   const characters = [

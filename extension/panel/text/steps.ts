@@ -1,24 +1,9 @@
 // Tool calls in plain words. Only a call that succeeded is put in the past tense.
 
-import { clip, hostOf } from "./format";
-import type { Entry, Step, StepState } from "./timeline";
-
-type Verb = readonly [plain: string, running: string, done: string];
-type Phrase = readonly [verb: Verb, object: string];
-type Fields = Record<string, unknown>;
-
-const verbs = {
-  read: ["Read", "Reading", "Read"],
-  write: ["Write", "Writing", "Wrote"],
-  edit: ["Edit", "Editing", "Edited"],
-  search: ["Search", "Searching", "Searched"],
-  list: ["List", "Listing", "Listed"],
-  open: ["Open", "Opening", "Opened"],
-  click: ["Click", "Clicking", "Clicked"],
-  type: ["Type", "Typing", "Typed"],
-  act: ["Act", "Acting", "Acted"],
-  use: ["Use", "Using", "Used"],
-} as const satisfies Record<string, Verb>;
+import { actionPhrase } from "./actions";
+import { hostOf } from "./format";
+import { asFields, type Fields, type Phrase, quoted, verbs, words } from "./phrases";
+import { type Entry, type Step, type StepState, textOf } from "./timeline";
 
 const maxActionsNamed = 3;
 
@@ -46,13 +31,20 @@ export function describeStep(step: Step): string {
   return `${named.join(", ")} and ${clauses.length - named.length} more actions`;
 }
 
-/** The paths that were written or edited since the user's last message. */
+/** The paths that were written, edited or downloaded since the user's last message. */
 export function writtenLast(entries: Entry[]): Set<unknown> {
   const steps = entries
     .slice(entries.findLastIndex(({ message }) => message.role === "user") + 1)
     .flatMap((entry) => entry.steps);
-  const writes = steps.filter(({ call, state }) => state === "ok" && ["write", "edit"].includes(call.name));
-  return new Set(writes.map(({ call }) => parseArguments(call.arguments)?.path));
+  return new Set(steps.flatMap(pathsWrittenBy));
+}
+
+function pathsWrittenBy({ call, state, result }: Step): unknown[] {
+  if (state === "ok" && ["write", "edit"].includes(call.name)) return [parseArguments(call.arguments)?.path];
+  if (call.name !== "page_act" || !result) return [];
+  // The engine picks a download's name, and the file stays even if a later step of the call fails.
+  const [account = ""] = textOf(result, "result").split("\n<untrusted_page", 1);
+  return [...account.matchAll(/^.* Saved as (.+) \([\d,]+ bytes?\)\.$/gm)].map(([, path]) => path);
 }
 
 /** A call's arguments as named values, or undefined if they are not a JSON object. */
@@ -67,6 +59,7 @@ export function parseArguments(json: string): Fields | undefined {
 function phrasesOf({ call, result, labels }: Step): Phrase[] {
   const fields = parseArguments(call.arguments) ?? {};
   const page = result?.blocks.find((block) => block.result)?.result?.page;
+  const title = page && quoted(page.title || hostOf(page.url));
   switch (call.name) {
     case "read":
     case "write":
@@ -80,32 +73,29 @@ function phrasesOf({ call, result, labels }: Step): Phrase[] {
     case "page_open":
       return [[verbs.open, words(typeof fields.url === "string" && hostOf(fields.url)) || "a page"]];
     case "page_read":
-      return [[verbs.read, page ? quoted(page.title || hostOf(page.url)) : "the page"]];
+      return [[verbs.read, title || "the page"]];
     case "page_act": {
       const actions = Array.isArray(fields.steps) && fields.steps.length > 0 ? fields.steps : [{}];
       return actions.map((action) => actionPhrase(asFields(action) ?? {}, labels));
     }
+    case "page_tabs":
+      return [tabsPhrase(fields, title)];
+    case "page_screenshot":
+      return [[verbs.take, `a screenshot of ${title || "the page"}`]];
+    case "page_log":
+      return [[verbs.read, fields.log === "console" ? "the page’s console" : "the page’s network log"]];
+    case "page_handover":
+      return [[verbs.hand, "the tab over to you"]];
+    case "web_search":
+      return [[verbs.search, words(fields.query) ? `the web for ${quoted(fields.query)}` : "the web"]];
     default:
       return [[verbs.use, words(call.name) || "a tool"]];
   }
 }
 
-// What was typed stays in the step's detail: it may be private, and it may be long.
-function actionPhrase(action: Fields, labels: Step["labels"]): Phrase {
-  const label = quoted(labels[words(action.ref)]);
-  if (action.do === "click") return [verbs.click, label || "on the page"];
-  if (action.do !== "type") return [verbs.act, "on the page"];
-  return [verbs.type, `in ${label || "a field"}${action.submit ? ", with Enter" : ""}`];
-}
-
-function asFields(value: unknown): Fields | undefined {
-  return value && typeof value === "object" && !Array.isArray(value) ? { ...value } : undefined;
-}
-
-function words(value: unknown): string {
-  return typeof value === "string" ? clip(value, 60) : "";
-}
-
-function quoted(value: unknown): string {
-  return words(value) && `“${words(value)}”`;
+function tabsPhrase(fields: Fields, title: string | undefined): Phrase {
+  if (fields.do === "close") return [verbs.close, "a tab"];
+  if (fields.do === "reload") return [verbs.reload, title || "the page"];
+  if (fields.do === "back" || fields.do === "forward") return [verbs.go, `${fields.do}${title ? ` to ${title}` : ""}`];
+  return [verbs.list, "the open tabs"];
 }

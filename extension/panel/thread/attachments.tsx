@@ -91,7 +91,7 @@ function Thumbnail({ file }: { file: File }) {
 }
 
 /** A message's images, as the model got them, and the names of its other files. */
-export function Attached({ message }: { message: Message }) {
+export function Attached({ message, unnamed = "Image" }: { message: Message; unnamed?: string }) {
   const images = message.blocks.flatMap((block) => block.image ?? []);
   const others = message.files?.filter((path) => !images.some((image) => image.path === path)) ?? [];
   return (
@@ -99,7 +99,7 @@ export function Attached({ message }: { message: Message }) {
       {images.length > 0 && (
         <div class="pictures">
           {images.map((image, at) => (
-            <Picture key={`${at}${image.path}`} image={image} />
+            <Picture key={`${at}${image.path}`} image={image} name={image.path ? baseName(image.path) : unnamed} />
           ))}
         </div>
       )}
@@ -113,9 +113,8 @@ export function Attached({ message }: { message: Message }) {
   );
 }
 
-function Picture({ image: { path, mediaType, data, width, height } }: { image: Image }) {
+function Picture({ image: { mediaType, data, width, height }, name }: { image: Image; name: string }) {
   if (!pictureType.test(mediaType)) return null;
-  const name = path ? baseName(path) : "Image";
   const picture = () => <img src={`data:${mediaType};base64,${data}`} alt={name} width={width} height={height} />;
   return (
     <button type="button" onClick={() => openDialog(name, () => <div class="picture">{picture()}</div>)}>

@@ -1,18 +1,18 @@
-import { ArrowUp, ChevronDown, Globe, LoaderCircle, Square, X } from "lucide";
+import { ArrowUp, ChevronDown, Globe, LoaderCircle, Square } from "lucide";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Feature, Tab } from "../../../wasm/embed/api.gen";
 import { Lacks } from "../models/facts";
 import { type Draft, draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import type { ModelChoice } from "../state/models";
-import { currentTab } from "../state/tab";
-import { hostOf } from "../text/format";
+import { currentTab, offeredTab } from "../state/tab";
 import { storeAttachment } from "../transfer/upload";
 import { Button, IconButton } from "../ui/button";
 import { Icon } from "../ui/icon";
 import { AttachButton, AttachmentChips, isPicture, useDrop } from "./attachments";
-import { DraftBox, DraftNotes } from "./draft-box";
+import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
+import { PageChips, SelectionButton } from "./shared-page";
 
 interface Props {
   draft: Draft;
@@ -30,22 +30,24 @@ interface Props {
   onStop?: (() => void) | undefined;
 }
 
+/** `tab` goes with a draft that has no page of its own. */
 export function sendDraft(thread: string, tab: Tab | undefined): Promise<boolean> {
   return draftOf(thread).send({
     store: (file) => storeAttachment(thread, file),
-    deliver: (message) => engine.call("turn.send", { thread, ...message, ...(tab && { tab }) }),
+    deliver: (message) => engine.call("turn.send", { thread, ...(tab && { tab }), ...message }),
   });
 }
 
 export function Composer({ draft, model, onStop, ...props }: Props) {
   const [choice, setChoice] = useState<boolean>();
   const dropping = useDrop(draft);
-  const sharing = choice ?? props.shareAtFirst;
-  const tab = currentTab.value;
+  useOffer(draft);
+  const beside = currentTab.value;
+  const tab = draft.tab.value ?? (((choice ?? props.shareAtFirst) && beside) || undefined);
   const blank = draft.blank.value;
   const send = async () => {
     if (blank || draft.sending.value) return;
-    if (await props.onSend(sharing && tab ? tab : undefined)) setChoice(undefined);
+    if (await props.onSend(tab)) setChoice(undefined);
   };
   return (
     <div class="column composer-dock">
@@ -53,7 +55,7 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
       <DraftNotes draft={draft} />
       <div class={dropping ? "composer dropping" : "composer"}>
         <div class="chips">
-          {tab && sharing && <PageChip tab={tab} onRemove={() => setChoice(false)} />}
+          {tab && <PageChips draft={draft} tab={tab} onRemove={() => setChoice(false)} />}
           <AttachmentChips draft={draft} />
         </div>
         <DraftBox
@@ -64,7 +66,8 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
         />
         <div class="composer-tools">
           <AttachButton draft={draft} />
-          {tab && !sharing && <IconButton icon={Globe} label="Add this page" onClick={() => setChoice(true)} />}
+          {beside && !tab && <IconButton icon={Globe} label="Add this page" onClick={() => setChoice(true)} />}
+          {beside && <SelectionButton draft={draft} />}
           {props.onChooseModel && <ModelButton model={model} onClick={props.onChooseModel} />}
           <span class="grow" />
           {props.children}
@@ -76,21 +79,18 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
   );
 }
 
-function matters(lacked: Feature, draft: Draft): boolean {
-  return lacked === "tools" || (lacked === "vision" && draft.attachments.value.some(isPicture));
+function useOffer(draft: Draft): void {
+  const offered = offeredTab.value;
+  useLayoutEffect(() => {
+    if (!offered) return;
+    offeredTab.value = undefined;
+    draft.share(offered);
+    focusComposer();
+  }, [draft, offered]);
 }
 
-function PageChip({ tab, onRemove }: { tab: Tab; onRemove(): void }) {
-  return (
-    <div class="chip" title={tab.url}>
-      <Icon of={Globe} />
-      <span class="one-line" dir="auto">
-        <span class="unseen">Sent with this page: </span>
-        {tab.title || hostOf(tab.url ?? "")}
-      </span>
-      <IconButton icon={X} label="Remove this page" onClick={onRemove} />
-    </div>
-  );
+function matters(lacked: Feature, draft: Draft): boolean {
+  return lacked === "tools" || (lacked === "vision" && draft.attachments.value.some(isPicture));
 }
 
 function SendButton({ draft, onClick }: { draft: Draft; onClick(): void }) {

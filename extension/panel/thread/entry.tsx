@@ -1,21 +1,19 @@
-import { Globe } from "lucide";
-import { useMemo, useState } from "preact/hooks";
+import { useContext, useMemo, useState } from "preact/hooks";
 import type { FileInfo, Message } from "../../../wasm/embed/api.gen";
 import { draftOf } from "../state/draft";
 import { engine } from "../state/engine";
-import { hostOf } from "../text/format";
 import { describeReply } from "../text/models";
 import { type Entry, revisionOf, textOf } from "../text/timeline";
 import { storeAttachment } from "../transfer/upload";
 import { Button } from "../ui/button";
 import { Fold } from "../ui/fold";
-import { Icon } from "../ui/icon";
 import { Attached, AttachmentChips } from "./attachments";
 import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
 import { WrittenFiles } from "./files";
-import { MessageActions } from "./history";
+import { IsDamaged, MessageActions } from "./history";
 import { Markdown } from "./markdown";
 import { Reasoning } from "./reasoning";
+import { PageChips, SharedPage } from "./shared-page";
 import { StepView } from "./step";
 
 interface Props {
@@ -50,26 +48,23 @@ function viewOf(props: Props) {
 function UserEntry({ thread, entry: { message }, last }: Props) {
   const draft = draftOf(thread, message.id);
   const [editing, setEditing] = useState(!draft.blank.peek());
+  const damaged = useContext(IsDamaged);
   const text = textOf(message);
   const edit = () => {
     draft.clear();
     draft.restore(text, message.files);
+    draft.share(message.tab);
     setEditing(true);
   };
   return (
     <article class="entry user" data-message={message.id}>
       <h2 class="unseen">You</h2>
-      {editing ? (
+      {editing && !damaged ? (
         <Editor thread={thread} message={message} close={() => setEditing(false)} />
       ) : (
         <>
           <div class="bubble">
-            {message.tab?.url && (
-              <p class="shared" title={message.tab.url}>
-                <Icon of={Globe} />
-                <span class="one-line">{message.tab.title || hostOf(message.tab.url)}</span>
-              </p>
-            )}
+            {message.tab && <SharedPage tab={message.tab} />}
             <Attached message={message} />
             {text && <p dir="auto">{text}</p>}
           </div>
@@ -90,10 +85,9 @@ function Editor({ thread, message, close }: { thread: string; message: Message; 
   const blank = draft.blank.value;
   const send = async () => {
     if (blank) return;
-    const { id, tab } = message;
     const sent = await draft.send({
       store: (file) => storeAttachment(thread, file),
-      deliver: (edited) => engine.call("turn.edit", { thread, message: id, ...edited, ...(tab && { tab }) }),
+      deliver: (edited) => engine.call("turn.edit", { thread, message: message.id, ...edited }),
     });
     if (!sent) return;
     draft.moveTo(draftOf(thread));
@@ -103,6 +97,7 @@ function Editor({ thread, message, close }: { thread: string; message: Message; 
     <div class="stack tight editor">
       <div class="composer">
         <div class="chips">
+          {draft.tab.value && <PageChips draft={draft} tab={draft.tab.value} />}
           <AttachmentChips draft={draft} />
         </div>
         <DraftBox draft={draft} label="Edited message" onEnter={send} onEscape={cancel} />

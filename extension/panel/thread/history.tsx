@@ -1,5 +1,6 @@
 import { GitFork, History, Pencil } from "lucide";
-import { useEffect, useState } from "preact/hooks";
+import { createContext } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
 import type { Line, Thread } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
 import { goToThread } from "../state/route";
@@ -10,6 +11,9 @@ import { Card } from "../ui/card";
 import { openDialog } from "../ui/dialog";
 import { attempt, tell } from "../ui/notices";
 import { focusComposer } from "./draft-box";
+
+/** A damaged thread can be read, but not changed. */
+export const IsDamaged = createContext(false);
 
 interface ActionsProps {
   thread: string;
@@ -24,6 +28,7 @@ interface ActionsProps {
 
 export function MessageActions({ thread, revision, text, last, note, onEdit }: ActionsProps) {
   const action = useAction();
+  const damaged = useContext(IsDamaged);
   const once = (work: () => Promise<unknown>) => () => action.run(() => attempt(work));
   const fork = async () => {
     const { id } = await engine.call("threads.fork", { thread, revision });
@@ -33,8 +38,10 @@ export function MessageActions({ thread, revision, text, last, note, onEdit }: A
   return (
     <div class="actions">
       {text && <CopyButton text={text} label="Copy" />}
-      {onEdit && <IconButton icon={Pencil} label="Edit and resend" onClick={onEdit} />}
-      {!last && <IconButton icon={History} label="Rewind to here" onClick={once(() => rewind(thread, revision))} />}
+      {onEdit && !damaged && <IconButton icon={Pencil} label="Edit and resend" onClick={onEdit} />}
+      {!last && !damaged && (
+        <IconButton icon={History} label="Rewind to here" onClick={once(() => rewind(thread, revision))} />
+      )}
       <IconButton icon={GitFork} label="Fork from here" disabled={Boolean(action.busy)} onClick={once(fork)} />
       {note && (
         <span class="hint one-line" title={note}>
@@ -48,10 +55,11 @@ export function MessageActions({ thread, revision, text, last, note, onEdit }: A
 export function Rewound({ thread: { id, head, undo } }: { thread: Thread }) {
   // To the engine an undo is one more rewind, but it needs no card.
   const [restored, setRestored] = useState<number>();
+  const damaged = useContext(IsDamaged);
   useEffect(() => {
     if (head !== restored) setRestored(undefined);
   }, [head]);
-  if (!undo || head === restored) return null;
+  if (!undo || damaged || head === restored) return null;
   const restore = () => {
     setRestored(undo);
     return rewind(id, undo);

@@ -30,21 +30,25 @@ export function StepView({ thread, step, last }: { thread: string; step: Step; l
       </span>
     </>
   );
+  const isScreenshot = call.name === "page_screenshot";
   return (
-    <Fold class={`step ${state}`} message={result?.id} head={head}>
-      {() => (
-        <>
-          <Detail label={`Call to ${call.name}`} text={readable(call.arguments)} />
-          {result && (
-            <>
-              <Detail label="Result" text={textOf(result, "result")} />
-              <Attached message={result} />
-              <MessageActions {...{ thread, last }} text={textOf(result, "result")} revision={result.revision} />
-            </>
-          )}
-        </>
-      )}
-    </Fold>
+    <>
+      <Fold class={`step ${state}`} message={result?.id} head={head}>
+        {() => (
+          <>
+            <Detail label={`Call to ${call.name}`} text={readable(call.arguments)} />
+            {result && (
+              <>
+                <Detail label="Result" text={textOf(result, "result")} />
+                {!isScreenshot && <Attached message={result} />}
+                <MessageActions {...{ thread, last }} text={textOf(result, "result")} revision={result.revision} />
+              </>
+            )}
+          </>
+        )}
+      </Fold>
+      {isScreenshot && result && <Attached message={result} unnamed="Screenshot" />}
+    </>
   );
 }
 

@@ -8,6 +8,7 @@ import { engine, kindOf, messageOf } from "../state/engine";
 import { OpenThread } from "../state/open-thread";
 import { prompts, threads, titleOf } from "../state/overview";
 import { go, wide } from "../state/route";
+import { offeredTab } from "../state/tab";
 import { deleteThread, exportThread, isDamaged, threadMenu } from "../threads/actions";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
@@ -18,7 +19,7 @@ import { Announcer } from "./announcer";
 import { Composer, sendDraft } from "./composer";
 import { focusComposer } from "./draft-box";
 import { showFiles } from "./files";
-import { showLines } from "./history";
+import { IsDamaged, showLines } from "./history";
 import { changePrompt } from "./prompt";
 import { Transcript } from "./transcript";
 import { changeModel } from "./turn-cards";
@@ -39,6 +40,12 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
   useEffect(() => {
     if (!problem && open.failure.peek()) void open.refresh();
   }, [open, problem]);
+
+  // A damaged thread has no composer to take a page.
+  const stranded = damaged && offeredTab.value !== undefined;
+  useEffect(() => {
+    if (stranded) go({ screen: "new" });
+  }, [stranded]);
 
   const active = state?.status === "running" || state?.status === "waiting";
   const stop = () => {
@@ -62,7 +69,9 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
         )}
       </div>
       {state ? (
-        <Transcript open={open} target={target} toEnd={toEnd} />
+        <IsDamaged.Provider value={damaged}>
+          <Transcript open={open} target={target} toEnd={toEnd} />
+        </IsDamaged.Provider>
       ) : (
         <div class="scroller">{!failure && <Opening />}</div>
       )}

@@ -1,8 +1,7 @@
 // What a thread offers when its turn cannot go on without the user.
 
-import { CircleAlert, CircleHelp, CirclePause, Hand, Lock, Unplug, Wallet } from "lucide";
-import { Fragment } from "preact";
-import type { Effort, Question, Thread } from "../../../wasm/embed/api.gen";
+import { CircleAlert, CircleHelp, CirclePause, Lock, Unplug, Wallet } from "lucide";
+import type { Effort, Thread } from "../../../wasm/embed/api.gen";
 import { overrideModel } from "../models/override";
 import { unlock } from "../settings/unlock";
 import { editConnection } from "../setup/edit-connection";
@@ -10,19 +9,11 @@ import { chooseModel } from "../setup/model-setup";
 import { changeLimits } from "../spend/limits";
 import { engine } from "../state/engine";
 import { connections, settings, vault } from "../state/overview";
-import { ErrorNote, useAction } from "../ui/action";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
-import { focusComposer } from "./draft-box";
-import { Scrolling } from "./markdown";
+import { QuestionCard } from "./question";
 import { takeBack } from "./queue";
-
-interface Way {
-  label: string;
-  means?: string;
-  primary?: boolean;
-  run(): Promise<unknown>;
-}
+import { type Way, Ways } from "./ways";
 
 const modelsOwnEffort = "" as Effort;
 
@@ -40,7 +31,7 @@ export function TurnCard({ thread }: { thread: Thread }) {
   if (thread.cause === "spend" && thread.status !== "running") return <AtLimit thread={thread} />;
   switch (thread.status) {
     case "waiting":
-      return thread.question && <Asking thread={thread.id} question={thread.question} />;
+      return thread.question && <QuestionCard thread={thread.id} question={thread.question} />;
     case "interrupted":
       return <Interrupted thread={thread} />;
     case "failed":
@@ -61,23 +52,6 @@ function NeedsModel({ thread }: { thread: Thread }) {
           Choose a model
         </Button>
       </div>
-    </Card>
-  );
-}
-
-function Asking({ thread, question }: { thread: string; question: Question }) {
-  const isSwitch = question.kind === "switch";
-  const answer = (allow: boolean) => () => engine.call("turn.answer", { thread, question: question.id, allow });
-  const ways = [
-    { label: isSwitch ? "Turn on and continue" : "Allow", primary: true, run: answer(true) },
-    { label: isSwitch ? "Not now" : "Don’t allow", run: answer(false) },
-  ];
-  return (
-    <Card title={isSwitch ? "Bobbin needs access" : "Allow this?"} icon={Hand} tone="accent">
-      <p>{question.text}</p>
-      {question.detail && <Scrolling text={question.detail} />}
-      {isSwitch && <p class="hint">It stays on for all threads until you turn it off in Settings.</p>}
-      <Ways ways={ways} />
     </Card>
   );
 }
@@ -193,27 +167,4 @@ function takeBackWay(thread: Thread): Way[] {
   if (thread.queue.length > 0) return [];
   const means = "Returns your message and rewinds this turn, files too.";
   return [{ label: "Take back", means, run: () => takeBack(thread.id) }];
-}
-
-function Ways({ ways }: { ways: Way[] }) {
-  const action = useAction();
-  return (
-    <>
-      <div class={ways.some((way) => way.means) ? "ways" : "buttons"}>
-        {ways.map(({ label, means, primary, run }) => (
-          <Fragment key={label}>
-            <Button
-              {...(primary && { look: "primary" })}
-              disabled={Boolean(action.busy)}
-              onClick={() => action.run(() => run().then(focusComposer))}
-            >
-              {label}
-            </Button>
-            {means && <p class="hint">{means}</p>}
-          </Fragment>
-        ))}
-      </div>
-      <ErrorNote text={action.error} />
-    </>
-  );
 }

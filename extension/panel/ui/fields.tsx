@@ -91,9 +91,9 @@ export function TextArea(props: Labelled & { value: string; onInput(value: strin
   );
 }
 
-interface ChoiceProps<Id> extends FieldProps {
+interface ChoiceProps<Id, More = unknown> extends FieldProps {
   value: Id;
-  options: { id: Id; name: string }[];
+  options: ({ id: Id; name: string } & More)[];
   onChange(value: NoInfer<Id>): void;
 }
 
@@ -112,6 +112,36 @@ export function Segments<Id extends string>(props: ChoiceProps<Id>) {
         ))}
       </div>
     </fieldset>
+  );
+}
+
+/** A few choices that each need a word of explanation. Like a switch, it shows only what `value` says. */
+export function RadioRows<Id extends string>(props: ChoiceProps<Id, { hint: string }>) {
+  const group = useId();
+  return (
+    <div class="group" role="radiogroup" aria-label={props.label}>
+      {props.options.map(({ id, name, hint }) => (
+        <label key={id} class="setting radio-row">
+          <input
+            type="radio"
+            name={group}
+            checked={id === props.value}
+            aria-label={name}
+            aria-describedby={`${group}${id}`}
+            onClick={(event) => {
+              event.preventDefault();
+              props.onChange(id);
+            }}
+          />
+          <span class="grow">
+            <strong>{name}</strong>
+            <span id={`${group}${id}`} class="hint">
+              {hint}
+            </span>
+          </span>
+        </label>
+      ))}
+    </div>
   );
 }
 

@@ -1,0 +1,90 @@
+// What a waiting thread asks the user.
+
+import { Hand, UserRound } from "lucide";
+import type { Question } from "../../../wasm/embed/api.gen";
+import { showTab } from "../host";
+import { engine } from "../state/engine";
+import { describeGrant } from "../text/grants";
+import { ErrorNote, useAction } from "../ui/action";
+import { Button } from "../ui/button";
+import { Card } from "../ui/card";
+import { Scrolling } from "./markdown";
+import { type Way, Ways } from "./ways";
+
+interface Props {
+  question: Question;
+  answer(allow: boolean, always?: boolean): Way["run"];
+}
+
+export function QuestionCard({ thread, question }: { thread: string; question: Question }) {
+  const answer: Props["answer"] = (allow, always) => () =>
+    engine.call("turn.answer", { thread, question: question.id, allow, ...(always && { always }) });
+  const Asking = { switch: Switching, approval: Approval, handover: Handover }[question.kind];
+  return <Asking question={question} answer={answer} />;
+}
+
+function Switching({ question, answer }: Props) {
+  const ways = [
+    { label: "Turn on and continue", primary: true, run: answer(true) },
+    { label: "Not now", run: answer(false) },
+  ];
+  return (
+    <Card title="Bobbin needs access" icon={Hand} tone="accent">
+      <p>{question.text}</p>
+      <p class="hint">It stays on for all threads until you turn it off in Settings.</p>
+      <Ways ways={ways} />
+    </Card>
+  );
+}
+
+function Approval({ question: { text, detail, tab, always }, answer }: Props) {
+  const ways: Way[] = [
+    { label: "Allow once", primary: true, run: answer(true) },
+    { label: "Don’t allow", run: answer(false) },
+  ];
+  if (always) ways.push({ label: `Always allow ${describeGrant(always)}`, long: true, run: answer(true, true) });
+  return (
+    <Card title="Allow this?" icon={Hand} tone="accent">
+      <p>{text}</p>
+      {detail && <Scrolling text={detail} />}
+      <ShowTab tab={tab} />
+      <Ways ways={ways} />
+      {always && <p class="hint">“Always” holds for all threads, until you revoke it under Sites in Settings.</p>}
+    </Card>
+  );
+}
+
+function Handover({ question: { text, detail, tab }, answer }: Props) {
+  const ways = [
+    { label: "I’m done", primary: true, run: answer(true) },
+    { label: "Cancel", run: answer(false) },
+  ];
+  return (
+    <Card title="You are needed" icon={UserRound} tone="accent">
+      <p>{text}</p>
+      {detail && (
+        <div class="reason">
+          <p class="hint">The model’s own reason</p>
+          <Scrolling text={detail} />
+        </div>
+      )}
+      <ShowTab tab={tab} />
+      <Ways ways={ways} />
+    </Card>
+  );
+}
+
+function ShowTab({ tab }: { tab: number | undefined }) {
+  const action = useAction();
+  if (!tab) return null;
+  return (
+    <>
+      <div class="buttons">
+        <Button class="link" onClick={() => action.run(() => showTab(tab))}>
+          Show the tab
+        </Button>
+      </div>
+      <ErrorNote text={action.error} />
+    </>
+  );
+}

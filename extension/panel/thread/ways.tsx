@@ -1,0 +1,38 @@
+import { Fragment } from "preact";
+import { ErrorNote, useAction } from "../ui/action";
+import { Button } from "../ui/button";
+import { focusComposer } from "./draft-box";
+
+/** One way for a turn to go on. */
+export interface Way {
+  label: string;
+  means?: string;
+  primary?: boolean;
+  /** The label may need a row of its own, and several lines. */
+  long?: boolean;
+  run(): Promise<unknown>;
+}
+
+export function Ways({ ways }: { ways: Way[] }) {
+  const action = useAction();
+  return (
+    <>
+      <div class={ways.some((way) => way.means) ? "ways" : "buttons"}>
+        {ways.map(({ label, means, primary, long, run }) => (
+          <Fragment key={label}>
+            <Button
+              {...(primary && { look: "primary" })}
+              class={long ? "long" : ""}
+              disabled={Boolean(action.busy)}
+              onClick={() => action.run(() => run().then(focusComposer))}
+            >
+              {label}
+            </Button>
+            {means && <p class="hint">{means}</p>}
+          </Fragment>
+        ))}
+      </div>
+      <ErrorNote text={action.error} />
+    </>
+  );
+}
