@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 
@@ -151,29 +150,16 @@ func (s *panelScene) holdEngine() (release func()) {
 }
 
 func panelQuestions(s *panelScene) {
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `<!doctype html><title>Basket</title><button onclick="this.after('Ordered')">Place order</button>`)
-	}))
-	defer site.Close()
-	open := enginetest.Call("page_open", map[string]string{"url": site.URL})
-	s.begin(open, enginetest.Say("Then I cannot look."))
-	s.send("Order what is in my basket at " + site.URL)
+	site := s.servePage(`<title>Basket</title><button onclick="this.after('Ordered')">Place order</button>`)
+	s.begin(enginetest.Call("page_open", map[string]string{"url": site}), enginetest.Say("Then I cannot look."))
+	s.send("Order what is in my basket at " + site)
 	s.WaitText("Turn on and continue")
 	s.look("question-switch")
 	s.Click("Not now")
 	s.wantAnswer("Then I cannot look.")
 	s.WaitText("Not allowed")
 
-	s.model.SetScript(func(request enginetest.Request) enginetest.Reply {
-		results := request.Results()
-		switch len(results) {
-		case 0:
-			return open
-		case 1:
-			return enginetest.Call("page_act", map[string]any{"steps": []map[string]string{{"do": "click", "ref": refLabelled(results[0], "Place order")}}})
-		}
-		return enginetest.Say("The order is placed.")
-	})
+	s.scriptOnPage(site, stepOn("click", "Place order"), fixedMove(enginetest.Say("The order is placed.")))
 	s.send("Try again")
 	s.Click("Turn on and continue")
 	s.WaitText("click and type")
@@ -181,10 +167,10 @@ func panelQuestions(s *panelScene) {
 	s.Click("Turn on and continue")
 	s.WaitText("Allow this?")
 	s.look("question-approval")
-	s.Click("Allow")
+	s.Click("Allow once")
 	s.wantAnswer("The order is placed.")
 	s.WaitText("Clicked “Place order”")
-	s.browser.Attach(site.URL).WaitText("Ordered")
+	s.browser.Attach(site).WaitText("Ordered")
 }
 
 func panelUnknownStep(s *panelScene) {
@@ -204,15 +190,7 @@ func panelUnknownStep(s *panelScene) {
 	}))
 	browser.Call(s.engine, api.SettingsSet, api.SettingsChange{PageRead: new(true), PageAct: new(true), Approval: api.ApprovalFull})
 	s.begin()
-	s.model.SetScript(func(request enginetest.Request) enginetest.Reply {
-		switch results := request.Results(); len(results) {
-		case 0:
-			return enginetest.Call("page_open", map[string]string{"url": site})
-		case 1:
-			return enginetest.Call("page_act", map[string]any{"steps": []map[string]string{{"do": "click", "ref": refLabelled(results[0], "Place order")}}})
-		}
-		return enginetest.Say("I cannot tell whether it went through.")
-	})
+	s.scriptOnPage(site, stepOn("click", "Place order"), fixedMove(enginetest.Say("I cannot tell whether it went through.")))
 	s.send("Order it")
 	awaitSignal(s.t, "the order", ordered)
 	s.browser.KillEngine()

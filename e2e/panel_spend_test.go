@@ -132,6 +132,7 @@ func panelVault(s *panelScene) {
 	s.Click("Lock")
 	s.onConnection("Test")
 	s.Click("I forgot it")
+	s.WaitText("every saved password")
 	s.look("vault-reset")
 	s.confirm()
 	s.wantTexts("dialog")

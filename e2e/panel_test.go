@@ -38,6 +38,11 @@ func TestPanel(t *testing.T) {
 		{"Failures", panelFailures},
 		{"EngineRestart", panelEngineRestart},
 		{"Questions", panelQuestions},
+		{"Approvals", panelApprovals},
+		{"Handover", panelHandover},
+		{"Selection", panelSelection},
+		{"PageSettings", panelPageSettings},
+		{"Sites", panelSites},
 		{"UnknownStep", panelUnknownStep},
 		{"History", panelHistory},
 		{"Summary", panelSummary},
@@ -69,10 +74,16 @@ func newPanelScene(t *testing.T, b *browser.Browser, e *browser.Engine) *panelSc
 		browser.Call(e, api.PromptsDelete, api.PromptRef{Prompt: old.ID})
 	}
 	browser.Call(e, api.VaultReset, api.Empty{})
-	browser.Call(e, api.SettingsSet, api.SettingsChange{
+	settings := browser.Call(e, api.SettingsSet, api.SettingsChange{
 		PageRead: new(false), PageAct: new(false), Approval: api.ApprovalAuto, ResendUnknown: new(false),
-		Instructions: new(""), ThreadLimit: new(0.0), DayLimit: new(0.0),
+		Instructions: new(""), ThreadLimit: new(0.0), DayLimit: new(0.0), SearchURL: new(""),
 	})
+	for _, site := range settings.Blocked {
+		browser.Call(e, api.SitesUnblock, api.SiteRef{Site: site})
+	}
+	for _, grant := range settings.Grants {
+		browser.Call(e, api.SitesRevoke, grant)
+	}
 	e.Page.Run("localStorage.clear()")
 	return &panelScene{t: t, browser: b, engine: e, model: enginetest.NewModel(enginetest.Sequence())}
 }

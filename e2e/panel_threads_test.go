@@ -176,6 +176,7 @@ func panelDamage(s *panelScene) {
 	s.Click("Close")
 	s.WaitText("This thread is damaged")
 	s.wantTranscript("Receipts", "Noted.")
+	s.wantTexts(`[aria-label="Edit and resend"], [aria-label="Rewind to here"]`)
 	s.look("damaged")
 	s.Click("Export")
 	s.WaitText("holds only what still reads")

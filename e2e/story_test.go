@@ -33,7 +33,8 @@ func TestStory(t *testing.T) {
 	model := enginetest.NewModel(storyScript(gate))
 	model.Key = "sk-story"
 	b := browser.Launch(t, withMouse)
-	panel := b.OpenSidePanel(b.Open(shop))
+	page := b.Open(shop)
+	panel := b.OpenSidePanel(page)
 
 	panel.Click("Custom URL")
 	panel.Type("Server URL", modelserver.Serve(t, model)+"/v1")
@@ -53,14 +54,17 @@ func TestStory(t *testing.T) {
 
 	panel.Close()
 	gate.Open()
-	browser.Eventually(t, "the turn to end with no panel open", func() error {
-		if len(signUps()) == 0 {
-			return io.ErrNoProgress
-		}
-		return nil
-	})
 	e := b.Connect()
-	e.WaitStatus(browser.Call(e, api.ThreadsList, api.Empty{}).Threads[0].ID, api.StatusIdle)
+	thread := browser.Call(e, api.ThreadsList, api.Empty{}).Threads[0].ID
+	e.WaitStatus(thread, api.StatusWaiting)
+	if got := signUps(); len(got) > 0 {
+		t.Errorf("The shop got the sign-ups %q before the user was asked.", got)
+	}
+	panel = b.OpenSidePanel(page)
+	panel.WaitText("Email: " + storyEmail)
+	lookAt(t, panel, "story-question")
+	panel.Click("Allow once")
+	e.WaitStatus(thread, api.StatusIdle)
 	requests := len(model.Requests())
 	b.Quit()
 	b.Start()
