@@ -1,10 +1,10 @@
 // Files into the page, and out of it.
+import { objectionTo } from "../accept";
 import { type FileData, Refusal } from "../protocol";
 import { resetPulse } from "../pulse";
 import { mention } from "../refs";
 import { stakesOfClick } from "../stakes";
 import { enabled, type Target, targetOf } from "../target";
-import { quote } from "../text";
 import { announceChange } from "./type";
 
 const CATCH_MS = 30_000;
@@ -24,22 +24,6 @@ export function inspectUpload({
   // Anything else has to be clicked, and a button that does more than open a chooser must be asked about as such.
   const { risk } = input ? {} : stakesOfClick(item);
   return { ...targetOf(item, { risk: risk === "buy" || risk === "delete" ? risk : "upload" }), input };
-}
-
-/** Why a chooser would not let a person pick these files, or "". */
-export function objectionTo(files: Omit<FileData, "data">[], multiple: boolean, accept: string): string {
-  if (files.length > 1 && !multiple) return "takes one file at a time";
-  const kinds = accept
-    .toLowerCase()
-    .split(",")
-    .map((kind) => kind.trim())
-    .filter(Boolean);
-  const fits = ({ name, type }: Omit<FileData, "data">, kind: string) =>
-    kind.startsWith(".")
-      ? name.toLowerCase().endsWith(kind)
-      : kind === "*/*" || type.startsWith(kind.replace(/\*$/, ""));
-  const refused = files.find((file) => kinds.length > 0 && !kinds.some((kind) => fits(file, kind)));
-  return refused ? `takes only ${quote(accept.slice(0, 200))}, which ${quote(refused.name)} is not` : "";
 }
 
 function transferOf(files: FileData[]): DataTransfer {

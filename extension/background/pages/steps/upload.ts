@@ -1,5 +1,5 @@
+import { objectionTo } from "../../../page/accept";
 import type { FileData } from "../../../page/protocol";
-import { objectionTo } from "../../../page/steps/files";
 import type { Target } from "../../../page/target";
 import { quote } from "../../../page/text";
 import type { StepResult } from "../scene";
