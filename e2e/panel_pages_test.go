@@ -117,7 +117,7 @@ func panelHandover(s *panelScene) {
 	handover := fixedMove(enginetest.Call("page_handover", map[string]string{"reason": reason}))
 	s.allowPages()
 	s.begin()
-	s.scriptOnPage(site, handover, fixedMove(enginetest.Call("page_screenshot", "{}")), stepOn("download", "May"), fixedMove(enginetest.Say("Here is the bill.")))
+	s.scriptOnPage(site, handover, stepOn("download", "May"), fixedMove(enginetest.Say("Here is the bill.")))
 	s.send("Fetch my bill from " + site)
 	s.wantTexts(".card pre", reason)
 	s.look("question-handover")
@@ -129,13 +129,18 @@ func panelHandover(s *panelScene) {
 	if results := s.lastRequest().Results(); !strings.Contains(results[1], "Welcome back") {
 		s.t.Errorf("After the handover the model read %s", results[1])
 	}
-	s.wantTexts(".step summary", "Opened "+strings.TrimPrefix(site, "http://"), "Handed the tab over to you", "Took a screenshot of “Bills”", "Downloaded “May”")
-	s.WaitFor(`document.querySelector("img[alt=Screenshot]")?.naturalWidth > 0`)
-	s.look("page-steps")
+	s.wantTexts(".step summary", "Opened "+strings.TrimPrefix(site, "http://"), "Handed the tab over to you", "Downloaded “May”")
+	s.look("page-download")
 	s.Click("Download downloads/bill.csv")
 	if got := fileText(s.t, s.browser.Download("bill.csv")); got != "May,12.50\n" {
 		s.t.Errorf("The bill holds %q.", got)
 	}
+
+	s.script(enginetest.Call("page_screenshot", "{}"), enginetest.Say("It is plain."))
+	s.ask("How does the page look?", "It is plain.")
+	s.WaitText("Took a screenshot of “Bills”")
+	s.WaitFor(`document.querySelector("img[alt=Screenshot]")?.naturalWidth > 0`)
+	s.look("page-screenshot")
 
 	s.scriptOnPage(site, handover, fixedMove(enginetest.Say("Then I stop here.")))
 	s.send("And June?")

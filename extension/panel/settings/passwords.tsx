@@ -79,7 +79,7 @@ function PasswordForm({ saved, close }: { saved?: Secret; close(): void }) {
           <TextField
             label="Sign-in page"
             placeholder="https://example.org/login"
-            hint="It is typed only into password fields of exactly this site, not of its subdomains."
+            hint="Bobbin types the password only on exactly this site, not on its subdomains."
             value={origin}
             onInput={setOrigin}
           />

@@ -8,7 +8,7 @@ export interface Way {
   label: string;
   means?: string;
   primary?: boolean;
-  /** The label may need a row of its own, and several lines. */
+  /** The label may take several lines. */
   long?: boolean;
   run(): Promise<unknown>;
 }
