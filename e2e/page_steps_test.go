@@ -71,7 +71,7 @@ func datesAndRangesAreSet(a *pageAgent) {
 
 func keysGoToTheFocus(a *pageAgent) {
 	page := a.open(`<input id="first" aria-label="First" value="ab"><button onclick="report('second')">Second</button>
-		<script>onkeydown = (event) => event.ctrlKey && event.key === "k" && report("shortcut " + event.isTrusted)</script>`)
+		<script>addEventListener("keydown", (event) => event.ctrlKey && event.key === "k" && report("shortcut " + event.isTrusted))</script>`)
 	press := func(key string) pageArgs { return pageArgs{"do": "press", "key": key} }
 	a.act(press("ctrl+K"), step("press", page.ref("First"), "key", "End"), press("Backspace"), press("é"), press("Tab"), press("Enter")).
 		ok(`moved the focus to button "Second"`)
