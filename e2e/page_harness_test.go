@@ -106,12 +106,7 @@ func (a *pageAgent) set(change api.SettingsChange) {
 // begin starts a turn in which the model makes one call.
 func (a *pageAgent) begin(tool string, arguments any) {
 	a.t.Helper()
-	a.model.SetScript(func(request enginetest.Request) enginetest.Reply {
-		if len(request.Results()) > 0 {
-			return enginetest.Say("Done.")
-		}
-		return enginetest.Call(tool, arguments)
-	})
+	a.model.SetScript(enginetest.Sequence(enginetest.Call(tool, arguments), enginetest.Say("Done.")))
 	browser.Call(a.e, api.TurnSend, api.SendParams{Thread: a.thread, Text: cmp.Or(a.says, "Go on."), Tab: a.shared})
 	a.shared = nil
 }
@@ -127,23 +122,28 @@ func (a *pageAgent) rest(want api.Status) api.Thread {
 		return nil
 	})
 	if thread.Status != want {
-		a.t.Fatalf("The thread is %s, want %s: %s\nThe model's last results: %q", thread.Status, want, browser.Literal(thread), a.results())
+		a.t.Fatalf("The thread is %s, want %s: %s\nThe model's last result: %q", thread.Status, want, browser.Literal(thread), a.lastResult())
 	}
 	return thread
 }
 
-func (a *pageAgent) results() []string {
+// lastResult is the newest result that the model has been sent.
+func (a *pageAgent) lastResult() string {
 	requests := a.model.Requests()
-	return requests[len(requests)-1].Results()
+	for _, message := range slices.Backward(requests[len(requests)-1].Messages) {
+		if message.Role == transcript.RoleTool {
+			return message.Text
+		}
+	}
+	return ""
 }
 
 // finish waits for the turn's end, and returns the result as the model got it.
 func (a *pageAgent) finish() pageResult {
 	a.t.Helper()
 	a.rest(api.StatusIdle)
-	results := a.results()
-	a.t.Logf("%.1500s", results[len(results)-1])
-	return pageResult{a.t, results[len(results)-1]}
+	a.t.Logf("%.1500s", a.lastResult())
+	return pageResult{a.t, a.lastResult()}
 }
 
 func (a *pageAgent) call(tool string, arguments any) pageResult {

@@ -61,7 +61,7 @@ func (r pageResult) ref(pattern string) string {
 			return found[1]
 		}
 	}
-	r.t.Fatalf("No line with a ref matches %q.", pattern)
+	r.t.Fatalf("No line with a ref matches %q in:\n%.2000s", pattern, r.text)
 	return ""
 }
 

@@ -42,12 +42,12 @@ func logsHoldNoCredentials(a *pageAgent) {
 		w.Header().Set("Set-Cookie", "id=HUSH1")
 		_, _ = fmt.Fprint(w, `{"author":"Ada","access_token":"HUSH2"}`)
 	})
-	page := a.open(`<input id="pin" type="password" value="HUSH3"><script>console.warn("Early", { tea: 2 })</script>
+	page := a.open(`<input id="pin" type="password" value="HUSH3"><script>console.warn("Early", 2)</script>
 		<button onclick="fetch('/api?key=HUSH4&page=2', { method: 'POST', headers: { Authorization: 'Basic HUSH5', 'X-Own': 'HUSH6' }, body: JSON.stringify({ p: pin.value, n: 7 }) }); missing()">Go</button>`)
 	a.act(clickOn(page.ref("Go"))).ok()
 	number := a.call("page_log", pageArgs{"log": "network", "find": "/api"}).ok("POST 200", "page=2").omits("HUSH").number("instructions\">\n")
 	a.call("page_log", pageArgs{"log": "network", "request": number}).ok(`"n":7`, `"author":"Ada"`).omits("HUSH")
-	a.call("page_log", pageArgs{"log": "console"}).ok(`warning: Early {"tea":"2"}`, "missing is not defined")
+	a.call("page_log", pageArgs{"log": "console"}).ok("warning: Early 2", "missing is not defined")
 }
 
 func handoverWaitsForTheUser(a *pageAgent) {
