@@ -64,7 +64,7 @@ func downloadsComeByEveryWay(a *pageAgent) {
 	a.site.Handle("/away", http.RedirectHandler(a.site.across(a.site.url+"/plain.txt"), http.StatusFound))
 	page := a.open(`<a href="/inline">Inline</a><a href="/inline" target="_blank">Blank</a><a href="/away" download="moved.txt">Moved</a>
 		<form method="post" action="/report.bin"><button>Posted</button></form><button onclick="window.open('/plain.txt')">Popup</button>
-		<button onclick="const url = URL.createObjectURL(new Blob(['made'])); Object.assign(document.createElement('a'), { href: url, download: 'made.txt' }).click(); URL.revokeObjectURL(url)">Made</button>`)
+		<button onclick="const url = window.URL.createObjectURL(new Blob(['made'])); Object.assign(document.createElement('a'), { href: url, download: 'made.txt' }).click(); window.URL.revokeObjectURL(url)">Made</button>`)
 	var steps []pageArgs
 	for _, label := range []string{"Inline", "Blank", "Moved", "Posted", "Popup", "Made"} {
 		steps = append(steps, pageArgs{"do": "download", "ref": page.ref(label)})

@@ -56,5 +56,6 @@ export const operations = {
   mayAskToStay: () => navigator.userActivation.hasBeenActive,
   hasPasswordField: () => document.querySelector("input[type=password]")?.checkVisibility() ?? false,
   traverse,
+  redraw: () => void document.documentElement.animate({ opacity: [0.99, 1] }, 300),
   viewport: () => ({ width: innerWidth, height: innerHeight, scrollX, scrollY }),
 };

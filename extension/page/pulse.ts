@@ -2,6 +2,7 @@
 
 const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
 const EVENTS = ["input", "change", "scroll", "toggle", "hashchange", "popstate", "submit"];
+const NAVIGATION = ["navigate", "navigatesuccess", "navigateerror"];
 /** Frees the page of the observer if the service worker never comes back. */
 const WATCH_MS = 30_000;
 const WRITTEN_KEPT = 100;
@@ -10,6 +11,14 @@ let stirs = 0;
 let expiry: ReturnType<typeof setTimeout> | undefined;
 const written = new Set<Element>();
 const stir = () => void stirs++;
+/** The page's last wish to go elsewhere. The service worker hears of it only a moment later. */
+let leaving: NavigateEvent | undefined;
+const noteLeaving = (event: Event) => {
+  leaving =
+    event instanceof NavigateEvent && !event.destination.sameDocument && event.downloadRequest === null
+      ? event
+      : undefined;
+};
 
 const observer = new MutationObserver((records) => {
   stir();
@@ -25,6 +34,7 @@ export function watch(root: Node): void {
   observer.observe(root, EVERYTHING);
   if (root !== document) return;
   for (const type of EVENTS) addEventListener(type, stir, { capture: true, passive: true });
+  for (const type of NAVIGATION) navigation.addEventListener(type, noteLeaving);
   clearTimeout(expiry);
   expiry = setTimeout(stopWatching, WATCH_MS);
 }
@@ -32,6 +42,8 @@ export function watch(root: Node): void {
 export function stopWatching(): void {
   observer.disconnect();
   written.clear();
+  leaving = undefined;
+  for (const type of NAVIGATION) navigation.removeEventListener(type, noteLeaving);
   for (const type of EVENTS) removeEventListener(type, stir, { capture: true });
 }
 
@@ -64,5 +76,8 @@ export function pulse(): Pulse {
     .filter((animation) => !(animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)))
     .some(({ playState, effect }) => playState === "running" && Number(effect?.getComputedTiming().endTime) <= 1000);
   const blank = document.scripts.length > 0 && !document.querySelector("body :not(script, noscript, style, div:empty)");
-  return { stirs, busy: animating || blank || document.querySelector('[aria-busy="true"]') !== null };
+  return {
+    stirs,
+    busy: leaving !== undefined || animating || blank || document.querySelector('[aria-busy="true"]') !== null,
+  };
 }

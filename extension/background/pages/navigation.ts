@@ -11,6 +11,8 @@ const RESERVE_MS = 6000;
 
 export interface Load {
   started?: boolean;
+  /** A load has begun, and has neither shown a document nor failed. The tab's own status lags behind this. */
+  pending?: boolean;
   /** A new document is showing. */
   committed?: boolean;
   parsedAt?: number;
@@ -35,10 +37,13 @@ export class Navigations {
       if (details.frameId === 0)
         Object.assign(navigations.of(details.tabId), change(navigations.of(details.tabId), details));
     };
-    const onStart = top(() => ({ started: true, parsedAt: 0 }));
-    const onCommit = top(() => ({ committed: true, error: undefined }));
+    const onStart = top(() => ({ started: true, pending: true, parsedAt: 0 }));
+    const onCommit = top(() => ({ committed: true, pending: false, error: undefined }));
     const onParsed = top(() => ({ parsedAt: Date.now() }));
-    const onError = top((_, { error }) => (error === "net::ERR_ABORTED" ? { aborted: true } : { error }));
+    const onError = top((_, { error }) => ({
+      pending: false,
+      ...(error === "net::ERR_ABORTED" ? { aborted: true } : { error }),
+    }));
     const onOpened = ({ sourceTabId, tabId, url }: { sourceTabId: number; tabId: number; url: string }) => {
       navigations.of(sourceTabId).opened.push({ id: tabId, url });
     };
@@ -69,7 +74,7 @@ export class Navigations {
     const load = this.of(tab.id);
     while (Date.now() < run.deadline - RESERVE_MS) {
       const { status, pendingUrl } = await stateOf(tab);
-      if (status === "complete" && !pendingUrl) return true;
+      if (status === "complete" && !pendingUrl && !load.pending) return true;
       if (!pendingUrl && load.parsedAt && Date.now() > load.parsedAt + STRAGGLERS_MS) return true;
       await run.sleep(POLL_MS);
     }

@@ -8,12 +8,14 @@ import { requireSwitches } from "./permission";
 import { heading } from "./read";
 import { locate } from "./refs";
 import { PageScript } from "./script";
+import type { Session } from "./session";
 import { Blocked, isBlocked } from "./sites";
 import { Stored, withNewest } from "./stored";
 import { chooseTab, updateThreadTab } from "./tabs";
 import { withTab } from "./turns";
 
 const SHOTS_KEPT = 100;
+const CAPTURE_MS = 2000;
 
 interface Shot {
   tab: number;
@@ -41,7 +43,7 @@ export async function screenshot(call: Run, { tab: named, ref, most }: Screensho
       const script = new PageScript(run, tab);
       if (place) await new PageScript(run, tab, place.frame, place.document).ask("reveal", { id: place.id });
       await requireNothingSecret(script);
-      const { data } = await session.send("Page.captureScreenshot", { format: "jpeg", quality: 95 });
+      const data = await capture(session, script);
       const viewport = await script.ask("viewport");
       await requireNothingSecret(script);
       const image = await scaled(data, viewport.width, most);
@@ -53,6 +55,17 @@ export async function screenshot(call: Run, { tab: named, ref, most }: Screensho
       return { outcome: "ok", text: `${account}\n${heading(script.page)}`, images: [image], page: script.page };
     }),
   );
+}
+
+/** A tab in the background that has nothing new to draw may never give the frame that a capture waits for. */
+async function capture(session: Session, script: PageScript): Promise<string> {
+  const tries: Promise<{ data: string }>[] = [];
+  for (;;) {
+    tries.push(session.send("Page.captureScreenshot", { format: "jpeg", quality: 95 }));
+    const taken = await Promise.race([...tries, script.run.sleep(CAPTURE_MS)]);
+    if (taken) return taken.data;
+    await script.ask("redraw");
+  }
 }
 
 async function requireNothingSecret(top: PageScript): Promise<void> {

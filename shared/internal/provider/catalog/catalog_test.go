@@ -47,8 +47,8 @@ func TestOnlyAProvidersOwnOriginIsPriced(t *testing.T) {
 
 func TestPriceForTheNightSpansMidnight(t *testing.T) {
 	night := datedPrice{Hours: []string{"22:00:00", "02:00:00"}}
-	for hours, want := range map[time.Duration]bool{0: false, 10: true, 13: true, 14: false} {
-		if got := night.holds(noon.Add(hours * time.Hour)); got != want {
+	for hours, want := range map[int]bool{0: false, 10: true, 13: true, 14: false} {
+		if got := night.holds(noon.Add(time.Duration(hours) * time.Hour)); got != want {
 			t.Errorf("%d hours after noon: got %v", hours, got)
 		}
 	}
