@@ -75,6 +75,12 @@ func panelApprovals(s *panelScene) {
 	s.allowPages()
 	s.begin()
 	s.scriptOnPage(shop, stepOn("click", "Buy now"), fixedMove(enginetest.Say("I bought nothing.")))
+	// A click that lands just as a question appears answers nothing.
+	s.Run(`new MutationObserver((_, observer) => {
+		const always = document.querySelector(".card .long");
+		always?.click();
+		if (always) observer.disconnect();
+	}).observe(document.body, { childList: true, subtree: true })`)
 	s.send("Buy what is in my basket")
 	s.wantTexts(".card pre", shop+"/")
 	s.look("question-visit")
@@ -88,6 +94,7 @@ func panelApprovals(s *panelScene) {
 	s.wantError("has been closed")
 	s.Click("Don’t allow")
 	s.wantAnswer("I bought nothing.")
+	s.wantSettings("no lasting approval", func(settings api.Settings) bool { return len(settings.Grants) == 0 })
 
 	order("Buy it once", "Allow once", 1)
 	order("Buy it from now on", "Always allow purchases on "+shop, 2)

@@ -1,6 +1,7 @@
 // What a waiting thread asks the user.
 
 import { Hand, UserRound } from "lucide";
+import { useEffect, useState } from "preact/hooks";
 import type { Question } from "../../../wasm/embed/api.gen";
 import { showTab } from "../host";
 import { engine } from "../state/engine";
@@ -15,6 +16,8 @@ interface Props {
   question: Question;
   answer(allow: boolean, always?: boolean): Way["run"];
 }
+
+const settleMilliseconds = 500;
 
 export function QuestionCard({ thread, question }: { thread: string; question: Question }) {
   const answer: Props["answer"] = (allow, always) => () =>
@@ -38,6 +41,12 @@ function Switching({ question, answer }: Props) {
 }
 
 function Approval({ question: { text, detail, tab, always }, answer }: Props) {
+  // It may appear under the pointer, where the second half of a double click would answer it unread.
+  const [fresh, setFresh] = useState(true);
+  useEffect(() => {
+    const timer = setTimeout(() => setFresh(false), settleMilliseconds);
+    return () => clearTimeout(timer);
+  }, []);
   const ways: Way[] = [
     { label: "Allow once", primary: true, run: answer(true) },
     { label: "Don’t allow", run: answer(false) },
@@ -48,7 +57,7 @@ function Approval({ question: { text, detail, tab, always }, answer }: Props) {
       <p>{text}</p>
       {detail && <Scrolling text={detail} />}
       <ShowTab tab={tab} />
-      <Ways ways={ways} />
+      <Ways ways={ways} disabled={fresh} />
       {always && <p class="hint">“Always” holds for all threads, until you revoke it under Sites in Settings.</p>}
     </Card>
   );

@@ -13,7 +13,7 @@ export interface Way {
   run(): Promise<unknown>;
 }
 
-export function Ways({ ways }: { ways: Way[] }) {
+export function Ways({ ways, disabled }: { ways: Way[]; disabled?: boolean }) {
   const action = useAction();
   return (
     <>
@@ -23,7 +23,7 @@ export function Ways({ ways }: { ways: Way[] }) {
             <Button
               {...(primary && { look: "primary" })}
               class={long ? "long" : ""}
-              disabled={Boolean(action.busy)}
+              disabled={disabled || Boolean(action.busy)}
               onClick={() => action.run(() => run().then(focusComposer))}
             >
               {label}
