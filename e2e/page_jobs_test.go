@@ -84,10 +84,11 @@ func fiveSourcesInASmallContext(a *pageAgent) {
 	// The model remembers nothing but what its request holds, as a real one.
 	addresses, facts := regexp.MustCompile(`http://site\d\.test:\d+/source\d`), regexp.MustCompile(`FACT-\d`)
 	a.model.SetScript(func(request enginetest.Request) enginetest.Reply {
-		var all string
+		var texts []string
 		for _, message := range request.Messages {
-			all += message.Text + "\n"
+			texts = append(texts, message.Text)
 		}
+		all := strings.Join(texts, "\n")
 		known := strings.Join(facts.FindAllString(all, -1), " ")
 		if len(request.Tools) == 0 {
 			return enginetest.Say(known, " ", strings.Join(addresses.FindAllString(all, -1), " "))

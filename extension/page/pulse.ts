@@ -10,10 +10,17 @@ const WRITTEN_KEPT = 100;
 let stirs = 0;
 let expiry: ReturnType<typeof setTimeout> | undefined;
 const written = new Set<Element>();
-const stir = () => void stirs++;
+/** A form's load begins only in a later task. */
+let submitted: SubmitEvent | undefined;
+const stir = (event?: Event) => {
+  stirs++;
+  if (event instanceof SubmitEvent && (event.target as Element).matches("form:not([target], [method=dialog])"))
+    submitted = event;
+};
 /** The page's last wish to go elsewhere. The service worker hears of it only a moment later. */
 let leaving: NavigateEvent | undefined;
 const noteLeaving = (event: Event) => {
+  submitted = undefined;
   leaving =
     event instanceof NavigateEvent && !event.destination.sameDocument && event.downloadRequest === null
       ? event
@@ -42,7 +49,7 @@ export function watch(root: Node): void {
 export function stopWatching(): void {
   observer.disconnect();
   written.clear();
-  leaving = undefined;
+  leaving = submitted = undefined;
   for (const type of NAVIGATION) navigation.removeEventListener(type, noteLeaving);
   for (const type of EVENTS) removeEventListener(type, stir, { capture: true });
 }
@@ -78,6 +85,11 @@ export function pulse(): Pulse {
   const blank = document.scripts.length > 0 && !document.querySelector("body :not(script, noscript, style, div:empty)");
   return {
     stirs,
-    busy: leaving !== undefined || animating || blank || document.querySelector('[aria-busy="true"]') !== null,
+    busy:
+      leaving !== undefined ||
+      submitted?.defaultPrevented === false ||
+      animating ||
+      blank ||
+      document.querySelector('[aria-busy="true"]') !== null,
   };
 }

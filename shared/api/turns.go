@@ -45,7 +45,8 @@ type TakeBackParams struct {
 
 // TakenBack is the result of turn.takeBack.
 type TakenBack struct {
-	Text   string   `json:"text" jsonschema:"The message, or all the user's messages of the rewound turn."`
-	Files  []string `json:"files,omitempty" jsonschema:"The files that were attached. They are still in the workspace."`
-	Thread Thread   `json:"thread"`
+	Text   string          `json:"text" jsonschema:"The message, or all the user's messages of the rewound turn."`
+	Files  []string        `json:"files,omitempty" jsonschema:"The files that were attached. They are still in the workspace."`
+	Tab    *transcript.Tab `json:"tab,omitempty" jsonschema:"The tab that was shared with it."`
+	Thread Thread          `json:"thread"`
 }

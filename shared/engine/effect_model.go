@@ -32,7 +32,7 @@ func (c *change) startRequest(intent store.Intent) error {
 		return refuse(broker.Rejected(store.NoSuchConnection(m.connection.ID).Error()))
 	}
 	entry, err := c.charge(m, min(head.Tokens(), intent.Window))
-	if over, is := errors.AsType[overLimit](err); is {
+	if over, is := errors.AsType[overLimitError](err); is {
 		return refuse(transcript.Reply{Outcome: transcript.OutcomeError, Failure: &transcript.Failure{Kind: transcript.FailureSpend, Message: over.Error()}})
 	} else if err != nil {
 		return err

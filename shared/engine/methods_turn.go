@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -199,24 +200,23 @@ func (e *Engine) takeBack(_ context.Context, params api.TakeBackParams) (taken a
 	taken.Thread, err = e.changeThread(params.Thread, func(c *change) error {
 		if params.Queued != 0 || c.At.Queued > 0 {
 			message, err := c.Withdraw(params.Queued)
-			taken.Text, taken.Files = message.Text(), message.Files
+			taken.Text, taken.Files, taken.Tab = message.Text(), message.Files, message.Tab
 			return err
 		}
-		taken.Text, taken.Files, err = c.takeBackTurn()
-		return err
+		return c.takeBackTurn(&taken)
 	})
 	return taken, err
 }
 
-func (c *change) takeBackTurn() (text string, files []string, err error) {
+func (c *change) takeBackTurn(taken *api.TakenBack) error {
 	first := c.At.State.First
 	if first == 0 {
-		return "", nil, api.Errorf(api.Conflict, "There is nothing to take back: no message is queued, and no turn is unfinished. Rewind or edit instead.")
+		return api.Errorf(api.Conflict, "There is nothing to take back: no message is queued, and no turn is unfinished. Rewind or edit instead.")
 	}
 	var revision int64
 	for message, err := range c.Backward(c.At.Tip) {
 		if err != nil {
-			return "", nil, err
+			return err
 		}
 		if message.ID < first {
 			break
@@ -224,11 +224,12 @@ func (c *change) takeBackTurn() (text string, files []string, err error) {
 		if message.Role != transcript.RoleUser {
 			continue
 		}
-		if text != "" && message.Text() != "" {
-			text = "\n\n" + text
+		if taken.Text != "" && message.Text() != "" {
+			taken.Text = "\n\n" + taken.Text
 		}
-		later := slices.DeleteFunc(files, func(path string) bool { return slices.Contains(message.Files, path) })
-		text, files, revision = message.Text()+text, slices.Concat(message.Files, later), message.Revision
+		later := slices.DeleteFunc(taken.Files, func(path string) bool { return slices.Contains(message.Files, path) })
+		taken.Text, taken.Files, revision = message.Text()+taken.Text, slices.Concat(message.Files, later), message.Revision
+		taken.Tab = cmp.Or(taken.Tab, message.Tab)
 	}
-	return text, files, c.rewindKeeping(revision, files)
+	return c.rewindKeeping(revision, taken.Files)
 }

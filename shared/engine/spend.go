@@ -16,10 +16,10 @@ import (
 // expectedOutput is the reply that an estimate allows for. A longer one can pass a limit by its excess.
 const expectedOutput = 4096
 
-// overLimit says why a request may not be made.
-type overLimit string
+// overLimitError says why a request may not be made.
+type overLimitError string
 
-func (o overLimit) Error() string { return string(o) }
+func (o overLimitError) Error() string { return string(o) }
 
 // newCharge prices a request as if none of it were cached.
 func (e *Engine) newCharge(m *model, input, output int64) store.Charge {
@@ -36,14 +36,14 @@ func withinLimits(charge store.Charge, threadLimit, dayLimit float64) func(store
 		switch estimate := charge.Estimate; {
 		case threadLimit == 0 && dayLimit == 0:
 		case estimate == nil:
-			return overLimit(fmt.Sprintf("Bobbin does not know the price of %s, so it cannot keep to your limit on spend. "+
+			return overLimitError(fmt.Sprintf("Bobbin does not know the price of %s, so it cannot keep to your limit on spend. "+
 				"Give the model a price, or remove the limit, and then continue.", charge.Model))
 		case *estimate == 0:
 		case threadLimit > 0 && counted.Thread+*estimate > threadLimit:
-			return overLimit(fmt.Sprintf("This thread has used %s of its limit of %s, and the next request may cost %s. Raise the limit, and then continue.",
+			return overLimitError(fmt.Sprintf("This thread has used %s of its limit of %s, and the next request may cost %s. Raise the limit, and then continue.",
 				inDollars(counted.Thread), inDollars(threadLimit), inDollars(*estimate)))
 		case dayLimit > 0 && counted.Day+*estimate > dayLimit:
-			return overLimit(fmt.Sprintf("Today's requests have used %s of the daily limit of %s, and the next may cost %s. Raise the limit, or continue tomorrow.",
+			return overLimitError(fmt.Sprintf("Today's requests have used %s of the daily limit of %s, and the next may cost %s. Raise the limit, or continue tomorrow.",
 				inDollars(counted.Day), inDollars(dayLimit), inDollars(*estimate)))
 		}
 		return nil

@@ -25,6 +25,8 @@ export async function settle(
   const load = navigations.of(tab.id);
   let began = Date.now();
   let [answered, stirred, stirs, quietMs] = [began, began, 0, quiet];
+  // After input, the browser holds a page's other tasks back until it has drawn a frame.
+  if (session) await Promise.all(scripts.map((script) => script.ask("nextFrame").catch(unlessUnreadable)));
   while (Date.now() < run.deadline - RESERVE_MS) {
     if (load.started) {
       load.started = false;
