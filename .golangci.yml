@@ -43,6 +43,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
+    rules:
+      # These implement an interface whose other implementations do fail.
+      - { path: shared/internal/turn/, linters: [unparam], text: '\.apply - ' }
 
 formatters:
   enable: [gofmt, goimports]

@@ -23,6 +23,7 @@ type place interface {
 }
 
 func TestBundlesTravel(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t)
 	inBrowser, onComputer := &browserPlace{t: t, browser: b, Engine: b.Connect()}, startCompanion(t)
 	model := enginetest.NewModel(nil)

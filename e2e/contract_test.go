@@ -9,6 +9,7 @@ import (
 )
 
 func TestContractOverTheChannel(t *testing.T) {
+	t.Parallel()
 	var b *browser.Browser
 	suite := t
 	enginetest.Contract(t, enginetest.Host{

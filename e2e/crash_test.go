@@ -16,6 +16,7 @@ import (
 )
 
 func TestKilledWithARequestOpen(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t)
 	e, gate := b.Connect(), enginetest.NewGate()
 	model := enginetest.NewModel(enginetest.Sequence(enginetest.Reply{Hold: gate}, enginetest.Say("Finished.")))
@@ -52,6 +53,7 @@ func workStep(request enginetest.Request) enginetest.Reply {
 }
 
 func TestRandomKills(t *testing.T) {
+	t.Parallel()
 	const kills = 20
 	b := browser.Launch(t)
 	e, model := b.Connect(), enginetest.NewModel(workStep)

@@ -20,6 +20,7 @@ import (
 
 // The permission that lifts the quota is also what exempts an origin from eviction.
 func TestQuotaDoesNotApply(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t)
 	e := b.Connect()
 	origin := strings.TrimSuffix(b.URL(""), "/")
@@ -30,6 +31,7 @@ func TestQuotaDoesNotApply(t *testing.T) {
 }
 
 func TestFullDisk(t *testing.T) {
+	t.Parallel()
 	b := launchOnSmallDisk(t)
 	e, gate := b.Connect(), enginetest.NewGate()
 	long := strings.Repeat("More than the log has room for. ", 20_000)

@@ -23,6 +23,7 @@ type embedResult struct {
 
 // TestEmbed runs the built package in an ordinary web page.
 func TestEmbed(t *testing.T) {
+	t.Parallel()
 	checkout, err := build.Find(t.Context())
 	if err != nil {
 		t.Fatal(err)

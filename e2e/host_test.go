@@ -14,6 +14,7 @@ import (
 )
 
 func TestHost(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t)
 	e := b.Connect()
 	for _, test := range []struct {
@@ -157,6 +158,7 @@ func onlyOwnRequestsLoseTheirOrigin(t *testing.T, b *browser.Browser, e *browser
 }
 
 func TestRequestJustAfterThePanelOpens(t *testing.T) {
+	t.Parallel()
 	listed := browser.Eval[api.ThreadList](browser.Launch(t).OpenPanel(), `new Promise((resolve) => {
 		globalThis.ours = new BroadcastChannel("bobbin");
 		ours.onmessage = ({ data }) => data.id === "early" && resolve(data.result);

@@ -18,6 +18,7 @@ import (
 const sealedKey = "sk-Zq7vK2mXw9Lp4TbR8cYd3HfN6sJg"
 
 func TestKeys(t *testing.T) {
+	t.Parallel()
 	e := browser.Launch(t).Connect()
 	for _, test := range []struct {
 		name string

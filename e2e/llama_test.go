@@ -11,6 +11,7 @@ import (
 )
 
 func TestRealLlamaCpp(t *testing.T) {
+	t.Parallel()
 	server := puppet.StartLlama(t)
 	shared := browser.Launch(t).Connect()
 	callsToolInEachFormat(t, shared, server, api.KindChat, api.KindAnthropic, api.KindResponses)

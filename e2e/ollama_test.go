@@ -15,6 +15,7 @@ import (
 )
 
 func TestRealOllama(t *testing.T) {
+	t.Parallel()
 	server := puppet.StartOllama(t)
 	shared := browser.Launch(t).Connect()
 	callsToolInEachFormat(t, shared, server, api.KindOllama, api.KindChat, api.KindAnthropic, api.KindResponses)

@@ -115,6 +115,7 @@ func (a *pageAgent) centreOfRed() pageArgs {
 }
 
 func TestPagesZoomedOnADenseScreen(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t, chromedp.Flag("force-device-scale-factor", "2"))
 	a := newPageAgent(t, b, b.Connect())
 	const dot = `<div onclick="report('dot')" style="width: 12px; height: 12px; margin: 90px 0 0 150px; background: red"></div>`

@@ -69,6 +69,7 @@ func stopRunsNoMoreSteps(a *pageAgent) {
 }
 
 func TestPagesAfterTheBrowserIsKilled(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t)
 	a := newPageAgent(t, b, b.Connect())
 	old := a.cutOffAtSecondClick(b.Kill)

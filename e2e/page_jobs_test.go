@@ -70,13 +70,13 @@ func twelveInvoicesFromBehindALogin(a *pageAgent) {
 
 func fiveSourcesInASmallContext(a *pageAgent) {
 	at := func(host, path string) string { return strings.Replace(a.site.url, "127.0.0.1", host, 1) + path }
-	results := `<nav><a href="/about">About</a></nav><div data-text-ad><h3><a href="https://advert.test/">Advert</a></h3></div>`
+	results := []string{`<nav><a href="/about">About</a></nav><div data-text-ad><h3><a href="https://advert.test/">Advert</a></h3></div>`}
 	for source := range 5 {
 		path := fmt.Sprint("/source", source)
 		a.site.page(path, fmt.Sprintf(`<nav>%s</nav><article><h1>Source</h1><p>FACT-%d%s</article>`, strings.Repeat(`<a href="/">Menu</a>`, 200), source, strings.Repeat("<p>More words on beans, and how they grow.", 400)))
-		results += fmt.Sprintf(`<div><h2><a href="/l/?to=%s">Beans %d</a></h2><p>A snippet on beans.</div>`, url.QueryEscape(at(fmt.Sprintf("site%d.test", source), path)), source)
+		results = append(results, fmt.Sprintf(`<div><h2><a href="/l/?to=%s">Beans %d</a></h2><p>A snippet on beans.</div>`, url.QueryEscape(at(fmt.Sprintf("site%d.test", source), path)), source))
 	}
-	a.site.page("/find", results)
+	a.site.page("/find", strings.Join(results, ""))
 	a.set(api.SettingsChange{Approval: api.ApprovalAuto, SearchURL: new(at("engine.test", "/find?q=%s"))})
 	a.model.Window = 8192
 	browser.Call(a.e, api.ThreadsUpdate, api.UpdateParams{Thread: a.thread, ContextTokens: new(int64(8192))})

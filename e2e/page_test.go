@@ -11,6 +11,7 @@ import (
 )
 
 func TestPages(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t)
 	e := b.Connect()
 	t.Run("TimeLimit", func(t *testing.T) { pageTimeLimit(t, b.With(t), e.With(t)) })

@@ -13,6 +13,7 @@ import (
 
 // TestPanel plays each scene in a panel of its own, in one browser.
 func TestPanel(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t, withMouse)
 	e := b.Connect()
 	for _, scene := range []struct {

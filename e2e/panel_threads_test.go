@@ -195,6 +195,7 @@ func panelDamage(s *panelScene) {
 }
 
 func TestPanelOnAFullDisk(t *testing.T) {
+	t.Parallel()
 	b := launchOnSmallDisk(t)
 	s := newPanelScene(t, b, b.Connect())
 	reply := enginetest.Reply{Text: []string{strings.Repeat("More than there is room for. ", 5000), "\n\nThe end."}, Hold: enginetest.NewGate()}

@@ -12,6 +12,7 @@ import (
 
 // TestPorts runs wasm/internal/browsertest in a worker of the extension, under its CSP and request rule.
 func TestPorts(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t)
 	checkout, err := build.Find(t.Context())
 	if err != nil {

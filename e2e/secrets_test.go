@@ -22,6 +22,7 @@ import (
 )
 
 func TestSecretsAreStoredAndShownNowhere(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t)
 	e := b.Connect()
 	const threadControl, vaultControl = "Control-Hx4Wn8Qe2Uy6Ab1Mo5", "Control-Pk3Vr7Di9Fz0Cs4Gt8"

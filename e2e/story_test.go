@@ -28,6 +28,7 @@ const (
 
 // TestStory is Bobbin's main job, from the first run to after a restart, in the real side panel.
 func TestStory(t *testing.T) {
+	t.Parallel()
 	shop, signUps := serveStoryShop(t)
 	gate := enginetest.NewGate()
 	model := enginetest.NewModel(storyScript(gate))

@@ -16,6 +16,7 @@ import (
 const vaultPhrase = "crème brûlée Qm4Xv8Ze"
 
 func TestVault(t *testing.T) {
+	t.Parallel()
 	b := browser.Launch(t)
 	e := b.Connect()
 	for _, test := range []struct {

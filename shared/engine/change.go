@@ -191,7 +191,7 @@ func (c *change) observe(observation turn.Observation) error {
 }
 
 func asConflict(err error) error {
-	if conflict, ok := errors.AsType[turn.Conflict](err); ok {
+	if conflict, ok := errors.AsType[turn.ConflictError](err); ok {
 		return api.Errorf(api.Conflict, "%w", conflict)
 	}
 	return err

@@ -57,7 +57,7 @@ func (t httpTest) sendsTheRequestWithItsKey() {
 	request := t.post("/echo")
 	request.Body = bytes.Repeat([]byte("wörld\x00\xff"), 200_000)
 	seen := t.echo(request)
-	if seen.Method != "POST" || !bytes.Equal(seen.Body, request.Body) {
+	if seen.Method != request.Method || !bytes.Equal(seen.Body, request.Body) {
 		t.Errorf("the server got %s with %d bytes, want POST with %d", seen.Method, len(seen.Body), len(request.Body))
 	}
 	if seen.Header["authorization"] != "Bearer "+httpKey || seen.Header["content-type"] != "application/json" {

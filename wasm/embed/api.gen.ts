@@ -1079,6 +1079,8 @@ export interface TakenBack {
   text: string;
   /** The files that were attached. They are still in the workspace. */
   files?: string[];
+  /** The tab that was shared with it. */
+  tab?: Tab;
   thread: Thread;
 }
 

@@ -20,10 +20,10 @@ import (
 type sleeper struct{ closed bool }
 
 func (s *sleeper) Call(ctx context.Context, _ string, params json.RawMessage) (json.RawMessage, error) {
-	var seconds time.Duration
+	var seconds int
 	_ = json.Unmarshal(params, &seconds)
 	select {
-	case <-time.After(seconds * time.Second):
+	case <-time.After(time.Duration(seconds) * time.Second):
 		return json.RawMessage(`"done"`), nil
 	case <-ctx.Done():
 		return json.RawMessage(`"cancelled"`), nil

@@ -8,8 +8,9 @@ import { focusComposer } from "./draft-box";
 
 /** Moves a queued message, or else the unfinished turn's, into the composer. */
 export async function takeBack(thread: string, queued?: number): Promise<void> {
-  const { text, files } = await engine.call("turn.takeBack", queued ? { thread, queued } : { thread });
+  const { text, files, tab } = await engine.call("turn.takeBack", queued ? { thread, queued } : { thread });
   draftOf(thread).restore(text, files);
+  if (tab) draftOf(thread).share(tab);
   focusComposer();
 }
 

@@ -119,12 +119,13 @@ func (d *driver) storedBytes(thread string) int64 {
 }
 
 // upload writes a file in the largest ranges that the API takes.
-func (d *driver) upload(thread, path string, content io.Reader) api.FileInfo {
+func (d *driver) upload(thread, path string, content io.Reader) {
 	var sent api.Upload
 	for buffer := make([]byte, api.MaxRangeBytes); ; {
 		n, _ := io.ReadFull(content, buffer)
 		if n == 0 {
-			return call(d, api.FilesWrite, api.WriteParams{Thread: thread, Path: path, Transfer: sent.Transfer})
+			call(d, api.FilesWrite, api.WriteParams{Thread: thread, Path: path, Transfer: sent.Transfer})
+			return
 		}
 		sent = call(d, api.TransfersWrite, api.TransferWrite{Transfer: sent.Transfer, Offset: sent.Size, Data: buffer[:n]})
 	}

@@ -33,13 +33,11 @@ func manyFiles(d *driver) []figure {
 func (d *driver) threadOfFiles(count int) string {
 	const inReply = 1000
 	thread := d.newThread()
-	var replies []enginetest.Reply
 	for first := 0; first < count; first += inReply {
-		replies = append(replies, calls(min(inReply, count-first), "write", func(at int) any {
+		d.turn(thread, calls(min(inReply, count-first), "write", func(at int) any {
 			return map[string]string{"path": flatPath(first + at), "content": fmt.Sprint(first + at)}
 		}))
 	}
-	d.turn(thread, replies...)
 	listed := 0
 	for params, more := (api.FilesParams{Thread: thread, Limit: 10_000}), true; more; {
 		page := call(d, api.FilesList, params)
@@ -85,5 +83,10 @@ func largeFile(d *driver) []figure {
 		}
 	}).Memory
 	require(bytes.Equal(sent.Sum(nil), received.Sum(nil)), "the file came back changed")
-	return []figure{{"MiB of memory to write and read 64 MiB", float64(after-before) / (1 << 20), 48, fmt.Sprintf("from %d to %d MiB", before>>20, after>>20)}}
+	grown := figure{"MiB of memory to write and read 64 MiB", float64(after-before) / (1 << 20), 48, fmt.Sprintf("from %d to %d MiB", before>>20, after>>20)}
+	// The target is for wasm memory, which never shrinks. The native figure includes the benchmark's own buffers.
+	if _, native := d.host.(*nativeHost); native {
+		grown.target = noTarget
+	}
+	return []figure{grown}
 }

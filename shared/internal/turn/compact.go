@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"slices"
 	"strings"
 
 	"bobbin/shared/transcript"
@@ -41,7 +42,7 @@ func (d *decision) firstKept() int {
 	space, recent := d.space(), d.Context.recent()
 	kept, size := len(recent), 0
 	var images imageLoad
-	for at := len(recent) - 1; at >= 0; at-- {
+	for at := range slices.Backward(recent) {
 		size += messageBytes(recent[at])
 		images.add(recent[at])
 		if recent[at].Role == transcript.RoleTool {

@@ -51,7 +51,7 @@ type Retry struct{ Attempt string }
 
 func (r Retry) apply(d *decision) error {
 	if status := d.State.Status; status != Interrupted && status != Failed {
-		return Conflict(fmt.Sprintf("There is nothing to retry: the thread is %s.", status))
+		return ConflictError(fmt.Sprintf("There is nothing to retry: the thread is %s.", status))
 	}
 	if err := d.checkAttempt(r.Attempt); err != nil {
 		return err
@@ -66,7 +66,7 @@ type Continue struct{ Attempt string }
 func (c Continue) apply(d *decision) error {
 	state := &d.State
 	if state.Status == Running || state.Status == Waiting || (state.Status == Idle && d.QueueLength == 0) {
-		return Conflict(fmt.Sprintf("There is nothing to continue: the thread is %s.", state.Status))
+		return ConflictError(fmt.Sprintf("There is nothing to continue: the thread is %s.", state.Status))
 	}
 	if err := d.checkAttempt(c.Attempt); err != nil {
 		return err
@@ -83,7 +83,7 @@ func (c Continue) apply(d *decision) error {
 
 func (d *decision) checkAttempt(attempt string) error {
 	if unknown := d.State.Unknown; attempt != "" && (unknown == nil || unknown.Attempt != attempt) {
-		return Conflict("That attempt is no longer the one that holds the thread. Read the thread again.")
+		return ConflictError("That attempt is no longer the one that holds the thread. Read the thread again.")
 	}
 	return nil
 }
@@ -97,7 +97,7 @@ type Answer struct {
 // Check reports whether the answer is to the question that is open.
 func (a Answer) Check(state State) error {
 	if state.Question == nil || state.Question.ID != a.Question {
-		return Conflict("That question is no longer open. Read the thread again.")
+		return ConflictError("That question is no longer open. Read the thread again.")
 	}
 	return nil
 }

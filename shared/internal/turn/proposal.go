@@ -94,7 +94,7 @@ type Intent struct {
 // Observation is one thing that happened to a thread.
 type Observation interface{ apply(*decision) error }
 
-// Conflict is Decide's error: the observation does not fit the state. It is worded for the user.
-type Conflict string
+// ConflictError is Decide's error: the observation does not fit the state. It is worded for the user.
+type ConflictError string
 
-func (c Conflict) Error() string { return string(c) }
+func (c ConflictError) Error() string { return string(c) }
