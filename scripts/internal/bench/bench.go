@@ -1,5 +1,6 @@
 // Package bench measures the engine against its targets, natively and in a browser.
-// It sees only API v1 and the ports; docs/performance.md describes each measure.
+// It sees only API v1 and the ports; docs/performance.md describes each measure,
+// and docs/page-speed.md the comparison of the page tools with their peers.
 package bench
 
 import (
@@ -37,12 +38,14 @@ var hosts = []string{"native", inBrowser}
 type Plan struct {
 	scenarios []scenario
 	hosts     []string
+	// pages is the page benchmark, which runs the whole extension and so has no choice of host.
+	pages bool
 }
 
 // Choose takes names of scenarios and of hosts. With none of a sort, it takes all of that sort.
 func Choose(names []string) (Plan, error) {
-	var plan Plan
-	var known []string
+	plan := Plan{pages: slices.Contains(names, pageBenchmark)}
+	known := []string{pageBenchmark}
 	for _, s := range scenarios {
 		if known = append(known, s.name); slices.Contains(names, s.name) {
 			plan.scenarios = append(plan.scenarios, s)
@@ -58,14 +61,18 @@ func Choose(names []string) (Plan, error) {
 	if len(plan.hosts) == 0 {
 		plan.hosts = hosts
 	}
-	if len(plan.scenarios) == 0 {
-		plan.scenarios = scenarios
+	switch {
+	case len(plan.scenarios) > 0:
+	case plan.pages:
+		plan.hosts = nil
+	default:
+		plan.scenarios, plan.pages = scenarios, slices.Contains(plan.hosts, inBrowser)
 	}
 	return plan, nil
 }
 
 // NeedsBrowser reports whether Run will start one.
-func (p Plan) NeedsBrowser() bool { return slices.Contains(p.hosts, inBrowser) }
+func (p Plan) NeedsBrowser() bool { return p.pages || slices.Contains(p.hosts, inBrowser) }
 
 // Run prints a table of the figures. It fails if one misses its target or could not be taken.
 func (p Plan) Run(ctx context.Context, checkout build.Checkout, out io.Writer) error {
@@ -77,6 +84,16 @@ func (p Plan) Run(ctx context.Context, checkout build.Checkout, out io.Writer) e
 	open := func(folder string) (host, error) { return newNativeHost(scratch, folder) }
 	var results table
 	var failures []error
+	if p.pages {
+		fmt.Fprintln(out, "Running the page tools beside their peers. This takes some minutes.")
+		figures, err := comparePages(ctx, checkout, scratch, out)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", pageBenchmark, err))
+		}
+		results.add(inBrowser, figures)
+	}
 	for _, name := range p.hosts {
 		if name == inBrowser {
 			b, err := launchBrowser(ctx, checkout, scratch)
@@ -108,14 +125,17 @@ func (s scenario) run(ctx context.Context, open func(folder string) (host, error
 	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		cause := recover()
-		if aborted, ok := cause.(abort); ok {
-			err = aborted.error
-		} else if cause != nil {
-			panic(cause)
-		}
-		err = errors.Join(err, h.stop(ctx))
-	}()
+	defer func() { err = errors.Join(err, h.stop(ctx)) }()
+	defer recoverAbort(&err)
 	return s.measure(newDriver(ctx, h)), nil
+}
+
+// recoverAbort, when deferred, turns an abort into an error.
+func recoverAbort(err *error) {
+	cause := recover()
+	if aborted, ok := cause.(abort); ok {
+		*err = aborted.error
+	} else if cause != nil {
+		panic(cause)
+	}
 }
