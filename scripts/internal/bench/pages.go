@@ -119,14 +119,14 @@ func (c contender) readAndClick(page testPage) (read, click answer) {
 	return read, click
 }
 
-// refIn finds the first line that shows the page's target. Every product writes a role and then a quoted name.
+// refIn gives the ref on the first line that has one and shows the label.
 func (c contender) refIn(page testPage, read string) string {
 	for line := range strings.Lines(read) {
-		if match := c.tools.refs().FindStringSubmatch(line); match != nil && strings.Contains(line, page.target()) {
+		if match := c.tools.refs().FindStringSubmatch(line); match != nil && strings.Contains(line, page.label) {
 			return match[1]
 		}
 	}
-	panic(abort{fmt.Errorf("%s's read does not show %s: %.2000s", c.name, page.target(), read)})
+	panic(abort{fmt.Errorf("%s's read does not show %s: %.2000s", c.name, page.label, read)})
 }
 
 func (all answers) milliseconds() []float64 {

@@ -40,10 +40,13 @@ func (s *stage) peers(packages string) []contender {
 // launchWithPort starts a browser that a peer can attach to.
 func (s *stage) launchWithPort() (front *tab, port string) {
 	profile := s.folder()
-	_, front = s.launch(profile, chromedp.Flag("remote-debugging-port", "0"))
-	written, err := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
-	must(err)
-	port, _, _ = strings.Cut(string(written), "\n")
+	// As a flag of chromedp's, the port would take the place of its pipe.
+	_, front = s.launch(profile, chromedp.ModifyCmdFunc(func(browser *exec.Cmd) { browser.Args = append(browser.Args, "--remote-debugging-port=0") }))
+	eventually(s.ctx, "the browser's port", func() (written bool) {
+		lines, _ := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
+		port, _, written = strings.Cut(string(lines), "\n")
+		return written
+	})
 	return front, port
 }
 

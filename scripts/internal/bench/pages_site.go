@@ -15,21 +15,20 @@ import (
 
 // A testPage is a page, and an element to click on it.
 type testPage struct {
-	name, url   string
-	role, label string
+	name, url string
+	// label is the text of the element to click.
+	label string
 	// says must be in every first read, and saysAfter in every result of the click.
 	says, saysAfter string
 	// ready and clicked are JavaScript: the page is as it should be, and the click has had its effect.
 	ready, clicked string
 }
 
-func (p testPage) target() string { return fmt.Sprintf("%s %q", p.role, p.label) }
-
 func largePage(site string) testPage {
 	return testPage{
 		name: "large", url: site + "/library/stdtypes.html",
-		role: "link", label: "str()",
-		says: "The principal built-in types are",
+		label: "str()",
+		says:  "The principal built-in types are",
 		// The link leads to a later part of the same page.
 		saysAfter: "Built-in Types",
 		ready:     `document.querySelectorAll("*").length >= 10000`,
@@ -40,8 +39,8 @@ func largePage(site string) testPage {
 func smallPage(site string) testPage {
 	return testPage{
 		name: "small", url: site + "/list",
-		role: "button", label: "Show more",
-		says: "Water the plants", saysAfter: "Return the books",
+		label: "Show more",
+		says:  "Water the plants", saysAfter: "Return the books",
 		ready:   `document.title === "Tasks"`,
 		clicked: `document.querySelectorAll("li").length === 4`,
 	}
