@@ -16,10 +16,7 @@ import (
 	"bobbin/internal/build"
 )
 
-const (
-	pageBenchmark = "pages"
-	pageRounds    = 15
-)
+const pageBenchmark = "pages"
 
 // pageTools are one product's tools, on a browser of its own. Each gives what a model would be sent.
 type pageTools interface {
@@ -88,7 +85,7 @@ func playRounds(contenders []contender, page testPage) []score {
 		// Not counted, as it starts daemons and compiles code.
 		c.sample(page)
 	}
-	for round := range pageRounds {
+	for round := range page.rounds {
 		for turn := range scores {
 			s := &scores[(round+turn)%len(scores)]
 			read, click := s.sample(page)
@@ -148,7 +145,7 @@ func (all answers) columns() string {
 
 func printScores(out io.Writer, page testPage, scores []score) {
 	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(columns, "\nThe %s page, %d rounds\tRead, ms\tCharacters\tClick, ms\tCharacters\n", page.name, pageRounds)
+	fmt.Fprintf(columns, "\nThe %s page, %d rounds\tRead, ms\tCharacters\tClick, ms\tCharacters\n", page.name, page.rounds)
 	for _, s := range scores {
 		fmt.Fprintf(columns, "%s\t%s\t%s\n", s.name, s.reads.columns(), s.clicks.columns())
 	}

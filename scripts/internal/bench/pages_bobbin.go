@@ -120,7 +120,7 @@ func (e extension) nextRequest() arrival {
 	case <-e.ctx.Done():
 		panic(abort{e.ctx.Err()})
 	case <-time.After(chromium.Timeout):
-		panic(abort{fmt.Errorf("Bobbin sent its model no request: %+v", ask(e, api.ThreadsList, api.Empty{}))})
+		panic(abort{fmt.Errorf("the engine sent its model no request: %+v", ask(e, api.ThreadsList, api.Empty{}))})
 	}
 }
 

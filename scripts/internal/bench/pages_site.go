@@ -16,6 +16,8 @@ import (
 // A testPage is a page, and an element to click on it.
 type testPage struct {
 	name, url string
+	// rounds is a multiple of the number of contenders, so each goes first as often.
+	rounds int
 	// label is the text of the element to click.
 	label string
 	// says must be in every first read, and saysAfter in every result of the click.
@@ -26,7 +28,7 @@ type testPage struct {
 
 func largePage(site string) testPage {
 	return testPage{
-		name: "large", url: site + "/library/stdtypes.html",
+		name: "large", url: site + "/library/stdtypes.html", rounds: 6,
 		label: "str()",
 		says:  "The principal built-in types are",
 		// The link leads to a later part of the same page.
@@ -38,7 +40,7 @@ func largePage(site string) testPage {
 
 func smallPage(site string) testPage {
 	return testPage{
-		name: "small", url: site + "/list",
+		name: "small", url: site + "/list", rounds: 18,
 		label: "Show more",
 		says:  "Water the plants", saysAfter: "Return the books",
 		ready:   `document.title === "Tasks"`,
