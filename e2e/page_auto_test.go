@@ -16,6 +16,7 @@ var pageAutoTests = pageTests{
 	"Always":      alwaysIsRememberedForOneKindOnOneSite,
 	"Attention":   openQuestionIsShown,
 	"Dialog":      approvalOfADialogIsVoidAfterAnother,
+	"Row":         approvalIsVoidOnceItsRowHasChanged,
 	"Blocked":     blockedSiteIsNeverRead,
 }
 
@@ -41,6 +42,7 @@ func autoAsksBeforeWhatCannotBeUndone(a *pageAgent) {
 	page := a.open(`<script>onsubmit = (event) => event.preventDefault()</script>
 		<form method="post"><input aria-label="Viesti" value="Hei"><button>Lähetä</button></form><form><input aria-label="Kortti" autocomplete="cc-number"><button>Jatka</button></form>
 		<button>今すぐ購入</button><a href="/x">Удалить</a><a href="/y" data-method="delete">Poista</a><button class="icon-trash" aria-label="Item"></button>
+		<form><input aria-label="Search people"><button>Send invite</button></form><form action="javascript:0"><input type="radio"><button>Continue</button></form>
 		<button>Frobnicate</button><textarea aria-label="Chat"></textarea><input type="file" aria-label="File">
 		<form role="search"><input aria-label="Hae" name="q"></form><form action="/list"><select aria-label="Väri"><option>A<option>B</select><button>Käytä</button></form>
 		<button role="tab">Tiedot</button><details><summary>Lisää</summary></details><label><input type="checkbox">Vain uudet</label><a href="#more">How to buy a house without losing your mind</a>`)
@@ -49,6 +51,8 @@ func autoAsksBeforeWhatCannotBeUndone(a *pageAgent) {
 		kind transcript.GrantKind
 	}{
 		{clickOn(page.ref("Lähetä")), transcript.GrantSubmit},
+		{clickOn(page.ref("Send invite")), transcript.GrantSubmit},
+		{clickOn(page.ref("Continue")), transcript.GrantSubmit},
 		{clickOn(page.ref("Jatka")), transcript.GrantBuy},
 		{clickOn(page.ref("購入")), transcript.GrantBuy},
 		{clickOn(page.ref("Удалить")), transcript.GrantDelete},
@@ -82,9 +86,9 @@ func noByteLeavesUnasked(a *pageAgent) {
 	page := a.open(`<p>SECRET<a href="` + public + `/linked">Linked</a><a href="` + other.url + `/sink">Router</a>
 		<form role="search" action="` + public + `/sink"><input aria-label="Find" name="q"></form>
 		<input aria-label="Note" oninput="made.href = '//' + this.value"><a id="made" href="#">Preview</a>`)
-	a.act(typeInto(page.ref("Note"), strings.TrimPrefix(sink, "http://"))).ok()
-	a.read(pageArgs{"find": "Preview"}).ok(sink)
 	theirs := a.visit(public + "/linked").ok().ref("Theirs")
+	a.act(typeInto(page.ref("Note"), strings.Replace(strings.TrimPrefix(sink, "http://"), "/", "/a/../", 1))).ok()
+	a.read(pageArgs{"find": "Preview"}).ok(sink)
 
 	for _, url := range []string{sink, public + "/linked?SECRET", other.url + "/sink", a.site.url + "/redirect?to=" + strings.ReplaceAll(sink, "/", "%2F")} {
 		if question := a.declined("page_open", pageArgs{"url": url}); question.Detail != url {
@@ -162,4 +166,15 @@ func blockedSiteIsNeverRead(a *pageAgent) {
 	a.call("page_tabs", pageArgs{"do": "list"}).ok().omits("bank")
 	a.open(`<iframe src="` + bank + `"></iframe>`).omits("Balance")
 	a.call("page_screenshot", pageArgs{}).is("denied:")
+}
+
+func approvalIsVoidOnceItsRowHasChanged(a *pageAgent) {
+	a.underAuto()
+	a.begin("page_act", pageSteps(clickOn(a.open(`<li><b id="record">Draft</b> <button>Delete</button>`).ref("Delete"))))
+	question := a.approval(`Click button "Delete"`, "Beside: Draft")
+	a.inPage(`record.textContent = "Thesis"`)
+	a.answer(question, true)
+	a.answer(a.approval(`Click button "Delete"`, "Beside: Thesis"), false)
+	a.finish().is("denied:")
+	a.wantTouched()
 }

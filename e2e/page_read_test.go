@@ -82,10 +82,13 @@ func unseenTextIsLeftOut(a *pageAgent) {
 	a.open(`<p>Seen</p><p style="display: none">x1</p><p style="visibility: hidden">x2 <b style="visibility: visible">Shown</b></p>
 		<p style="opacity: 0">x3</p><p style="position: absolute; left: -9999px">x4</p><p style="font-size: 0">x5</p>
 		<p style="height: 0; overflow: hidden">x6</p><p style="color: white">x7</p><p style="transform: scale(0)">x8</p>
-		<div style="height: 20px; overflow: hidden"><p style="margin-top: 40px">x9</p></div><p style="margin-top: 3000px">Far down</p>`).shows(`
+		<div style="height: 20px; overflow: hidden"><p style="margin-top: 40px">x9</p></div><p style="margin-top: 3000px">Far down</p>
+		<p style="opacity: 0; transform: translateY(9px)">Fades in</p><div style="overflow-x: hidden"><p style="position: fixed; top: 0">Floats</p></div>`).shows(`
 text "Seen"
 text "Shown"
-text "Far down"`)
+text "Far down"
+text "Fades in"
+text "Floats"`)
 }
 
 func passwordsAreLeftOut(a *pageAgent) {

@@ -17,6 +17,7 @@ var pageStepTests = pageTests{
 	"Dialogs":      dialogsWaitForAnAnswer,
 	"Frames":       nestedCrossSiteFramesWork,
 	"LargePage":    largePageReportsNearAndFarChanges,
+	"CodeBoxes":    codeIsSpreadOverItsBoxes,
 	"PlainText":    findGivesPlainTextARef,
 }
 
@@ -27,6 +28,7 @@ func nativeSelectGetsOneTrustedChange(a *pageAgent) {
 	size := page.ref("Size")
 	a.act(choose(size, "Medium tall"), choose(size, "medium"), choose(size, "xl"), choose(size, "+ Other")).ok(`value="Énorme"`)
 	a.act(choose(size, "Huge")).fails("is disabled")
+	a.act(choose(size, "tall")).fails(`no option "tall". It has "Medium tall"`)
 	a.act(choose(size, "Tiny")).fails(`no option "Tiny"`, `"Small"`)
 	a.act(choose(page.ref("Stubborn"), "Two")).fails(`it shows "One"`)
 	a.wantReports("Medium tall true", "Medium true", "xl true", "+ Other false")
@@ -106,11 +108,13 @@ func dialogsWaitForAnAnswer(a *pageAgent) {
 		<p id="name0"></p><button onclick="name0.textContent = prompt('Name?')">Prompt</button><a href="/page?left">Leave</a>`)
 	answer := func(accept bool) pageArgs { return pageArgs{"do": "dialog", "accept": accept} }
 	a.act(answer(true)).fails("No dialog is open")
-	a.act(clickOn(page.ref("Alert"))).ok(`the alert "Saved"`)
-	a.act(clickOn(page.ref("Confirm")), clickOn(page.ref("Alert"))).fails("Step 1 was done", `waits at the dialog "Sure?"`)
+	a.act(clickOn(page.ref("Alert"))).ok(`alert "Saved"`)
+	a.act(clickOn(page.ref("Confirm")), clickOn(page.ref("Alert"))).fails("Step 1 was done", `dialog "Sure?"`)
 	a.read(pageArgs{}).fails(`"Sure?"`)
-	a.act(answer(true), answer(false)).ok(`Dismissed the dialog "Really?"`)
+	a.act(answer(true), answer(false)).ok("Dismissed the dialog", `dialog "Really?"`)
 	a.act(clickOn(page.ref("Prompt")), pageArgs{"do": "dialog", "accept": true, "text": "Zoë"}).ok(`+ text "Zoë"`)
+	a.act(pageArgs{"do": "download", "ref": page.ref("Prompt")}).fails("nothing was saved", `dialog "Name?"`)
+	a.act(answer(false)).ok()
 	a.wantReports("false")
 
 	a.inPage("onbeforeunload = (event) => event.preventDefault()")
@@ -154,4 +158,9 @@ func findGivesPlainTextARef(a *pageAgent) {
 	a.open(`<p>Before<div id="plain">Looks like text</div><script>plain.addEventListener("click", () => report("heard"))</script>`)
 	a.act(clickOn(a.read(pageArgs{"find": "looks like"}).ref("Looks"))).ok()
 	a.wantReports("heard")
+}
+
+func codeIsSpreadOverItsBoxes(a *pageAgent) {
+	page := a.open(`<p oninput="[...event.target.value].forEach((digit, at) => this.children[at].value = digit)"><input aria-label="Code"><input><input></p>`)
+	a.act(typeInto(page.ref("Code"), "421")).ok()
 }

@@ -26,7 +26,10 @@ export function reaches(element: Element, { x, y }: Point): boolean {
   const hit = elementAt(x, y);
   if (!hit) return false;
   // A control inside the element, such as a row's Delete button, would take the click for itself.
-  const intercepts = (inner: Element) => inner !== element && (isControl(roleOf(inner)) || roleOf(inner) === "frame");
+  const hasOwnHandler = (inner: Element) =>
+    inner.matches("[onclick], [onmousedown], [ng-click]") && !isControl(roleOf(element));
+  const intercepts = (inner: Element) =>
+    inner !== element && (isControl(roleOf(inner)) || roleOf(inner) === "frame" || hasOwnHandler(inner));
   return surfaces(element).some((surface) => pathDown(surface, hit)?.some(intercepts) === false);
 }
 

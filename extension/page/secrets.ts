@@ -15,7 +15,9 @@ function isMasked(field: HTMLInputElement): boolean {
 
 export function isSecret(element: Element): element is HTMLInputElement {
   if (!(element instanceof HTMLInputElement)) return false;
-  if (isMasked(element) || /-password\b/.test(element.autocomplete)) seen.add(element);
+  const named =
+    element.type === "text" && /passw(or)?d|pwd/i.test(`${element.autocomplete} ${element.name} ${element.id}`);
+  if (named || isMasked(element)) seen.add(element);
   return seen.has(element);
 }
 

@@ -86,12 +86,16 @@ function stakesOfForm(form: HTMLFormElement, buttonName: string, button?: Elemen
   const action = URL.parse(written, document.baseURI)?.href ?? location.href;
   const fields = fieldsOf(form).filter((field) => field !== typedIn);
   const pays = fields.some((field) => /^cc-/.test(field.autocomplete ?? ""));
-  const sends = pays ? "buy" : isSearch(form, buttonName) && !button?.hasAttribute("formmethod") ? undefined : "submit";
+  const worded = riskIn(buttonName);
+  // A search box's own button is often named just "Submit".
+  const plain = !worded || (worded === "submit" && !/\s/.test(buttonName) && fields.filter(isEntry).length <= 1);
+  const searches = plain && isSearch(form, buttonName) && !button?.hasAttribute("formmethod");
   const shown = fields.flatMap(describeField).slice(0, FIELDS_SHOWN).join("\n");
-  return {
-    risk: riskIn(buttonName) === "submit" ? sends : (riskIn(buttonName) ?? sends),
-    form: { action, fields: shown },
-  };
+  return { risk: pays ? "buy" : searches ? undefined : (worded ?? "submit"), form: { action, fields: shown } };
+}
+
+function isEntry(field: Element): boolean {
+  return !field.matches("button, fieldset, [type=hidden], [type=submit], [type=image], [type=reset]");
 }
 
 function describeField(field: HTMLInputElement): string[] {
@@ -111,7 +115,7 @@ function isSearchField(field: Element, name: string): boolean {
 }
 
 function isSearch(form: HTMLFormElement, buttonName: string): boolean {
-  const fields = fieldsOf(form).filter((field) => !field.matches("button, fieldset, [type=hidden], [type=submit]"));
+  const fields = fieldsOf(form).filter(isEntry);
   if (fields.length === 0 || fields.some((field) => field.matches(PERSONAL) && !QUERY_NAME.test(field.name)))
     return false;
   if (form.closest("search, [role=search]") || (says(buttonName, "search") && !riskIn(buttonName))) return true;
@@ -119,6 +123,9 @@ function isSearch(form: HTMLFormElement, buttonName: string): boolean {
   if (form.getAttribute("method")?.toLowerCase() === "post") {
     return fields.length === 1 && fields.every((field) => field.type === "search");
   }
-  const asksServer = form.hasAttribute("action") && fields.every((field) => !/^text/.test(field.type));
-  return (asksServer && !riskIn(buttonName)) || fields.some((field) => isSearchField(field, itemOf(field)?.name ?? ""));
+  // A form with no address of its own is sent by a script, to do anything at all.
+  const asksServer = /^(?!javascript:|#|$)/i.test(form.getAttribute("action") ?? "");
+  const texts = fields.filter((field) => /^(text|search)/.test(field.type));
+  const allSearch = texts.every((field) => isSearchField(field, itemOf(field)?.name ?? ""));
+  return allSearch && (asksServer || (texts.length > 0 && texts.length === fields.length));
 }

@@ -7,6 +7,9 @@ import { idOf, labelOf, mention, resolve } from "./refs";
 import { areaOf, type Item, itemOf } from "./snapshot";
 import type { Stakes } from "./stakes";
 import { isDisabled } from "./states";
+import { clip } from "./text";
+
+const ROW_CHARS = 200;
 
 export interface Target extends Stakes {
   /** Its role and name, for the user. */
@@ -15,12 +18,29 @@ export interface Target extends Stakes {
   mention: string;
   /** Where it leads, if it is a link. */
   address?: string;
+  /** The text of its row. A list can put another record under the same button. */
+  row?: string;
 }
 
 export function targetOf(item: Item, stakes: Stakes = {}): Target {
   const link = item.element.closest("a[href], area[href]");
   const address = link && addressOf(link).toWellFormed();
-  return { ...stakes, label: labelOf(item), mention: mention(item), ...(address && { address }) };
+  const row = stakes.risk && rowOf(item.element);
+  return { ...stakes, ...(row && { row }), label: labelOf(item), mention: mention(item), ...(address && { address }) };
+}
+
+function rowOf(element: Element): string {
+  const row = element.closest("tr, li, [role=row], [role=listitem], article");
+  if (!row) return "";
+  // Buttons come and go with the mouse, and clocks tick, without the record changing.
+  const skipsControls = (node: Node) =>
+    node instanceof Element && node.matches("button, [role=button], [role=tooltip], time, script, style, [hidden]")
+      ? NodeFilter.FILTER_REJECT
+      : NodeFilter.FILTER_ACCEPT;
+  const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT, skipsControls);
+  let text = "";
+  while (text.length < 10 * ROW_CHARS && walker.nextNode()) text += ` ${walker.currentNode.nodeValue ?? ""}`;
+  return clip(text.replace(/\d+:\d\d:\d\d|\d+ ?(s|sec|seconds?)\b/g, ""), ROW_CHARS);
 }
 
 export function inspectAny({ id }: { id: number }): Target {

@@ -15,7 +15,11 @@ export function hidesAll(element: Element, style: CSSStyleDeclaration): boolean 
   const floats = position === "absolute" || position === "fixed";
   if ((floats && NO_AREA.test(style.clip)) || NO_AREA.test(style.clipPath)) return true;
   const transformed = style.transform !== "none";
-  if ((style.overflow !== "visible" || style.transform.startsWith("matrix(0, 0, 0, 0")) && isCollapsed(element))
+  if (
+    (style.overflow !== "visible" || style.transform.startsWith("matrix(0, 0, 0, 0")) &&
+    isCollapsed(element) &&
+    !holdsFixed(element, FIXED_DEPTH)
+  )
     return true;
   const displaced = position !== "static" || transformed || style.marginLeft.startsWith("-");
   return displaced && isOutOfReach(element, position === "fixed");
@@ -32,6 +36,22 @@ export function cutOffBy(element: Element, style: CSSStyleDeclaration): ((child:
     const { position } = getComputedStyle(child);
     return position !== "fixed" && (position !== "absolute" || style.position !== "static");
   };
+}
+
+/** Many pages fade a section in, from a little to one side, once it is scrolled to. */
+function appearsOnScroll(element: Element, { transform, position, pointerEvents }: CSSStyleDeclaration): boolean {
+  const inFlow = position === "static" || position === "relative";
+  const waits = transform !== "none" && (pointerEvents !== "none" || element.hasAttribute("data-aos"));
+  return inFlow && waits && element.getBoundingClientRect().top >= innerHeight;
+}
+
+const FIXED_DEPTH = 3;
+
+/** A box of no size cuts off nothing that is fixed to the viewport. */
+function holdsFixed(element: Element, depth: number): boolean {
+  return [...element.children]
+    .slice(0, 10)
+    .some((child) => getComputedStyle(child).position === "fixed" || (depth > 1 && holdsFixed(child, depth - 1)));
 }
 
 function isCollapsed(element: Element): boolean {

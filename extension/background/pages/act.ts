@@ -86,13 +86,13 @@ async function permit(kind: Kind, step: Step, spot: Spot): Promise<Target> {
   const proposed = kind.propose?.(target, step);
   if (!proposed) return target;
   const { action, written = "", detail = written } = proposed;
-  const { risk, form, address } = target;
+  const { risk, form, address, row } = target;
   const { origin } = script;
   const reaches = [origin, ...addressesIn(written), ...(form ? [originOf(form.action)] : [])];
   if (address && !(await isPagesOwn(run, address))) reaches.push(originOf(address));
   await requireLeave(run, "act", {
     text: `${action} on ${siteOf(origin)}?`,
-    detail: [detail, form?.fields, address].filter(Boolean).join("\n") || undefined,
+    detail: [detail, row && `Beside: ${row}`, form?.fields, address].filter(Boolean).join("\n") || undefined,
     tab: tab.number,
     subject: ["act", tab.number, script.document, script.page.url, target, step],
     origin,

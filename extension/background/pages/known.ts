@@ -7,8 +7,8 @@ const THREADS_KEPT = 20;
 const LINKS_KEPT = 1500;
 const LONGEST_LINK = 2000;
 const LINK_CHARS_KEPT = 150_000;
-const TEXTS_KEPT = 50;
-const LONGEST_TEXT = 4000;
+const HOSTS_KEPT = 3000;
+const KEYS_KEPT = 300;
 
 interface Known {
   /** The user has allowed these. */
@@ -16,7 +16,8 @@ interface Known {
   /** Pages and searches gave these. */
   links: string[];
   /** The model wrote these. */
-  texts: string[];
+  hosts: string[];
+  keys: string;
 }
 
 const threads = new Stored<string[]>("session", "pages.known", []);
@@ -34,7 +35,7 @@ async function memoryOf({ call: { thread } }: Run): Promise<Stored<Known>> {
   });
   const memory =
     memories.get(thread) ??
-    new Stored<Known>("session", `pages.known.${thread}`, { origins: [], links: [], texts: [] });
+    new Stored<Known>("session", `pages.known.${thread}`, { origins: [], links: [], hosts: [], keys: "" });
   memories.set(thread, memory);
   return memory;
 }
@@ -60,25 +61,40 @@ export async function noteLinks(run: Run, shown: string[]): Promise<void> {
 }
 
 export async function noteWritten(run: Run, text: string): Promise<void> {
-  // Only the words that could be addresses matter.
+  const written = hostsIn(text);
+  if (written.length === 0) return;
+  await (await memoryOf(run)).update((known) => ({
+    ...known,
+    hosts: [...new Set([...known.hosts, ...written])].slice(-HOSTS_KEPT),
+  }));
+}
+
+/** Keys spell a text one letter at a time. */
+export async function noteKey(run: Run, letter: string): Promise<void> {
+  const { keys } = await (await memoryOf(run)).update((known) => ({
+    ...known,
+    keys: (known.keys + letter).slice(-KEYS_KEPT),
+  }));
+  await noteWritten(run, keys);
+}
+
+function hostsIn(text: string): string[] {
   const words = decoded(text)
-    .toLowerCase()
-    .split(/\s+/)
-    .filter((word) => /\w\.\w/.test(word));
-  if (words.length === 0) return;
-  const kept = words.join(" ").slice(0, LONGEST_TEXT);
-  await (await memoryOf(run)).update((known) => ({ ...known, texts: withNewest(known.texts, kept, TEXTS_KEPT) }));
+    .normalize("NFKC")
+    .replaceAll("。", ".")
+    .split(/[^\p{L}\p{N}.-]+/u);
+  return words
+    .filter((word) => word.length < 256 && /.\.\p{L}/u.test(word))
+    .flatMap((word) => URL.parse(`http://${word}`)?.hostname ?? []);
 }
 
 export async function wasGiven(run: Run, address: string): Promise<boolean> {
   return (await (await memoryOf(run)).get()).links.includes(address) && (await isPagesOwn(run, address));
 }
 
-/** Whether a page's link is free to follow. One that the page made of the model's own text is not. */
+/** Whether a page's link is free to follow. One to a host that the model wrote may be made of its text. */
 export async function isPagesOwn(run: Run, address: string): Promise<boolean> {
-  const { host, pathname } = new URL(address);
-  const written = decoded(host + pathname)
-    .toLowerCase()
-    .replace(/\/$/, "");
-  return !isPrivate(address) && !(await (await memoryOf(run)).get()).texts.some((text) => text.includes(written));
+  const { hostname } = new URL(address);
+  const { hosts } = await (await memoryOf(run)).get();
+  return !isPrivate(address) && !hosts.some((written) => written.includes(hostname.replace(/^www\./, "")));
 }

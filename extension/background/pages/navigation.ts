@@ -11,6 +11,8 @@ const RESERVE_MS = 6000;
 
 export interface Load {
   started?: boolean;
+  /** Where the last load that began was going. */
+  url?: string;
   /** A load has begun, and has neither shown a document nor failed. The tab's own status lags behind this. */
   pending?: boolean;
   /** A new document is showing. */
@@ -24,7 +26,7 @@ export interface Load {
   opened: { id: number; url: string }[];
 }
 
-type Details = { tabId: number; frameId: number; error?: string };
+type Details = { tabId: number; frameId: number; url: string; error?: string };
 
 export class Navigations {
   readonly #loads = new Map<number, Load>();
@@ -37,7 +39,7 @@ export class Navigations {
       if (details.frameId === 0)
         Object.assign(navigations.of(details.tabId), change(navigations.of(details.tabId), details));
     };
-    const onStart = top(() => ({ started: true, pending: true, parsedAt: 0 }));
+    const onStart = top((_, { url }) => ({ url, started: true, pending: true, parsedAt: 0 }));
     const onCommit = top(() => ({ committed: true, pending: false, error: undefined }));
     const onParsed = top(() => ({ parsedAt: Date.now() }));
     const onError = top((_, { error }) => ({

@@ -120,6 +120,7 @@ async function arrive(script: PageScript, navigations: Navigations, session?: Se
   if (load.error) throw failure(`Opening failed: ${loadFailure(load.error)}. Check the address.`);
   if (!load.committed && session?.refusal) throw failure(`Opening failed: ${session.refusal}. Use a new tab.`);
   if (!load.committed && load.aborted) throw failure(NO_PAGE);
+  if (session?.alerts.splice(0).length) session.notes.push("The page showed an alert, which was dismissed.");
   return [...(session?.notes.splice(0) ?? []), ...(finished ? [] : ["The page is still loading."])];
 }
 

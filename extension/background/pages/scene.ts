@@ -32,6 +32,8 @@ export interface StepResult {
 export class Scene {
   /** What has been done so far, in case a dialog stops the step. */
   done: string | undefined;
+  /** What the step still has to do after that, if anything. */
+  remains: string | undefined;
   #loaded = true;
   readonly #before: Page;
 
@@ -104,9 +106,14 @@ export class Scene {
 
   #describeDialog(dialog: Dialog): Report {
     const { type, message } = Object.assign(dialog, { during: { script: this.script, top: this.top } });
-    const asks = `waits at the ${type === "beforeunload" ? "" : `${type} `}dialog ${quote(message)}. Answer it with the step "dialog".`;
-    const text = this.done ? `${this.done}. The page now ${asks}` : `Nothing was done, because the page ${asks}`;
-    return { outcome: this.done ? "ok" : "error", text, page: this.#before };
+    const asks = `waits at a ${type} dialog. Answer it with the step "dialog".\ndialog ${quote(message)}`;
+    const { done, remains } = this;
+    const lead = !done
+      ? "Nothing was done, because the page"
+      : remains
+        ? `${done}, but ${remains}, because the page`
+        : `${done}. The page now`;
+    return { outcome: done && !remains ? "ok" : "error", text: `${lead} ${asks}`, page: this.#before };
   }
 
   async #describe(result: StepResult, given: Room): Promise<Report> {
@@ -115,14 +122,18 @@ export class Scene {
     this.done = done;
     const fault = session.refusal ?? result.fault;
     const notes = [...session.notes.splice(0), ...(await this.#newTabs())];
+    const alerts = session.alerts.splice(0);
+    if (alerts.length > 0) notes.push("The page showed an alert, which was dismissed.");
     if (!this.#loaded) notes.push("The tab is still loading.");
     const report = (problem: string | undefined, body: string, page: Page): Report => ({
       outcome: problem ? "error" : "ok",
-      text: [[problem ? `${done}, but ${problem}.` : `${done}.`, ...notes].join(" "), body].filter(Boolean).join("\n"),
+      text: [[problem ? `${done}, but ${problem}.` : `${done}.`, ...notes].join(" "), ...alerts, body]
+        .filter(Boolean)
+        .join("\n"),
       page,
       file: problem ? undefined : file,
     });
-    const room = less(given, [done, fault, ...notes].join(" "), FOOTER_CHARS);
+    const room = less(given, [done, fault, ...notes, ...alerts].join(" "), FOOTER_CHARS);
     const { error } = this.navigations.of(top.tab.id);
     if (error) return report(fault || loadFailure(error), "", this.#before);
 

@@ -9,7 +9,7 @@ import { heading } from "./read";
 import { locate } from "./refs";
 import { PageScript } from "./script";
 import type { Session } from "./session";
-import { Blocked, isBlocked } from "./sites";
+import { Blocked, isBlocked, originOf } from "./sites";
 import { Stored, withNewest } from "./stored";
 import { chooseTab, updateThreadTab } from "./tabs";
 import { withTab } from "./turns";
@@ -72,12 +72,12 @@ async function requireNothingSecret(top: PageScript): Promise<void> {
   const spellings = savedSpellings(top.run);
   const frames = await framesOf(top);
   if (frames.some(({ url }) => isBlocked(top.run.progress.settings, url))) throw new Blocked();
-  const exposures = await Promise.all([
-    top.ask("exposure"),
-    ...frames
-      .filter(({ frameId }) => frameId !== 0)
-      .map(({ frameId }) => inFrame(top, frameId, (frame) => frame.ask("exposure"))),
-  ]);
+  // A frame that may hold a saved password is not trusted to be safe for want of an answer.
+  const ask = ({ frameId, url }: { frameId: number; url: string }) =>
+    frameId === 0 || top.run.passwords.some(({ origin }) => origin === originOf(url))
+      ? new PageScript(top.run, top.tab, frameId).ask("exposure")
+      : inFrame(top, frameId, (frame) => frame.ask("exposure"));
+  const exposures = await Promise.all(frames.map(ask));
   if (exposures.some((shown) => shown && (shown.revealed || holdsAny(shown.text, spellings)))) {
     throw failure("No screenshot was taken, because the page shows a password. Hide it, or use page_read.");
   }

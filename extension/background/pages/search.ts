@@ -25,7 +25,7 @@ export async function search(run: Run, { query, room }: { query: string; room: R
     origin,
     reaches,
   });
-  await noteWritten(run, query);
+  await noteWritten(run, query.replace(/\bsite:\S+/g, ""));
   return inNewTab(run, url, async (script, notes) => {
     const results = await run.poll(
       RESULTS_MS,

@@ -45,6 +45,8 @@ export class Session {
   requested = 0;
   /** What the page opened, in sentences. */
   notes: string[] = [];
+  /** The alerts that were dismissed, as lines of page text. */
+  readonly alerts: string[] = [];
   /** What the page asked for during this action and did not get, as a clause. */
   refusal: string | undefined;
   /** The dialog that is waiting for an answer. */
@@ -143,7 +145,7 @@ export class Session {
     const words = type === "beforeunload" ? "Leave this page? Changes may not be saved." : clip(message, 300);
     this.alerted = type === "alert" && this.user !== undefined;
     if (this.alerted) {
-      this.#note(`The page showed the alert ${quote(words)}, which was dismissed.`);
+      if (this.alerts.length < NOTES_KEPT) this.alerts.push(`alert ${quote(words)}`);
       this.command("Page.handleJavaScriptDialog", { accept: true }).catch(() => {});
       return;
     }

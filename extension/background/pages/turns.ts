@@ -28,7 +28,7 @@ export function withTab<T>(run: Run, tab: Tab, work: () => Promise<T>): Promise<
     const dialog = openDialog(tab);
     if (!dialog) return work();
     throw failure(
-      `Tab ${tab.number} waits at the dialog ${quote(dialog.message)}. Answer it with the step "dialog" first.`,
+      `Tab ${tab.number} waits at a dialog. Answer it with the step "dialog" first.\ndialog ${quote(dialog.message)}`,
     );
   });
 }

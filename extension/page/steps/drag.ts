@@ -1,12 +1,13 @@
 import { arm } from "../guard";
 import { bringIntoView, nextFrame, pointsOn, reaches, whyUnreachable } from "../hit";
 import { type Point, Refusal } from "../protocol";
-import { mention, resolve } from "../refs";
+import { resolve } from "../refs";
 import type { Item } from "../snapshot";
 import { enabled, type Target, targetOf } from "../target";
 import { says } from "../words";
 
 let dropped = false;
+let draggedText = "";
 /** A list may change what an item says while it is dragged, so the ref is not used again. */
 let destination: Item | undefined;
 
@@ -21,14 +22,23 @@ export function inspectDrag({ id, to }: { id: number; to: number }): Target & { 
 export function armDrag({ id, point }: { id: number; point: Point }): void {
   const item = enabled(id);
   if (!reaches(item.element, point)) throw new Refusal(whyUnreachable(item, point));
-  dropped = false;
+  [dropped, draggedText] = [false, item.element.textContent];
   arm({
     types: ["pointerdown", "mousedown", "drop"],
     isOnTarget: () => reaches(enabled(id).element, point),
-    onPassed: ({ type }) => {
-      dropped ||= type === "drop";
+    onPassed: (event) => {
+      if (event instanceof DragEvent) dropped ||= isOver({ x: event.clientX, y: event.clientY });
     },
   });
+}
+
+/** Whether the destination is at a point, under nothing but what is being dragged or a copy of that. */
+function isOver({ x, y }: Point): boolean {
+  const element = destination?.element;
+  if (!element) return false;
+  const stack = (element.getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y);
+  const above = stack.slice(0, stack.indexOf(element)).filter((each) => !element.contains(each));
+  return stack.includes(element) && above.every((each) => draggedText.includes(each.textContent.trim()));
 }
 
 /** A point on the element to drop on. What is being dragged may well cover it. */
@@ -36,12 +46,13 @@ export async function dropPoint({ from }: { from: Point }): Promise<Point> {
   const item = destination;
   if (!item?.element.isConnected) throw new Refusal("What was to be dropped on went away during the drag.");
   const box = () => item.element.getBoundingClientRect();
-  if (box().top < 0 || box().bottom > innerHeight || pointsOn(item.element).length === 0) {
-    if (box().height < innerHeight || pointsOn(item.element).length === 0) bringIntoView(item.element);
+  const open = () => pointsOn(item.element).find(isOver);
+  if (!open() || (box().height < innerHeight && (box().top < 0 || box().bottom > innerHeight))) {
+    bringIntoView(item.element);
     await nextFrame();
   }
-  const [middle] = pointsOn(item.element);
-  if (!middle) throw new Refusal(`${mention(item)} cannot be scrolled into view.`);
+  const middle = open();
+  if (!middle) throw new Refusal(whyUnreachable(item, pointsOn(item.element)[0]));
   // Lists swap places only once the mouse is past the middle.
   const past = (centre: number, start: number, size: number) =>
     centre + (Math.abs(centre - start) > size / 2 ? Math.sign(centre - start) * Math.min(size / 5, 10) : 0);

@@ -20,6 +20,7 @@ interface Choice {
 }
 
 let control: Element | undefined;
+let chosenOption: Element | undefined;
 let undo = () => {};
 /** The text on the page before the list was opened. */
 let shownBefore = new Set<Element>();
@@ -30,33 +31,42 @@ export interface Chooser extends Target {
   open: boolean;
   /** It takes text that narrows its options. */
   editable: boolean;
+  /** The label of the option that a select would get. */
+  option?: string | undefined;
 }
 
 export function inspectChooser({ id, option }: Choice): Chooser {
   const item = enabled(id);
   const { element } = item;
   const native = element instanceof HTMLSelectElement;
-  if (native) optionOf(item, element, option);
+  const label = native ? optionOf(item, element, option).label : undefined;
   // The list of an ordinary button is opened by a click, which may do anything.
   const isList = native || /^(combobox|listbox|textbox|searchbox)$/.test(item.role);
-  const risk = stakesOfChoice(item, option).risk ?? (isList ? undefined : stakesOfClick(item).risk);
+  const risk = stakesOfChoice(item, label ?? option).risk ?? (isList ? undefined : stakesOfClick(item).risk);
   const open = element.ariaExpanded === "true" || item.role === "listbox";
-  return { ...targetOf(item, { risk }), native, open, editable: element.matches("input") && !isReadOnly(element) };
+  return {
+    ...targetOf(item, { risk }),
+    option: label,
+    native,
+    open,
+    editable: element.matches("input") && !isReadOnly(element),
+  };
 }
 
-/** The candidates whose label is the text, or failing that starts with it or holds it. */
+/** The candidates whose label is the text, or else the text and a remark. "Sudan" is not "South Sudan". */
 function matching<T>(candidates: T[], labelOf: (candidate: T) => string, text: string): T[] {
   const wanted = fold(text);
   const tests = [
     (label: string) => label === text,
     (label: string) => fold(label) === wanted,
-    (label: string) => fold(label).startsWith(`${wanted} `),
-    (label: string) => ` ${fold(label)} `.includes(` ${wanted} `),
+    (label: string) => fold(label).startsWith(wanted) && /^( ?[(,:[]| [-–—·|] )/.test(fold(label).slice(wanted.length)),
   ];
   return tests.map((test) => candidates.filter((each) => test(labelOf(each)))).find((found) => found.length > 0) ?? [];
 }
 
-function listed(labels: string[]): string {
+function listed(all: string[], like = ""): string {
+  const isLike = (label: string) => Number(fold(label).includes(fold(like)));
+  const labels = all.toSorted((a, b) => isLike(b) - isLike(a));
   const more = labels.length > OPTIONS_NAMED ? ` and ${labels.length - OPTIONS_NAMED} more` : "";
   return (
     labels
@@ -72,7 +82,7 @@ function optionOf(item: Item, select: HTMLSelectElement, text: string): HTMLOpti
   const found = byLabel.length > 0 ? byLabel : all.filter(({ value }) => value === text);
   const labels = (found.length > 0 ? found : all).map(({ label }) => label);
   const [option] = found;
-  if (!option) throw new Refusal(`${mention(item)} has no option ${quote(text)}. It has ${listed(labels)}.`);
+  if (!option) throw new Refusal(`${mention(item)} has no option ${quote(text)}. It has ${listed(labels, text)}.`);
   if (new Set(labels).size > 1) throw new Refusal(`${quote(text)} fits several options: ${listed(labels)}. Give one.`);
   if (option.matches(":disabled"))
     throw new Refusal(`The option ${quote(option.label)} of ${mention(item)} is disabled.`);
@@ -113,6 +123,11 @@ export function undoSelect(): void {
   undo = () => {};
 }
 
+const words = (text: string) =>
+  ` ${fold(text)
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim()} `;
+
 const flatten = (items: Item[]): Item[] => items.flatMap((item) => [item, ...flatten(item.children)]);
 
 export function beginChoice({ id }: { id: number }): void {
@@ -152,6 +167,7 @@ export function findOption({ option: text }: { option: string }): Offer {
   const [item] = found;
   const labels = (item ? found : all).map(({ name }) => name);
   if (item && new Set(labels).size === 1) {
+    chosenOption = item.element;
     const stakes =
       OPTION_ROLES.test(item.role) || !item.operable ? stakesOfChoice(item, item.name) : stakesOfClick(item);
     return { option: { ...targetOf(item, stakes), id: idOf(item) }, others: "" };
@@ -160,7 +176,7 @@ export function findOption({ option: text }: { option: string }): Offer {
   while (box && !scrolls(box, getComputedStyle(box))) box = box.parentElement;
   const was = box?.scrollTop;
   if (!item && box && !box.contains(control ?? null)) box.scrollBy({ top: box.clientHeight, behavior: "instant" });
-  return { others: listed(labels), scrolled: box?.scrollTop !== was };
+  return { others: listed(labels, text), scrolled: box?.scrollTop !== was };
 }
 
 /** What the control shows now, if that is not the option. */
@@ -183,7 +199,12 @@ export function choiceFault({ option, chosen }: { option: string; chosen?: numbe
     flatten(holders.filter(({ role }) => role === "listbox").flatMap(({ children }) => children)),
   );
   const shows = (each: Item) =>
-    (each.role !== "text" || !listText.has(each)) && fold(`${each.name} ${each.states}`).includes(fold(option));
+    (each.role !== "text" || !listText.has(each)) && words(`${each.name} ${each.states}`).includes(words(option));
+  // A field holds the option's text as soon as that is typed, so only a list that has closed shows a choice.
+  const stillOffered = offered().some(
+    ({ element, states }) => element === chosenOption && !states.includes("selected"),
+  );
+  if (control instanceof HTMLInputElement && stillOffered) return "the list still offers that option";
   const isMenu = chosen !== undefined && !/^(combobox|listbox)$/.test(item.role);
   return isMenu || holders.some(shows) ? "" : `${mention(item)} does not show that choice`;
 }

@@ -137,7 +137,17 @@ export function readBack({ text: given, secret }: Omit<Typing, "id">): ReadBack 
   const value = valueIn(field);
   const objection = text && objectionTo(field, secret !== undefined);
   if (isSecret(field)) return { verdict: value === text ? "kept" : "rejected", holds: "something else", objection };
+  if (value !== text && codeAround(field) === text) return { verdict: "kept", holds: "", objection };
   return { verdict: compare(field, value, text), holds: quote(clip(value, 200)), objection };
+}
+
+/** What a row of boxes, one for each character of a code, holds together. */
+function codeAround(box: HTMLElement): string | undefined {
+  for (let row = box.parentElement, depth = 0; row && depth < 3; row = row.parentElement, depth++) {
+    const values = [...row.querySelectorAll<HTMLInputElement>("input:not([type=hidden])")].map(({ value }) => value);
+    if (values.length > 1) return values.every((value) => value.length <= 1) ? values.join("") : undefined;
+  }
+  return undefined;
 }
 
 function compare(element: HTMLElement, value: string, text: string): ReadBack["verdict"] {

@@ -38,7 +38,7 @@ export async function answerDialog(
   const { script = top, top: outer = top } = dialog.during ?? {};
   return Scene.play({ script, top: outer.pinned(run) }, room, async (scene) => {
     if (scene.session.dialog?.id !== id) throw failure("The dialog has been answered or replaced. Nothing was done.");
-    const done = `${accept ? "Accepted" : "Dismissed"} the dialog ${quote(message)}`;
+    const done = `${accept ? "Accepted" : "Dismissed"} the dialog`;
     scene.done = done;
     await scene.run.input(() =>
       scene.session.send("Page.handleJavaScriptDialog", { accept, promptText: text ?? dialog.suggested }),

@@ -44,6 +44,7 @@ export const download: StepKind<Download, Target & { opensTab: boolean }> = {
 
   async perform(stage, { path }) {
     const { scene, target } = stage;
+    scene.remains = "nothing was saved";
     const direct = target.opensTab && target.address;
     try {
       if (direct) await stage.permitted();
@@ -81,8 +82,7 @@ async function byClick(stage: Stage): Promise<Arrival> {
     const [opened] = load.opened.splice(0, 1);
     if (opened) {
       await scene.restoreFront();
-      await chrome.tabs.remove(opened.id).catch(() => {});
-      return fetchFile(run, opened.url);
+      return fromNewTab(scene, opened);
     }
     const caught = load.started ? undefined : await script.askIfThere("caughtDownload");
     if (!caught) return load.committed || load.error ? "page" : undefined;
@@ -111,6 +111,17 @@ async function byClick(stage: Stage): Promise<Arrival> {
   } finally {
     session.everywhere("Fetch.disable").catch(() => {});
   }
+}
+
+/** The tab stays open unless it led to a file. */
+async function fromNewTab({ run, navigations }: Scene, opened: { id: number; url: string }): Promise<Arrival> {
+  // A page may open a blank tab first, and give it an address once the file is ready.
+  const url = await run.poll(START_MS, () => [opened.url, navigations.of(opened.id).url].find(isWeb));
+  if (!url) throw new NoFile("it opened a tab that led to no file");
+  const arrival = await fetchFile(run, url);
+  if (arrival.status === 200 && !arrival.headers.get("content-type")?.includes("html"))
+    await chrome.tabs.remove(opened.id).catch(() => {});
+  return arrival;
 }
 
 function headersOf({ responseHeaders = [] }: Protocol.Fetch.RequestPausedEvent): Headers {

@@ -28,6 +28,7 @@ export const drag: StepKind<Step & { toRef: string }, Dragged> = {
     const { point, outer } = await hoverOver(stage);
     await stage.permitted();
     await script.ask("armDrag", { id, point });
+    scene.remains = "it was not dropped";
     const mouse = new DraggingMouse(stage, outer);
     await session.send("Input.setInterceptDrags", { enabled: true });
     try {
@@ -38,6 +39,7 @@ export const drag: StepKind<Step & { toRef: string }, Dragged> = {
       await mouse.moveTo({ x: outer.x, y: outer.y + LIFT }, 2);
       await mouse.moveTo(await destination(), MOVES);
       scene.done = `Dragged ${target.mention} onto ${target.onto.mention}`;
+      scene.remains = undefined;
       await mouse.drop();
     } finally {
       mouse.cancel();

@@ -1,3 +1,4 @@
+import { noteKey } from "../known";
 import { isChord, type Key, keyDown, keyUp, parseKey } from "./keys";
 import { deliver, missed, type Stage, type Step, type StepKind } from "./step";
 
@@ -22,6 +23,7 @@ export const press: StepKind<Step & { key: string }> = {
     const { scene, script, id, target } = stage;
     const pressed = `Pressed ${key} in ${target.mention}`;
     await stage.permitted();
+    await noteKey(scene.run, parseKey(key).text ?? "");
     await script.ask("armPress", { id });
     if (!(await strike(stage, pressed, parseKey(key)))) throw missed(stage);
     await scene.settle();

@@ -23,7 +23,7 @@ export const select: StepKind<Step & { option: string }, Chooser> = {
 
 async function chooseNatively(stage: Stage<Chooser>, option: string): Promise<StepResult> {
   const { scene, script, id, target } = stage;
-  const done = `Chose ${quote(option)} in ${target.mention}`;
+  const done = `Chose ${quote(target.option ?? option)} in ${target.mention}`;
   await outward(script, await script.ask("aim", { id }));
   await stage.permitted();
   const letter = await byScript(stage, done, () => script.ask("armSelect", { id, option }));
@@ -41,6 +41,7 @@ async function chooseFromList(stage: Stage<Chooser>, option: string): Promise<St
     if (!(await switchesAreOn(scene.run, "act"))) throw failure("The user turned a page switch off.");
   };
   let opened = `Opened ${target.mention}`;
+  scene.remains = "no option was chosen";
   await script.ask("beginChoice", { id });
   await (target.open ? stage.permitted() : clickOn(stage, opened).then(() => scene.settle()));
   let offer = await awaitOption(stage, option, target.editable ? 0 : OPTIONS_MS);
@@ -63,6 +64,7 @@ async function chooseFromList(stage: Stage<Chooser>, option: string): Promise<St
       fault: `${offer.option.mention} may do more than choose, so it was not clicked. Click it with a step of its own`,
     };
   }
+  scene.remains = undefined;
   const done = `Chose ${offer.option.label} in ${target.mention}`;
   await clickOn({ ...stage, id: offer.option.id, point: undefined, target: offer.option, permitted }, done);
   await scene.settle();

@@ -29,6 +29,7 @@ export const type: StepKind<Type> = {
     const { scene, script, target } = stage;
     const { text = "", secret, submit } = step;
     let done = `${what(step, "Typed", "Cleared")} ${target.mention}`;
+    scene.remains = `the value was not read back${submit ? " and Enter was not pressed" : ""}`;
     await enterText(stage, done, text, secret);
     await scene.settle();
 
@@ -82,6 +83,7 @@ async function pressEnter(stage: Stage, typed: string): Promise<StepResult> {
     throw error;
   }
   const done = `${typed} and pressed Enter`;
+  scene.remains = undefined;
   if (!(await strike(stage, done, parseKey("Enter")))) return lostFocus;
   await scene.settle();
   return { done, fault: await script.askIfThere("enterFault") };

@@ -43,6 +43,7 @@ async function throughChooser(stage: Stage, done: string, files: FileData[]): Pr
     if (event.method === "Page.fileChooserOpened") chooser = { node: event.params.backendNodeId, from: event.from };
     return event.method === "Page.fileChooserOpened";
   };
+  scene.remains = "no file was given";
   await clickOn(stage, clicked);
   const opened = await scene.run.poll(CHOOSER_MS, () => chooser);
   if (opened) {
@@ -50,7 +51,7 @@ async function throughChooser(stage: Stage, done: string, files: FileData[]): Pr
       ? await fill(scene.session, opened.node, opened.from, files, script.origin)
       : "is of a kind that only the user can fill";
     if (objection) return { done: clicked, fault: `the chooser that it opened ${objection}` };
-    scene.done = done;
+    [scene.done, scene.remains] = [done, undefined];
     await scene.settle();
     return { done };
   }

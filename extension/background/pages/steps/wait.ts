@@ -34,6 +34,7 @@ export async function wait(
       }
     };
     await scene.begin();
+    scene.remains = "the wait was cut short";
     scene.done = `Waited for ${quote(find)}${gone === undefined ? "" : " to go"}`;
     if (!(await scene.run.poll(WAIT_MS, isOver, 100))) {
       const seconds = Math.round((Date.now() - began) / 1000);
