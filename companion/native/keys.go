@@ -26,10 +26,14 @@ var keyMethods = map[string]keyMethod{
 
 	api.VaultStatus.Name:           (*Host).vaultStatus,
 	api.VaultReset.Name:            (*Host).resetVault,
-	api.VaultSetPassphrase.Name:    refusePassphrase("passphrase", "current"),
-	api.VaultRemovePassphrase.Name: refusePassphrase("passphrase"),
-	api.VaultUnlock.Name:           refusePassphrase("passphrase"),
-	api.VaultLock.Name:             refusePassphrase(),
+	api.VaultSetPassphrase.Name:    refuse(noPassphrase, "passphrase", "current"),
+	api.VaultRemovePassphrase.Name: refuse(noPassphrase, "passphrase"),
+	api.VaultUnlock.Name:           refuse(noPassphrase, "passphrase"),
+	api.VaultLock.Name:             refuse(noPassphrase),
+
+	api.SecretsList.Name:   (*Host).listSecrets,
+	api.SecretsPut.Name:    refuse(noSecrets, "name", "origin", "secret"),
+	api.SecretsDelete.Name: refuse(noSecrets, "name", "origin"),
 }
 
 func (h *Host) putKey(ctx context.Context, params json.RawMessage) (any, error) {

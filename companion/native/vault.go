@@ -21,14 +21,24 @@ func (h *Host) resetVault(_ context.Context, params json.RawMessage) (any, error
 	return keyFile, h.changeKeys(func(keys map[string]savedKey) { clear(keys) })
 }
 
-// refusePassphrase answers the methods that only a browser's vault has.
-func refusePassphrase(fields ...string) keyMethod {
+const (
+	noPassphrase = "The companion's keys take no passphrase: they are in a file that only your user can read. To store none, give them in environment variables."
+	noSecrets    = "The companion has no pages to type a password into. Save it in the extension."
+)
+
+// refuse answers a method that only a browser's vault has.
+func refuse(reason string, fields ...string) keyMethod {
 	return func(_ *Host, _ context.Context, params json.RawMessage) (any, error) {
 		if _, err := knownFields(params, fields); err != nil {
 			return nil, err
 		}
-		return nil, api.Errorf(api.Unavailable, "The companion's keys take no passphrase: they are in a file that only your user can read. To store none, give them in environment variables.")
+		return nil, api.Errorf(api.Unavailable, "%s", reason)
 	}
+}
+
+func (*Host) listSecrets(_ context.Context, params json.RawMessage) (any, error) {
+	_, err := stringFields(params)
+	return api.SecretList{Secrets: []api.Secret{}}, err
 }
 
 func (h *Host) changeKeys(edit func(map[string]savedKey)) error {

@@ -9,8 +9,9 @@ export function hidesAll(element: Element, style: CSSStyleDeclaration): boolean 
   if (style.display === "contents") return false;
   if (style.contentVisibility === "hidden") return true;
   // A see-through field usually lies over a drawing of itself, and a running animation may be a fade-in.
-  if (Number(style.opacity) < 0.05 && !element.matches("input, select") && element.getAnimations().length === 0)
-    return true;
+  if (Number(style.opacity) < 0.05 && !element.matches("input, select") && element.getAnimations().length === 0) {
+    if (!appearsOnScroll(element, style)) return true;
+  }
   const position = style.position;
   const floats = position === "absolute" || position === "fixed";
   if ((floats && NO_AREA.test(style.clip)) || NO_AREA.test(style.clipPath)) return true;
