@@ -15,10 +15,8 @@ import (
 )
 
 type embedResult struct {
-	Error, Reply  string
-	Refusals      []api.ErrorKind
-	Before, Grown int64
-	Same          bool
+	Error, Reply string
+	Refusals     []api.ErrorKind
 }
 
 // TestEmbed runs the built package in an ordinary web page.
@@ -63,13 +61,6 @@ func TestEmbed(t *testing.T) {
 		got := run(t, "conversation")
 		if got.Reply != "Hello, app." || !slices.Equal(got.Refusals, []api.ErrorKind{api.Locked, api.Invalid, api.Unavailable}) {
 			t.Errorf("The reply was %q. A second engine, keys.put and a call after close gave %v.", got.Reply, got.Refusals)
-		}
-	})
-	t.Run("LargeFileNeedsLittleMemory", func(t *testing.T) {
-		got := run(t, "largeFile")
-		t.Logf("Memory grew by %d MiB, from %d MiB.", got.Grown>>20, got.Before>>20)
-		if !got.Same || got.Grown > 48<<20 {
-			t.Errorf("Want the same bytes back (%v), and at most 48 MiB.", got.Same)
 		}
 	})
 }

@@ -80,7 +80,7 @@ func (a *pageAgent) savePassword(name, secret string) {
 }
 
 func savedPasswordIsTypedAndNeverSeen(a *pageAgent) {
-	const secret = `Wren & "Quill" é7`
+	const secret = `Wren & "Thistle" é7`
 	a.savePassword("shop", secret)
 	fields := `<input id="pass" type="password" aria-label="Password"><input aria-label="Note">`
 	page := a.open(fields + `<p id="echo"></p><button onclick="report(pass.value); fetch('/api', { method: 'POST', body: btoa(encodeURIComponent('x')) + encodeURIComponent(pass.value) }); console.log(pass.value)">Send</button>
@@ -104,7 +104,7 @@ func savedPasswordIsTypedAndNeverSeen(a *pageAgent) {
 	a.call("page_log", pageArgs{"request": number}).ok("••••••")
 	requests := a.model.Requests()
 	seen := strings.ReplaceAll(string(requests[len(requests)-1].Body)+browser.Literal(a.e.Events()), `find\":\"Wren`, "")
-	if strings.Contains(seen, "Wren") || strings.Contains(seen, "Quill") {
-		a.t.Errorf("The password reached the model or an event: %.200s", seen[max(0, strings.Index(seen, "Quill")-150):])
+	if strings.Contains(seen, "Wren") || strings.Contains(seen, "Thistle") {
+		a.t.Errorf("The password reached the model or an event: %.200s", seen[max(0, strings.Index(seen, "Thistle")-150):])
 	}
 }

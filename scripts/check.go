@@ -28,8 +28,11 @@ var steps = []step{
 	{"lint", lint(nil, "./...")},
 	{"lint-wasm", lint(build.WasmEnv, "./shared/...", "./wasm/...")},
 	{"go", testNatively},
-	{"go-wasm", testInNode},
+	{onRequest, testInNode},
 }
+
+// onRequest runs only when it is named. The browser tests already run the core as wasm.
+const onRequest = "go-wasm"
 
 // test runs the named steps, or all of them. One that fails does not stop the rest.
 func test(ctx context.Context, checkout build.Checkout, names []string) error {
@@ -70,7 +73,7 @@ func choose(names []string) ([]step, error) {
 			return nil, fmt.Errorf("there is no step %q; the steps are %s", name, strings.Join(known, ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return len(names) > 0 && !slices.Contains(names, s.name) }), nil
+	return slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return (len(names) > 0 || s.name == onRequest) && !slices.Contains(names, s.name) }), nil
 }
 
 func npmTool(script string, args ...string) func(context.Context, build.Checkout) error {

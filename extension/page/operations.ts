@@ -12,7 +12,7 @@ import { catchDownload, caughtDownload, dropFiles, giveFiles, inspectUpload, sto
 import * as press from "./steps/press";
 import * as scroll from "./steps/scroll";
 import * as select from "./steps/select";
-import { armAgain, armEnter, armTyping, enterFault, inspectField, readBack } from "./steps/type";
+import { armAgain, armEnter, armTyping, enterFault, inspectField, pasteText, readBack } from "./steps/type";
 import { findAtPoint, findFocused, inspectAny, mark, reveal, unmark } from "./target";
 import { readable } from "./text";
 
@@ -45,7 +45,7 @@ export const operations = {
   ...{ greetParent, enteredDocument, throughFrame },
   ...{ pulse, nextFrame, beginChanges, describeChanges, enteredPasswords, exposure },
   ...{ findAtPoint, findFocused, inspectAny, mark, unmark, reveal, aim, isAimTrue, witnessed, formComplaint, release },
-  ...{ inspectField, armTyping, armAgain, readBack, armEnter, enterFault },
+  ...{ inspectField, armTyping, armAgain, pasteText, readBack, armEnter, enterFault },
   ...{ inspectUpload, giveFiles, dropFiles, catchDownload, caughtDownload },
   ...click,
   ...drag,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -40,7 +41,9 @@ func (c Checkout) Path(name string) string {
 func (c Checkout) Command(ctx context.Context, env []string, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir = c.Root
-	command.Env = append(command.Environ(), env...)
+	// With one setting for the build, the linter and the tests, SQLite is compiled once for them all.
+	command.Env = append(command.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath")
+	command.Env = append(command.Env, env...)
 	return command
 }
 

@@ -116,7 +116,7 @@ func (c Checkout) Engine(ctx context.Context, dir string) error {
 }
 
 func (c Checkout) compile(ctx context.Context, env []string, pkg, output string) error {
-	return Quietly(c.Command(ctx, env, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", output, pkg))
+	return Quietly(c.Command(ctx, env, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", output, pkg))
 }
 
 func (c Checkout) copyInto(dir string, names ...string) error {

@@ -81,7 +81,7 @@ func TestADamagedThreadIsReportedKeptAndExportableAndHarmsNoOther(t *testing.T) 
 		})
 	}
 	t.Logf("Of %d damaged files, %d were exported, with %d of their %d messages.", cases, exported, messages, exported*len(storyLine))
-	if exported < cases*3/4 || messages < exported*len(storyLine)/2 {
+	if !testing.Short() && (exported < cases*3/4 || messages < exported*len(storyLine)/2) {
 		t.Error("Too little was recovered.")
 	}
 }

@@ -112,6 +112,16 @@ export function armTyping({ id, text, secret }: Typing): "done" | "insert" | "re
   return isNative(element) ? "replace" : "select";
 }
 
+/** Tells whether the field's editor took the text as a paste. */
+export function pasteText({ text }: { text: string }): boolean {
+  if (!field || isNative(field) || focusedElement() !== field) return false;
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  return !field.dispatchEvent(
+    new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }),
+  );
+}
+
 /** Guards the text that follows a key, since the focus may have moved between them. */
 export function armAgain(): void {
   const element = field;

@@ -39,7 +39,7 @@ CREATE TABLE texts (
 	text    TEXT NOT NULL
 );
 CREATE INDEX texts_by_message ON texts (thread, message, time);
-CREATE VIRTUAL TABLE words USING fts5 (folded, content = '', columnsize = 0, tokenize = 'ascii');
+CREATE VIRTUAL TABLE words USING fts5 (folded, content = '', columnsize = 0, tokenize = "ascii tokenchars '` + symbols + `'");
 INSERT INTO words (words, rank) VALUES ('secure-delete', 1);`
 
 // schema has no migrations. Its id changes with the tables and with whatever decides

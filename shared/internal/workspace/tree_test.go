@@ -158,7 +158,7 @@ func TestEditsAgreeWithAMap(t *testing.T) {
 func TestFormatOneIsStable(t *testing.T) {
 	backend := filestest.NewBackend(t)
 	tree, file, err := flat(backend, 100).Write("rows.csv", bytes.NewReader(filestest.Rows(100_000)))
-	if want := "GOLDEN"; tree.Root() != want {
+	if want := "6d7134fc4249632eb132adaae9d4cfb174ccc86936aa5bc058efc77f305585d0"; tree.Root() != want {
 		t.Errorf("the root is %s, %v; want %s", tree.Root(), err, want)
 	}
 	if want := fmt.Sprintf("%x", sha256.Sum256(filestest.Rows(100_000))); file.Digest != want {

@@ -14,6 +14,8 @@ interface Type extends Step {
   submit?: boolean;
 }
 
+const MOST_LINES_TYPED = 20;
+
 const what = ({ text, secret }: Type, typed: string, cleared: string) =>
   secret ? `${typed} the saved password ${quote(secret)} into` : text ? `${typed} into` : cleared;
 
@@ -65,6 +67,12 @@ export async function enterText(stage: Stage, done: string, text: string, secret
     if (!(await strike(stage, done, parseKey("Delete")))) throw missed(stage);
     return;
   }
+  // The browser lays an editor out again for each line that is typed, so hundreds would take half a minute.
+  if (
+    text.split("\n").length > MOST_LINES_TYPED &&
+    (await byScript(stage, done, () => script.ask("pasteText", { text })))
+  )
+    return;
   if (!(await deliver(stage, done, () => scene.session.send("Input.insertText", { text })))) throw missed(stage);
   // Inserted text comes with no key, and many search boxes wait for one to be released.
   await scene.session.send("Input.dispatchKeyEvent", { type: "keyUp", key: "Unidentified" });
