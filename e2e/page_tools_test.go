@@ -7,6 +7,7 @@ import (
 
 	"bobbin/e2e/internal/browser"
 	"bobbin/shared/api"
+	"bobbin/shared/enginetest"
 	"bobbin/shared/transcript"
 )
 
@@ -15,6 +16,8 @@ var pageToolTests = pageTests{
 	"Logs":     logsHoldNoCredentials,
 	"Handover": handoverWaitsForTheUser,
 	"Article":  longArticleIsKeptWhole,
+	"Debugger": debuggerComesOnlyForActing,
+	"Locked":   siteWithASavedPasswordWaitsForTheVault,
 	"Secrets":  savedPasswordIsTypedAndNeverSeen,
 }
 
@@ -107,4 +110,30 @@ func savedPasswordIsTypedAndNeverSeen(a *pageAgent) {
 	if strings.Contains(seen, "Wren") || strings.Contains(seen, "Thistle") {
 		a.t.Errorf("The password reached the model or an event: %.200s", seen[max(0, strings.Index(seen, "Thistle")-150):])
 	}
+}
+
+func debuggerComesOnlyForActing(a *pageAgent) {
+	// A command works only while the extension is attached.
+	attached := a.tabs() + `.then(([tab]) => chrome.debugger.sendCommand({ tabId: tab.id }, "Page.getLayoutMetrics")).then(() => true, () => false)`
+	page := a.open(`<button>Go</button>`)
+	a.read(pageArgs{"view": "text"}).ok()
+	if browser.Eval[bool](a.e.Page, attached) {
+		a.t.Error("Reading attached the debugger.")
+	}
+	gate := enginetest.NewGate()
+	a.model.SetScript(enginetest.Sequence(enginetest.Call("page_act", pageSteps(clickOn(page.ref("Go")))), enginetest.Reply{Text: []string{"Done."}, Hold: gate}))
+	browser.Call(a.e, api.TurnSend, api.SendParams{Thread: a.thread, Text: "Go on."})
+	a.e.Page.WaitFor(attached)
+	gate.Open()
+	a.finish().ok()
+	a.e.Page.WaitFor(attached + `.then((still) => !still)`)
+}
+
+func siteWithASavedPasswordWaitsForTheVault(a *pageAgent) {
+	a.savePassword("shop", "Wren-Thistle")
+	a.open(`<p>It is Wren-Thistle`).ok("It is ••••••")
+	browser.Call(a.e, api.VaultSetPassphrase, api.NewPassphraseParams{Passphrase: vaultPhrase})
+	defer browser.Call(a.e, api.VaultReset, api.Empty{})
+	browser.Call(a.e, api.VaultLock, api.Empty{})
+	a.visit(a.site.url + "/page").fails("the vault is locked").omits("Wren")
 }

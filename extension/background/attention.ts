@@ -23,7 +23,7 @@ export async function showWaiting(waiting: Waiting[]): Promise<void> {
   await notified.update(async (before) => {
     const isAmong = (list: Waiting[]) => (one: Waiting) => list.some(({ question }) => question === one.question);
     if (waiting.length === 0 && before.length === 0) return before;
-    await chrome.action.setBadgeBackgroundColor({ color: "#6d4aff" });
+    await chrome.action.setBadgeBackgroundColor({ color: "#0f766e" });
     await chrome.action.setBadgeText({ text: waiting.length > 0 ? String(waiting.length) : "" });
     for (const { thread } of before.filter((one) => !isAmong(waiting)(one))) await chrome.notifications.clear(thread);
     const contexts = await chrome.runtime.getContexts({ contextTypes: ["SIDE_PANEL", "TAB"] });

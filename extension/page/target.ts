@@ -86,7 +86,7 @@ let outlined: Animation[] = [];
 export function mark({ id }: { id: number }): void {
   unmark();
   const { element } = resolve(id);
-  const ring = { outline: "3px solid #7c5cff", outlineOffset: "2px", boxShadow: "0 0 0 7px #7c5cff40" };
+  const ring = { outline: "3px solid #0f9e8e", outlineOffset: "2px", boxShadow: "0 0 0 7px #0f9e8e40" };
   const labels = (element as Partial<HTMLInputElement>).labels ?? [];
   const shown = element.checkVisibility() ? [element] : [...labels];
   shown[0]?.scrollIntoView({ block: "nearest", behavior: "instant" });

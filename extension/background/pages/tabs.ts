@@ -49,7 +49,7 @@ export async function adopt({ call: { thread } }: Run, id: number): Promise<Tab>
     if (open.some((group) => group.id === old?.id))
       return chrome.tabs.group({ tabIds: id, groupId: old?.id }).then(() => list);
     const groupId = await chrome.tabs.group({ tabIds: id, createProperties: { windowId } });
-    await chrome.tabGroups.update(groupId, { title: "Bobbin", color: "purple" });
+    await chrome.tabGroups.update(groupId, { title: "Bobbin", color: "cyan" });
     return withNewest(list, { thread, id: groupId }, THREADS_KEPT, (group) => group === old);
   });
   // A pop-up window takes no groups.
