@@ -7,6 +7,7 @@ import (
 
 	"bobbin/e2e/internal/browser"
 	"bobbin/shared/api"
+	"bobbin/shared/enginetest"
 	"bobbin/shared/transcript"
 )
 
@@ -15,6 +16,8 @@ var pageToolTests = pageTests{
 	"Logs":     logsHoldNoCredentials,
 	"Handover": handoverWaitsForTheUser,
 	"Article":  longArticleIsKeptWhole,
+	"Debugger": debuggerComesOnlyForActing,
+	"Locked":   siteWithASavedPasswordWaitsForTheVault,
 	"Secrets":  savedPasswordIsTypedAndNeverSeen,
 }
 
@@ -80,7 +83,7 @@ func (a *pageAgent) savePassword(name, secret string) {
 }
 
 func savedPasswordIsTypedAndNeverSeen(a *pageAgent) {
-	const secret = `Wren & "Quill" é7`
+	const secret = `Wren & "Thistle" é7`
 	a.savePassword("shop", secret)
 	fields := `<input id="pass" type="password" aria-label="Password"><input aria-label="Note">`
 	page := a.open(fields + `<p id="echo"></p><button onclick="report(pass.value); fetch('/api', { method: 'POST', body: btoa(encodeURIComponent('x')) + encodeURIComponent(pass.value) }); console.log(pass.value)">Send</button>
@@ -104,7 +107,33 @@ func savedPasswordIsTypedAndNeverSeen(a *pageAgent) {
 	a.call("page_log", pageArgs{"request": number}).ok("••••••")
 	requests := a.model.Requests()
 	seen := strings.ReplaceAll(string(requests[len(requests)-1].Body)+browser.Literal(a.e.Events()), `find\":\"Wren`, "")
-	if strings.Contains(seen, "Wren") || strings.Contains(seen, "Quill") {
-		a.t.Errorf("The password reached the model or an event: %.200s", seen[max(0, strings.Index(seen, "Quill")-150):])
+	if strings.Contains(seen, "Wren") || strings.Contains(seen, "Thistle") {
+		a.t.Errorf("The password reached the model or an event: %.200s", seen[max(0, strings.Index(seen, "Thistle")-150):])
 	}
+}
+
+func debuggerComesOnlyForActing(a *pageAgent) {
+	// A command works only while the extension is attached.
+	attached := a.tabs() + `.then(([tab]) => chrome.debugger.sendCommand({ tabId: tab.id }, "Page.getLayoutMetrics")).then(() => true, () => false)`
+	page := a.open(`<button>Go</button>`)
+	a.read(pageArgs{"view": "text"}).ok()
+	if browser.Eval[bool](a.e.Page, attached) {
+		a.t.Error("Reading attached the debugger.")
+	}
+	gate := enginetest.NewGate()
+	a.model.SetScript(enginetest.Sequence(enginetest.Call("page_act", pageSteps(clickOn(page.ref("Go")))), enginetest.Reply{Text: []string{"Done."}, Hold: gate}))
+	browser.Call(a.e, api.TurnSend, api.SendParams{Thread: a.thread, Text: "Go on."})
+	a.e.Page.WaitFor(attached)
+	gate.Open()
+	a.finish().ok()
+	a.e.Page.WaitFor(attached + `.then((still) => !still)`)
+}
+
+func siteWithASavedPasswordWaitsForTheVault(a *pageAgent) {
+	a.savePassword("shop", "Wren-Thistle")
+	a.open(`<p>It is Wren-Thistle`).ok("It is ••••••")
+	browser.Call(a.e, api.VaultSetPassphrase, api.NewPassphraseParams{Passphrase: vaultPhrase})
+	defer browser.Call(a.e, api.VaultReset, api.Empty{})
+	browser.Call(a.e, api.VaultLock, api.Empty{})
+	a.visit(a.site.url + "/page").fails("the vault is locked").omits("Wren")
 }
