@@ -54,7 +54,7 @@ func (s *stage) launchWithPort() (front *tab, port string) {
 func peerCommand(ctx context.Context, home string, env []string, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir = home
-	command.Env = append(env, "HOME="+home, "TMPDIR="+home, "PATH="+os.Getenv("PATH"))
+	command.Env = append([]string{"HOME=" + home, "TMPDIR=" + home, "PATH=" + os.Getenv("PATH")}, env...)
 	return command
 }
 
