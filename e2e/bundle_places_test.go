@@ -32,12 +32,8 @@ func (p *browserPlace) crash() {
 	p.Engine = p.browser.Connect()
 }
 
-func (p *browserPlace) save(thread string) (bundle []byte) {
-	download := browser.Call(p.Engine, api.ThreadsExport, api.ExportParams{Thread: thread})
-	for part := (api.TransferRange{}); !part.Done; bundle = append(bundle, part.Data...) {
-		part = browser.Call(p.Engine, api.TransfersRead, api.TransferRead{Transfer: download.Transfer, Offset: int64(len(bundle))})
-	}
-	return bundle
+func (p *browserPlace) save(thread string) []byte {
+	return exported(p.Engine, thread, api.FormatBundle)
 }
 
 func (p *browserPlace) load(bundle []byte) (string, error) {
