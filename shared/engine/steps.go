@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"strconv"
@@ -62,11 +61,13 @@ func (s steps) keep(attempt store.Attempt, report transcript.Report) (kept trans
 	}
 	err = t.change(func(c *change) error {
 		// A commit that was reported as failed may have happened.
-		if done, err := c.DoneAttempt(attempt.ID); err != nil || done != nil {
-			kept = *cmp.Or(done, &kept)
+		switch done, err := c.DoneAttempt(attempt.ID); {
+		case err != nil:
 			return err
-		}
-		if !c.At.IsFirst(s.flight.intent.ID) {
+		case done != nil:
+			kept = *done
+			return nil
+		case !c.At.IsFirst(s.flight.intent.ID):
 			return errCancelled
 		}
 		files := &tools.Files{Tree: c.Files()}
