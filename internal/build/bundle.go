@@ -11,7 +11,19 @@ import (
 
 // bundle writes each entry point, with all that it imports, into dir.
 func (c Checkout) bundle(dir string, format esbuild.Format, entries ...esbuild.EntryPoint) error {
-	result := esbuild.Build(esbuild.BuildOptions{
+	return run(c.options(dir, format, entries...))
+}
+
+// Panel writes the panel's script and styles into dir. What it loads with import() goes into chunks/.
+func (c Checkout) Panel(dir string) error {
+	options := c.options(dir, esbuild.FormatESModule, entry("extension/panel/main.tsx", "panel"))
+	options.Splitting, options.ChunkNames = true, "chunks/[name]-[hash]"
+	options.MinifyWhitespace, options.MinifySyntax, options.MinifyIdentifiers = true, true, true
+	return run(options)
+}
+
+func (c Checkout) options(dir string, format esbuild.Format, entries ...esbuild.EntryPoint) esbuild.BuildOptions {
+	return esbuild.BuildOptions{
 		AbsWorkingDir:       c.Root,
 		EntryPointsAdvanced: entries,
 		Outdir:              dir,
@@ -21,7 +33,11 @@ func (c Checkout) bundle(dir string, format esbuild.Format, entries ...esbuild.E
 		Target:              esbuild.ES2024,
 		Charset:             esbuild.CharsetASCII,
 		Plugins:             []esbuild.Plugin{c.goSupport()},
-	})
+	}
+}
+
+func run(options esbuild.BuildOptions) error {
+	result := esbuild.Build(options)
 	problems := append(
 		esbuild.FormatMessages(result.Errors, esbuild.FormatMessagesOptions{Kind: esbuild.ErrorMessage}),
 		esbuild.FormatMessages(result.Warnings, esbuild.FormatMessagesOptions{Kind: esbuild.WarningMessage})...,

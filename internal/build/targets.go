@@ -21,8 +21,10 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 	if err := c.prepare(ctx, dir); err != nil {
 		return err
 	}
+	if err := c.Panel(dir); err != nil {
+		return err
+	}
 	if err := c.bundle(dir, esbuild.FormatESModule,
-		entry("extension/panel/main.tsx", "panel"),
 		entry("extension/background/main.ts", "background"),
 		entry("extension/offscreen/main.ts", "offscreen"),
 		entry("extension/offscreen/worker.ts", "worker"),
