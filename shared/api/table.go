@@ -70,6 +70,7 @@ var (
 	MessagesList = define[MessagesParams, MessagePage]("messages.list", "Returns the newest page of the current line, oldest first.")
 
 	FilesList   = define[FilesParams, FilePage]("files.list", "Lists the workspace's files by path.")
+	FilesStat   = define[StatParams, FileStats]("files.stat", "Describes the files at some paths, and names the present version of the workspace.")
 	FilesRead   = define[ReadParams, FileRange]("files.read", "Reads one range of a file.")
 	FilesWrite  = define[WriteParams, FileInfo]("files.write", "Creates or replaces a file, as a new revision.")
 	FilesDelete = define[DeleteParams, Empty]("files.delete", "Deletes a file, as a new revision.")

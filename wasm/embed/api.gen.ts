@@ -112,6 +112,8 @@ export interface Methods {
   "messages.list": { params: MessagesParams; result: MessagePage };
   /** Lists the workspace's files by path. */
   "files.list": { params: FilesParams; result: FilePage };
+  /** Describes the files at some paths, and names the present version of the workspace. */
+  "files.stat": { params: StatParams; result: FileStats };
   /** Reads one range of a file. */
   "files.read": { params: ReadParams; result: FileRange };
   /** Creates or replaces a file, as a new revision. */
@@ -377,6 +379,14 @@ export interface FileRange {
   size: number;
   /** Of the whole file. If it changes between ranges, start again. */
   digest: string;
+}
+
+/** FileStats is the result of files.stat. */
+export interface FileStats {
+  /** Those of the paths that are files, in the order given. */
+  files: FileInfo[];
+  /** Names the state of all the files. Workspaces with the same files have the same version. */
+  version: string;
 }
 
 /** FilesParams are the params of files.list. */
@@ -1035,6 +1045,13 @@ export interface SpendReport {
   total: Spend;
   /** Days in order, with the empty ones if days is given; threads and models by falling cost. */
   groups: SpendGroup[];
+}
+
+/** StatParams are the params of files.stat. */
+export interface StatParams {
+  thread: string;
+  /** 10,000 at most. */
+  paths: string[];
 }
 
 /** Status is what a thread is doing. */
