@@ -12,6 +12,8 @@ export interface Stretch {
 }
 
 export const mostDrawn = 300;
+/** Enough to fill any window. */
+const firstLength = 50;
 const pageLength = 100;
 const longestPage = 1000;
 
@@ -38,7 +40,7 @@ export class MessageLine {
   /** Reads the line again, as far back as it is drawn. Returns the function that puts it in place. */
   async read(): Promise<() => void> {
     const oldest = this.stretch.peek().messages[0]?.id ?? Infinity;
-    const page = await this.#backTo(oldest, await this.#list({ limit: pageLength }));
+    const page = await this.#backTo(oldest, await this.#list({ limit: firstLength }));
     return () => {
       this.#held.value = page;
     };

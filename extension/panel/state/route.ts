@@ -3,7 +3,11 @@ import { recall, remember } from "./local";
 
 const screens = ["new", "threads", "settings", "storage", "spend", "instructions", "sites"] as const;
 
-export type Route = { screen: (typeof screens)[number] } | { screen: "thread"; thread: string; message?: number };
+export type Route =
+  | { screen: (typeof screens)[number] }
+  | { screen: "thread"; thread: string; message?: number }
+  | { screen: "files"; thread: string; path?: string }
+  | { screen: "changes"; thread: string; message: number; path?: string };
 
 const placeKey = "place";
 
@@ -31,6 +35,10 @@ export function goToThread(thread: string): void {
   go({ screen: "thread", thread });
 }
 
+export function openFile(thread: string, path: string): void {
+  go({ screen: "files", thread, path });
+}
+
 export function goBack(): void {
   go(place);
 }
@@ -39,17 +47,20 @@ export function goBack(): void {
 export function leaveThread(thread: string): void {
   if (place.screen !== "thread" || place.thread !== thread) return;
   setPlace({ screen: "new" });
-  if (route.value.screen === "thread") goBack();
+  if ("thread" in route.value) goBack();
 }
 
 export function hrefOf(to: Route): string {
+  const path = "path" in to && to.path ? `?${new URLSearchParams({ path: to.path })}` : "";
+  if (to.screen === "files") return `#/files/${to.thread}${path}`;
+  if (to.screen === "changes") return `#/changes/${to.thread}/${to.message}${path}`;
   if (to.screen !== "thread") return `#/${to.screen}`;
   return `#/thread/${to.thread}${to.message ? `/${to.message}` : ""}`;
 }
 
 function arrive(to: Route): void {
   if (to.screen === "new") setPlace(to);
-  if (to.screen === "thread") setPlace({ screen: "thread", thread: to.thread });
+  if ("thread" in to) setPlace({ screen: "thread", thread: to.thread });
   route.value = to;
 }
 
@@ -59,7 +70,11 @@ function setPlace(to: Route): void {
 }
 
 function parse(hash: string): Route | undefined {
-  const [, screen, thread, message] = hash.split("/");
+  const [address = "", query] = hash.split("?");
+  const [, screen, thread, message] = address.split("/");
+  const path = new URLSearchParams(query).get("path") ?? undefined;
+  if (screen === "files" && thread) return { screen, thread, path };
+  if (screen === "changes" && thread && Number(message)) return { screen, thread, message: Number(message), path };
   if (screen === "thread" && thread) {
     return Number(message) ? { screen, thread, message: Number(message) } : { screen, thread };
   }

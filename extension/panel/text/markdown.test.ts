@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { GrowingMarkdown, type MarkdownBlock, markdownBlocks } from "./markdown";
+import { GrowingMarkdown } from "./growing-markdown";
+import { type MarkdownBlock, markdownBlocks } from "./markdown";
 
 function html(blocks: MarkdownBlock[]): string {
   return blocks.map((block) => (block.kind === "html" ? block.html : "")).join("");
@@ -80,9 +81,27 @@ describe("a growing reply", () => {
     expect(html(new GrowingMarkdown().blocks("See [the shop](https://exa"))).toBe("<p>See the shop</p>\n");
   });
 
-  test("starts again when the text is another", () => {
+  const numbered = (line: (number: number) => string) => Array.from({ length: 600 }, (_, at) => line(at + 1)).join("");
+
+  test.each([
+    ["code", `\`\`\`js\n${numbered((n) => `let item${n} = true;\n${n % 7 ? "" : "\n"}`)}\`\`\``],
+    ["list", numbered((n) => `${n}. item${n} is **here**\n   - below\n`)],
+    ["loose list", numbered((n) => `- item${n} is here\n\n`)],
+    ["table", `| a | b |\n|---|---|\n${numbered((n) => `| item${n} | here |\n`)}`],
+    ["poem", numbered((n) => `item${n} is a line\n`)],
+  ])("makes only the end of a long %s again, and shows each line once", (_, block) => {
+    const text = `Before.\n\n${block}\n\nAfter.`;
     const growing = new GrowingMarkdown();
-    growing.blocks("One.\n\nTwo.\n\nThree.");
-    expect(growing.blocks("Other.")).toEqual(markdownBlocks("Other."));
+    let blocks: MarkdownBlock[] = [];
+    for (let end = 0; end < text.length + 97; end += 97) {
+      const before = blocks;
+      blocks = growing.blocks(text.slice(0, end));
+      expect(JSON.stringify(blocks.filter((it) => !before.includes(it))).length).toBeLessThan(12_000);
+    }
+    const words = (from: MarkdownBlock[]) => JSON.stringify(from).match(/item\d+|Before|After/g);
+    expect(words(blocks)).toEqual(words(markdownBlocks(text)));
+    expect(blocks.map((it) => Boolean(it.cut)).slice(0, -1)).toEqual(blocks.map((it) => Boolean(it.resumed)).slice(1));
+    expect(new Set(blocks.slice(1, -1).map((it) => it.kind)).size).toBe(1);
+    expect(blocks.at(-1)).toEqual({ kind: "html", html: "<p>After.</p>\n" });
   });
 });

@@ -2,10 +2,16 @@
 // and nothing that loads by itself.
 
 import { Marked, type Token, type Tokens } from "marked";
-import remend from "remend";
 
-export type MarkdownBlock =
-  { kind: "html"; html: string } | { kind: "code"; code: string; language: string } | { kind: "plain"; text: string };
+export type MarkdownBlock = (
+  | { kind: "html"; html: string }
+  | { kind: "code"; code: string; language: string }
+  | { kind: "plain"; text: string }
+) & {
+  /** While a long block streams, it comes in parts: one that is cut is resumed by the next. */
+  cut?: boolean;
+  resumed?: boolean;
+};
 
 const linkProtocols = new Set(["http:", "https:", "mailto:"]);
 
@@ -27,44 +33,14 @@ const marked = new Marked({
 });
 
 export function markdownBlocks(source: string): MarkdownBlock[] {
-  return orPlain(source, () => blocksOf(marked.lexer(source)));
+  return orPlain(source, () => blocksOf(lex(source)));
 }
 
-/** Renders a text that grows. Blocks that can no longer change are made only once. */
-export class GrowingMarkdown {
-  #settled: MarkdownBlock[] = [];
-  #settledSource = "";
-
-  blocks(text: string): MarkdownBlock[] {
-    const source = text.replace(/\r\n?/g, "\n");
-    if (!source.startsWith(this.#settledSource)) {
-      this.#settled = [];
-      this.#settledSource = "";
-    }
-    return orPlain(source, () => {
-      const tokens = marked.lexer(source.slice(this.#settledSource.length));
-      const last = tokens.findLastIndex(isContent);
-      // The block before the last can still grow: "2" may turn into the list's next item.
-      let open = Math.max(tokens.slice(0, Math.max(last, 0)).findLastIndex(isContent), 0);
-      const settling = rawOf(tokens.slice(0, open));
-      if (source.startsWith(settling, this.#settledSource.length)) {
-        this.#settled.push(...blocksOf(tokens.slice(0, open)));
-        this.#settledSource += settling;
-      } else {
-        open = 0;
-      }
-      const tail = tokens[last]?.type === "code" ? tokens.slice(last) : mended(tokens.slice(last));
-      return [...this.#settled, ...blocksOf([...tokens.slice(open, last), ...tail])];
-    });
-  }
+export function lex(source: string): Token[] {
+  return marked.lexer(source);
 }
 
-/** Closes the emphasis, code and links that the end of a stream has left open. */
-function mended(tokens: Token[]): Token[] {
-  return marked.lexer(remend(rawOf(tokens), { linkMode: "text-only", katex: false, htmlTags: false }));
-}
-
-function blocksOf(tokens: Token[]): MarkdownBlock[] {
+export function blocksOf(tokens: Token[]): MarkdownBlock[] {
   return tokens.filter(isContent).map((token) => {
     if (token.type === "code") {
       const { text, lang = "" } = token as Tokens.Code;
@@ -77,7 +53,7 @@ function blocksOf(tokens: Token[]): MarkdownBlock[] {
 }
 
 /** Markdown that nests too deep for the stack is still shown. */
-function orPlain(text: string, render: () => MarkdownBlock[]): MarkdownBlock[] {
+export function orPlain(text: string, render: () => MarkdownBlock[]): MarkdownBlock[] {
   try {
     return render();
   } catch {
@@ -85,12 +61,8 @@ function orPlain(text: string, render: () => MarkdownBlock[]): MarkdownBlock[] {
   }
 }
 
-function isContent(token: Token): boolean {
+export function isContent(token: Token): boolean {
   return token.type !== "space" && token.type !== "def";
-}
-
-function rawOf(tokens: Token[]): string {
-  return tokens.map((token) => token.raw).join("");
 }
 
 function anchor(href: string, content: string): string {

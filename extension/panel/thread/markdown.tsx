@@ -1,6 +1,9 @@
 import DOMPurify from "dompurify";
+import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { GrowingMarkdown, type MarkdownBlock, markdownBlocks } from "../text/markdown";
+import { Highlighted } from "../code/highlighted";
+import { GrowingMarkdown } from "../text/growing-markdown";
+import { type MarkdownBlock, markdownBlocks } from "../text/markdown";
 import { CopyButton } from "../ui/button";
 
 // A second fence behind the renderer, which itself makes nothing else.
@@ -11,40 +14,62 @@ const allowed = {
   ALLOW_DATA_ATTR: false,
 };
 
+const runLength = 16;
+
 export function Markdown({ text }: { text: string }) {
-  return useMemo(() => <Blocks blocks={markdownBlocks(text)} />, [text]);
+  return useMemo(() => <div class="markdown">{markdownBlocks(text).map(blockView)}</div>, [text]);
 }
 
+/** The blocks are drawn in runs, which neither Preact nor the browser looks into once they are done. */
 export function StreamingMarkdown({ text }: { text: string }) {
-  const growing = useMemo(() => new GrowingMarkdown(), []);
-  return <Blocks blocks={growing.blocks(text)} />;
+  const { growing, done } = useMemo(
+    () => ({ growing: new GrowingMarkdown(), done: new WeakMap<MarkdownBlock, VNode>() }),
+    [],
+  );
+  const blocks = growing.blocks(text);
+  const runs = [];
+  for (let start = 0; start < blocks.length; start += runLength) {
+    // An open block is a new object each time, so a run whose last block is known has settled.
+    const last = blocks[start + runLength - 1];
+    const run = (last && done.get(last)) ?? (
+      <div class="run">{blocks.slice(start, start + runLength).map(blockView)}</div>
+    );
+    if (last) done.set(last, run);
+    runs.push(run);
+  }
+  return <div class="markdown">{runs}</div>;
 }
 
 /** Preformatted text that scrolls inside itself. */
-export function Scrolling({ text }: { text: string }) {
+export function Scrolling({ text, language }: { text: string; language?: string }) {
   // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
-  return <pre tabIndex={0}>{text}</pre>;
-}
-
-function Blocks({ blocks }: { blocks: MarkdownBlock[] }) {
-  return <div class="markdown">{blocks.map(blockView)}</div>;
+  return <pre tabIndex={0}>{language ? <Highlighted code={text} language={language} /> : text}</pre>;
 }
 
 function blockView(block: MarkdownBlock) {
-  if (block.kind === "html") return <Html html={block.html} />;
-  if (block.kind === "plain") return <p class="verbatim">{block.text}</p>;
-  return (
-    <div class="code">
-      <div class="code-head">
-        <span class="one-line">{block.language}</span>
-        <CopyButton text={block.code} label="Copy code" />
-      </div>
-      <Scrolling text={block.code} />
-    </div>
-  );
+  return <Block block={block} />;
 }
 
-function Html({ html }: { html: string }) {
+function Block({ block }: { block: MarkdownBlock }) {
+  return useMemo(() => {
+    const part = `${block.cut ? " cut" : ""}${block.resumed ? " resumed" : ""}`;
+    if (block.kind === "html") return <Html html={block.html} class={part} />;
+    if (block.kind === "plain") return <p class="verbatim">{block.text}</p>;
+    return (
+      <div class={`code${part}`}>
+        {!block.resumed && (
+          <div class="code-head">
+            <span class="one-line">{block.language}</span>
+            {!block.cut && <CopyButton text={block.code} label="Copy code" />}
+          </div>
+        )}
+        <Scrolling text={block.code} language={block.language} />
+      </div>
+    );
+  }, [block]);
+}
+
+function Html({ html, class: part }: { html: string; class: string }) {
   const clean = useMemo(() => ({ __html: DOMPurify.sanitize(html, allowed) }), [html]);
-  return <div dir="auto" dangerouslySetInnerHTML={clean} />;
+  return <div dir="auto" class={part || undefined} dangerouslySetInnerHTML={clean} />;
 }

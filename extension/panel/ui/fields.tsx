@@ -62,7 +62,7 @@ export function TextField(props: TextFieldProps) {
           aria-describedby={props.hint && `${id}-hint`}
           onInput={(event) => props.onInput(event.currentTarget.value)}
           onKeyDown={(event) => {
-            if (event.key !== "Enter" || !props.onEnter) return;
+            if (event.key !== "Enter" || event.isComposing || !props.onEnter) return;
             event.preventDefault();
             props.onEnter();
           }}
