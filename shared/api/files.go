@@ -1,10 +1,24 @@
 package api
 
+// FileKind is what an entry of a workspace is, if not a regular file.
+type FileKind string
+
+// The kinds of entry.
+const (
+	// FileLink is a symbolic link. Reading and writing follow it, as long as it stays in the workspace.
+	FileLink FileKind = "link"
+	// FileFolder is a folder.
+	FileFolder FileKind = "folder"
+)
+
 // FileInfo describes a workspace file.
 type FileInfo struct {
 	Path   string `json:"path"`
 	Size   int64  `json:"size"`
 	Digest string `json:"digest" jsonschema:"SHA-256 of the whole file, in hex."`
+
+	Kind       FileKind `json:"kind,omitempty" jsonschema:"Absent for a regular file. files.list gives a folder only while it is empty."`
+	Executable bool     `json:"executable,omitempty"`
 }
 
 // FilesParams are the params of files.list.

@@ -45,7 +45,16 @@ func (e *Engine) changeFiles(id string, edit func(workspace.Tree) (workspace.Tre
 }
 
 func fileInfo(file workspace.File) api.FileInfo {
-	return api.FileInfo{Path: file.Path, Size: file.Size, Digest: file.Digest}
+	info := api.FileInfo{Path: file.Path, Size: file.Size, Digest: file.Digest}
+	switch {
+	case file.Mode.IsDir():
+		info.Kind = api.FileFolder
+	case file.IsLink():
+		info.Kind = api.FileLink
+	default:
+		info.Executable = file.Mode&0o100 != 0
+	}
+	return info
 }
 
 func (e *Engine) listFiles(_ context.Context, params api.FilesParams) (api.FilePage, error) {

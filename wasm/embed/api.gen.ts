@@ -363,7 +363,13 @@ export interface FileInfo {
   size: number;
   /** SHA-256 of the whole file, in hex. */
   digest: string;
+  /** Absent for a regular file. files.list gives a folder only while it is empty. */
+  kind?: FileKind;
+  executable?: boolean;
 }
+
+/** FileKind is what an entry of a workspace is, if not a regular file. */
+export type FileKind = "link" | "folder";
 
 /** FilePage is the result of files.list. */
 export interface FilePage {

@@ -120,8 +120,15 @@ func (s *searcher) add(format string, args ...any) error {
 
 func (s *searcher) file(file workspace.File) error {
 	s.chosen++
-	if s.pattern.String() == "" {
+	switch listing := s.pattern.String() == ""; {
+	case listing && file.Mode.IsDir():
+		return s.add("%s/ (empty folder)", file.Path)
+	case listing && file.IsLink():
+		return s.add("%s (link)", file.Path)
+	case listing:
 		return s.add("%s (%s)", file.Path, counted(file.Size, "byte"))
+	case !file.Mode.IsRegular():
+		return nil
 	}
 	in := openText(s.files.Tree, file, wholeLineBytes)
 	binary, err := in.isBinary()

@@ -57,6 +57,9 @@ type State struct {
 	// Used is how many tokens the context holds.
 	Used int64 `json:"used,omitempty"`
 
+	// Notes wait for the next model request.
+	Notes []string `json:"notes,omitempty"`
+
 	// Tab is the tab last shared, and TabMessage the message that it came with.
 	Tab        int64 `json:"tab,omitempty"`
 	TabMessage int64 `json:"tabMessage,omitempty"`

@@ -38,14 +38,6 @@ type item struct {
 // totals counts what is in and under an item.
 type totals struct{ files, bytes int64 }
 
-// Modes are POSIX st_mode values, which leaves room for symbolic links (the
-// content being the target) and empty folders.
-const (
-	modeRegular     = 0o100000
-	modePermissions = 0o777
-	modeDefault     = modeRegular | 0o644
-)
-
 func fileItem(path string, mode uint64, content objects.Content) item {
 	return item{path: path, totals: totals{files: 1, bytes: content.Size}, mode: mode, content: content}
 }

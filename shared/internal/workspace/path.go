@@ -25,6 +25,15 @@ func Clean(name string) (string, error) {
 	return cleaned, err
 }
 
+// CheckClean refuses a path that is not spelled as it would be stored.
+func CheckClean(name string) error {
+	cleaned, err := Clean(name)
+	if err == nil && cleaned != name {
+		return badPath(name, "holds a backslash, or is not in its plainest form; rename it")
+	}
+	return err
+}
+
 // CleanFolder is Clean for a name that may also be the root, which it gives as "".
 func CleanFolder(name string) (string, error) {
 	switch {

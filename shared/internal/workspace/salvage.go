@@ -61,32 +61,19 @@ func (v *Verifier) gather(n node, files map[string]item) error {
 	return nil
 }
 
-func (s *salvaged) become(files map[string]item) error {
-	edit := func(change func(nodes, node) (node, error)) error {
-		store := remembering(s.nodes.backend)
-		top, err := store.root(s.root)
-		if err == nil {
-			top, err = change(store, top)
-		}
-		if err == nil {
-			s.root, err = store.saveRoot(top)
-		}
-		return err
-	}
+func (s *salvaged) become(files map[string]item) (err error) {
+	edits := map[string]item{}
 	for path := range s.files {
 		if _, kept := files[path]; !kept {
-			if err := edit(func(store nodes, top node) (node, error) { return store.remove(top, path) }); err != nil {
-				return err
-			}
+			edits[path] = item{path: path}
 		}
 	}
 	for path, it := range files {
 		if s.files[path] != it {
-			if err := edit(func(store nodes, top node) (node, error) { return store.put(top, it) }); err != nil {
-				return err
-			}
+			edits[path] = it
 		}
 	}
 	s.files = files
-	return nil
+	s.root, _, err = remembering(s.nodes.backend).edited(s.root, edits)
+	return err
 }

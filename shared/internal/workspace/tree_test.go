@@ -36,7 +36,7 @@ func textItem(backend objects.Backend, path, text string) item {
 
 // build makes a tree in one step, from files in order.
 func build(backend objects.Backend, files ...item) Tree {
-	return Open(backend, must(nodes{backend: backend}.saveRoot(node{items: files})))
+	return Open(backend, must(nodes{backend: backend}.rebuild(node{}, files)))
 }
 
 func flatName(number int) string { return fmt.Sprintf("data/%05d.txt", number) }
@@ -181,7 +181,7 @@ func TestAWriteKeepsTheMode(t *testing.T) {
 	backend := filestest.NewBackend(t)
 	script := textItem(backend, "run.sh", "old")
 	script.mode = modeRegular | 0o755
-	if mode := must(put(build(backend, script), "run.sh", "new").locate("run.sh")).item.mode; mode != script.mode {
+	if mode := must(put(build(backend, script), "run.sh", "new").locate("run.sh", false)).item.mode; mode != script.mode {
 		t.Errorf("the mode is %o", mode)
 	}
 }

@@ -125,11 +125,12 @@ func (v *Verifier) item(parent node, index int) (span, error) {
 }
 
 func (v *Verifier) file(it item) error {
-	if cleaned, err := Clean(it.path); err != nil || cleaned != it.path {
+	if CheckClean(it.path) != nil {
 		return api.Errorf(api.Corrupt, "stored files are damaged: the path %q is not allowed", it.path)
 	}
-	if it.mode&^modePermissions != modeRegular {
-		return api.Errorf(api.Corrupt, "stored files are damaged: %q has the unknown mode %#o", it.path, it.mode)
+	size := it.content.Size
+	if known := it.mode&^modePermissions == modeRegular || (it.mode == modeFolder && size == 0) || (it.mode == modeLink && size <= api.MaxPathBytes); !known {
+		return api.Errorf(api.Corrupt, "stored files are damaged: %q has the unknown mode %#o, or the wrong size for it", it.path, it.mode)
 	}
 	err, known := v.contents[it.content]
 	if !known {

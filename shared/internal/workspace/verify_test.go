@@ -43,7 +43,7 @@ func TestVerifyRefusesTreesThatNoEditCouldMake(t *testing.T) {
 		{"is not allowed", link(0, file("../a"))},
 		{"is not allowed", link(0, file("/workspace/a"))},
 		{"is not allowed", link(0, file("e\u0301"))},
-		{"unknown mode", link(0, changed(file("a"), func(it *item) { it.mode = 0o120777 }))},
+		{"unknown mode", link(0, changed(file("a"), func(it *item) { it.mode = 0o020666 }))},
 		{"wrong size", link(0, changed(file("a"), func(it *item) { it.content.Size++ }))},
 		{"is missing", link(0, changed(file("a"), func(it *item) { it.content.Sum[0]++ }))},
 		{"wrong kind", link(0, changed(file("a"), func(it *item) { it.content.Sum = first.child }))},

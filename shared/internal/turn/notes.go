@@ -1,0 +1,35 @@
+package turn
+
+import (
+	"slices"
+	"strings"
+
+	"bobbin/shared/transcript"
+)
+
+// Every revision stores the notes that wait, so they are few and short.
+const (
+	maxNotes     = 12
+	maxNoteBytes = 600
+	droppedNotes = "More happened than is listed here. Check the files before you rely on them."
+)
+
+// Noting is the state with one more thing that the model must learn with its next request,
+// such as a change of files that it did not make. A note that already waits is not repeated.
+func (s State) Noting(note string) State {
+	note = transcript.Clip(note, maxNoteBytes)
+	s.Notes = append(slices.DeleteFunc(slices.Clone(s.Notes), func(old string) bool { return old == note }), note)
+	if len(s.Notes) > maxNotes {
+		s.Notes = s.Notes[len(s.Notes)-maxNotes:]
+		s.Notes[0] = droppedNotes
+	}
+	return s
+}
+
+// tellNotes runs just before a request. Any earlier, a note could land between a request and its reply.
+func (d *decision) tellNotes() {
+	if notes := d.State.Notes; len(notes) > 0 && d.State.Draft == nil {
+		d.add(transcript.Message{Role: transcript.RoleNote, Blocks: transcript.TextBlocks(strings.Join(notes, "\n"))})
+		d.State.Notes = nil
+	}
+}

@@ -1,0 +1,92 @@
+package workspace
+
+import (
+	"slices"
+	"strings"
+)
+
+// Merged is the outcome of a three-way merge.
+type Merged struct {
+	Tree Tree
+	// Made holds the changes that the tree took. It kept its own version of the Conflicts.
+	Made, Conflicts []Change
+}
+
+// Merge makes in head the changes from base to theirs, whole file by whole file.
+// Where head has changed too, and differently, head wins.
+func Merge(base, head, theirs Tree) (merged Merged, err error) {
+	store := remembering(head.backend)
+	top, err := store.root(head.root)
+	if err != nil {
+		return merged, err
+	}
+	for change, err := range Diff(base, theirs) {
+		if err != nil {
+			return merged, err
+		}
+		it, found, err := store.find(top, change.Path)
+		if err != nil {
+			return merged, err
+		}
+		var now *File
+		if found {
+			now = new(it.file())
+		}
+		switch {
+		case Same(now, change.After):
+		case Same(now, change.Before):
+			merged.Made = append(merged.Made, change)
+		default:
+			merged.Conflicts = append(merged.Conflicts, change)
+		}
+	}
+	if base.root == head.root {
+		merged.Tree = theirs
+		return merged, nil
+	}
+	return merged, merged.settle(head)
+}
+
+// settle applies what was made, less any change that needs a file of head to be a folder, or the reverse.
+func (m *Merged) settle(head Tree) error {
+	for {
+		tree, clashes, err := head.try(m.Made)
+		if m.Tree = tree; err != nil || len(clashes) == 0 {
+			slices.SortFunc(m.Conflicts, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+			return err
+		}
+		clashing := map[string]bool{}
+		for _, clash := range clashes {
+			clashing[clash.path] = true
+		}
+		m.Made = slices.DeleteFunc(m.Made, func(change Change) bool {
+			if clashing[change.Path] {
+				m.Conflicts = append(m.Conflicts, change)
+			}
+			return clashing[change.Path]
+		})
+	}
+}
+
+// Force applies changes, and first removes whatever stands in the way of one.
+func (t Tree) Force(changes []Change) (Tree, error) {
+	tree, clashes, err := t.try(changes)
+	if err != nil || len(clashes) == 0 {
+		return tree, err
+	}
+	var removals []Change
+	cleared := map[string]bool{}
+	for _, clash := range clashes {
+		if cleared[clash.file] {
+			continue
+		}
+		cleared[clash.file] = true
+		for file, err := range t.Under(clash.file) {
+			if err != nil {
+				return t, err
+			}
+			removals = append(removals, Change{Path: file.Path})
+		}
+	}
+	return t.Apply(append(removals, changes...))
+}
