@@ -26,6 +26,7 @@ const (
 	MaxAttachments      = 16
 	MaxImagePixels      = 50_000_000
 	MaxInstructionBytes = 32 << 10
+	MaxTableCells       = 250_000
 	MaxDollars          = 1_000_000
 )
 
@@ -55,6 +56,7 @@ type Limits struct {
 	Attachments      int64 `json:"attachments" jsonschema:"Files attached to one message."`
 	ImagePixels      int64 `json:"imagePixels" jsonschema:"One image, before it is scaled down for a model."`
 	InstructionBytes int64 `json:"instructionBytes" jsonschema:"A saved prompt, or the standing instructions."`
+	TableCells       int64 `json:"tableCells" jsonschema:"The cells that tables.read returns."`
 	Dollars          int64 `json:"dollars" jsonschema:"A limit on spend, or a price, in US dollars."`
 }
 
@@ -85,6 +87,7 @@ func CurrentLimits() Limits {
 		Attachments:      MaxAttachments,
 		ImagePixels:      MaxImagePixels,
 		InstructionBytes: MaxInstructionBytes,
+		TableCells:       MaxTableCells,
 		Dollars:          MaxDollars,
 	}
 }

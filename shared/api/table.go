@@ -75,6 +75,10 @@ var (
 	FilesWrite  = define[WriteParams, FileInfo]("files.write", "Creates or replaces a file, as a new revision.")
 	FilesDelete = define[DeleteParams, Empty]("files.delete", "Deletes a file, as a new revision.")
 
+	TablesRead    = define[TableParams, Table]("tables.read", "Reads CSV, TSV or one sheet of a workbook.", slow)
+	TablesExport  = define[TableExportParams, Download]("tables.export", "Starts a download of a table as .xlsx. The last range's warning says what was assumed about its numbers.", slow)
+	DocumentsRead = define[DocumentParams, Document]("documents.read", "Reads the text of a Word document.", slow)
+
 	ThreadsExport  = define[ExportParams, Download]("threads.export", "Starts a download of a thread, as a bundle or as Markdown.")
 	ThreadsImport  = define[ImportParams, Thread]("threads.import", "Checks an uploaded bundle and makes it a new thread, at rest.", slow)
 	TransfersWrite = define[TransferWrite, Upload]("transfers.write", "Adds a range to an upload, for files.write or threads.import.")

@@ -49,6 +49,9 @@ func (c *change) startCall(intent store.Intent) error {
 	call := head.Context.Call(intent.Reply, intent.Call)
 	files := &tools.Files{Tree: c.Files(), Budget: head.ResultBudget()}
 	tool, report := c.thread.engine.findTool(call.Name)
+	if app := c.thread.engine.ports.App; app != nil {
+		tool = tools.Resolve(tool, files, call.Arguments, app.Tools())
+	}
 	switch {
 	case tool.Outside != nil:
 		if err := c.reserve(intent, c.thread.toolEffect(head, tool, call, intent, c.At.Info.Sites)); err != nil || !tool.Stepwise {

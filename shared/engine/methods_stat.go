@@ -26,6 +26,7 @@ func (e *Engine) statFiles(_ context.Context, params api.StatParams) (api.FileSt
 			pacer.Step()
 			switch file, err := tree.Stat(path); {
 			case err == nil:
+				file.Path = path
 				stats.Files = append(stats.Files, fileInfo(file))
 			case api.KindOf(err) == api.Corrupt, api.KindOf(err) == api.Unavailable, api.KindOf(err) == api.Internal:
 				return err

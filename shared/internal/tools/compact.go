@@ -8,6 +8,7 @@ var compactSchemas = map[string]string{
 	"read":      `{"type":"object","properties":{"path":{"type":"string"},"from":{"type":"integer"},"column":{"type":"integer"}},"required":["path"]}`,
 	"write":     write.Spec.Schema,
 	"search":    `{"type":"object","properties":{"glob":{"type":"string"},"pattern":{"type":"string","description":"Regular expression"}}}`,
+	"preview":   preview.Spec.Schema,
 	"page_open": `{"type":"object","properties":{"url":{"type":"string"},"view":{"type":"string","enum":["outline","text"]}},"required":["url"]}`,
 	"page_read": `{"type":"object","properties":{` + tabSchema + `,"view":{"type":"string","enum":["outline","text"]},` +
 		`"find":{"type":"string"},"from":{"type":"integer"}}}`,

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"io"
 	"strings"
+
+	"bobbin/shared/internal/plaintext"
 )
 
 // finder cuts a file, with its line ends read as LF, into matches and the gaps between them.
@@ -17,7 +19,7 @@ type finder struct {
 
 // newFinder takes stride bytes of each match as its token, and looks on from there.
 func newFinder(raw io.Reader, old string, stride int) *finder {
-	f := &finder{Scanner: bufio.NewScanner(&unixLines{from: raw})}
+	f := &finder{Scanner: bufio.NewScanner(plaintext.UnixLines(raw))}
 	wanted := []byte(old)
 	f.Buffer(make([]byte, 2*len(old)+bufio.MaxScanTokenSize), 0)
 	f.Split(func(data []byte, atEOF bool) (int, []byte, error) {

@@ -2,12 +2,14 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/office"
 	"bobbin/shared/internal/picture"
 	"bobbin/shared/internal/workspace"
 	"bobbin/shared/transcript"
@@ -16,10 +18,11 @@ import (
 var read = Tool{
 	Spec: transcript.ToolSpec{
 		Name:        "read",
-		Description: "Read a text file or an image of the workspace. A long file comes in parts.",
+		Description: "Read a workspace file: text, image, PDF, Word or Excel. A long file comes in parts.",
 		Schema: `{"type":"object","properties":{"path":{"type":"string"},` +
 			`"from":{"type":"integer","description":"First line, from 1"},` +
 			`"lines":{"type":"integer","description":"How many"},` +
+			`"page":{"type":"integer","description":"See this page of a PDF as an image"},` +
 			`"column":{"type":"integer","description":"Only when a result names one"}},"required":["path"]}`,
 	},
 	Local: localReport(readFile),
@@ -31,6 +34,7 @@ type readArgs struct {
 	Lines int    `json:"lines,omitempty"`
 	// Column counts the bytes of the first line, from 1.
 	Column int `json:"column,omitempty"`
+	Page   int `json:"page,omitempty"`
 }
 
 const (
@@ -42,39 +46,49 @@ const (
 
 func (f *Files) room() int { return max(f.Budget-noteBytes, minTextBytes) }
 
-func readFile(files *Files, args readArgs) (transcript.Report, error) {
+func (args *readArgs) clean() error {
+	if args.From < 0 || args.Lines < 0 || args.Column < 0 || args.Page < 0 {
+		return api.Errorf(api.Invalid, "from, lines, column and page cannot be negative; the first is 1")
+	}
+	args.From, args.Column = max(args.From, 1), max(args.Column, 1)
+	return nil
+}
+
+func readFile(files *Files, args readArgs) (report transcript.Report, err error) {
 	file, err := files.Tree.Stat(args.Path)
-	if err != nil {
-		return transcript.Report{}, err
+	if err = cmp.Or(err, args.clean()); err != nil {
+		return report, err
 	}
 	image, err := picture.Prepare(file.Path, files.Tree.Reader(file), file.Size)
-	if errors.Is(err, picture.ErrNotImage) {
-		text, err := readText(files, file, args)
-		return transcript.Report{Text: text}, err
+	switch {
+	case !errors.Is(err, picture.ErrNotImage):
+		report.Text = fmt.Sprintf("%s is an image, shown at %d by %d pixels.", file.Path, image.Width, image.Height)
+		report.Images = []transcript.Image{image}
+	case isPDF(files.Tree, file):
+		err = api.Errorf(api.Invalid, "%q is a PDF, which this host cannot read; the browser extension can", file.Path)
+	case args.Page > 1:
+		err = api.Errorf(api.Invalid, "only a PDF has pages; read %q with from", file.Path)
+	case office.IsDocument(file.Path):
+		report.Text, err = readWord(files, file, args)
+	case office.IsWorkbook(file.Path):
+		report.Text, err = readWorkbook(files, file, args)
+	default:
+		report.Text, err = readText(files, file, args)
 	}
-	return transcript.Report{
-		Text:   fmt.Sprintf("%s is an image, shown at %d by %d pixels.", file.Path, image.Width, image.Height),
-		Images: []transcript.Image{image},
-	}, err
+	return report, err
 }
 
 func readText(files *Files, file workspace.File, args readArgs) (string, error) {
-	if args.From < 0 || args.Lines < 0 || args.Column < 0 {
-		return "", api.Errorf(api.Invalid, "from, lines and column cannot be negative; the first line is 1")
-	}
-	args.From, args.Column = max(args.From, 1), max(args.Column, 1)
-	shown, err := readPart(files.Tree, file, args, files.room())
+	in := openText(files.Tree, file, max(files.room()+1, sniffBytes))
+	binary, err := in.isBinary()
 	if err != nil {
 		return "", err
 	}
-	var notes []string
-	if !utf8.Valid(shown.text) {
-		notes = append(notes, "The file is not UTF-8: ? stands for each run of bytes that cannot be shown.")
+	if binary {
+		return "", binaryError(file)
 	}
-	if note := shown.note(file, args); note != "" {
-		notes = append(notes, note)
-	}
-	return withNotes(strings.ToValidUTF8(string(shown.text), "?"), notes), nil
+	shown, err := readPart(in, args, files.room())
+	return shown.withNotes(fmt.Sprintf("a file of %d bytes", file.Size), args), err
 }
 
 func withNotes(body string, notes []string) string {
@@ -93,7 +107,18 @@ type part struct {
 	more bool
 }
 
-func (p part) note(file workspace.File, args readArgs) string {
+// withNotes is the part as the model gets it. extent names the whole.
+func (p part) withNotes(extent string, args readArgs, notes ...string) string {
+	if !utf8.Valid(p.text) {
+		notes = append(notes, "The file is not UTF-8: ? stands for each run of bytes that cannot be shown.")
+	}
+	if note := p.note(extent, args); note != "" {
+		notes = append(notes, note)
+	}
+	return withNotes(strings.ToValidUTF8(string(p.text), "?"), notes)
+}
+
+func (p part) note(extent string, args readArgs) string {
 	lines := bytes.Count(p.text, []byte("\n"))
 	switch {
 	case len(p.text) == 0:
@@ -104,19 +129,11 @@ func (p part) note(file workspace.File, args readArgs) string {
 		return fmt.Sprintf("Line %d goes on. For more, read with from: %[1]d, column: %d.", args.From, args.Column+len(p.text))
 	}
 	next := args.From + lines
-	return fmt.Sprintf("Lines %d-%d of a file of %d bytes. For more, read with from: %d.", args.From, next-1, file.Size, next)
+	return fmt.Sprintf("Lines %d-%d of %s. For more, read with from: %d.", args.From, next-1, extent, next)
 }
 
 // readPart gives as many whole lines as fit in room, or else the start of one.
-func readPart(tree workspace.Tree, file workspace.File, args readArgs, room int) (part, error) {
-	in := openText(tree, file, max(room+1, sniffBytes))
-	binary, err := in.isBinary()
-	if err != nil {
-		return part{}, err
-	}
-	if binary {
-		return part{}, api.Errorf(api.Invalid, "%q is a binary file of %d bytes, not UTF-8 text, so it cannot be read; the user can download it", file.Path, file.Size)
-	}
+func readPart(in text, args readArgs, room int) (part, error) {
 	if err := seek(in, args.From, args.Column); err != nil {
 		return part{}, err
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // all is every tool, in the order in which a model is offered them.
-var all = []Tool{read, write, edit, search, pageOpen, pageRead, pageAct, pageTabs, pageScreenshot, pageLog, pageHandover, webSearch}
+var all = []Tool{read, write, edit, search, preview, pageOpen, pageRead, pageAct, pageTabs, pageScreenshot, pageLog, pageHandover, webSearch}
 
 // Offered lists the local tools, and the outside tools that the host's App names.
 func Offered(appTools []string) []transcript.ToolSpec {

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/workspace"
 )
 
@@ -27,9 +26,9 @@ func rawBytes(tree workspace.Tree, file workspace.File) *io.SectionReader {
 
 // openText buffers up to window bytes, which is the longest line that comes in one piece.
 func openText(tree workspace.Tree, file workspace.File, window int) text {
-	decoded := transform.NewReader(rawBytes(tree, file), unicode.BOMOverride(transform.Nop))
+	decoded := plaintext.NewReader(rawBytes(tree, file), api.EncodingUTF8)
 	// UTF-16 grows by at most half as UTF-8.
-	return text{bufio.NewReaderSize(&unixLines{from: decoded}, min(window, 2*int(file.Size)+1))}
+	return text{bufio.NewReaderSize(decoded, min(window, 2*int(file.Size)+1))}
 }
 
 // isBinary must come before any other read.
@@ -62,30 +61,6 @@ func unlessEOF(err error) error {
 		return nil
 	}
 	return err
-}
-
-// unixLines turns CRLF and a lone CR into LF.
-type unixLines struct {
-	from    io.Reader
-	afterCR bool
-}
-
-func (u *unixLines) Read(into []byte) (int, error) {
-	n, err := u.from.Read(into)
-	if !u.afterCR && bytes.IndexByte(into[:n], '\r') < 0 {
-		return n, err
-	}
-	kept := into[:0]
-	for _, b := range into[:n] {
-		switch {
-		case b == '\r':
-			kept = append(kept, '\n')
-		case b != '\n' || !u.afterCR:
-			kept = append(kept, b)
-		}
-		u.afterCR = b == '\r'
-	}
-	return len(kept), err
 }
 
 // runeStart moves an index back to the start of the character that it is in.

@@ -1,0 +1,140 @@
+package office
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"bobbin/shared/internal/table"
+)
+
+// numberFormat is as much of a cell's format as changes what its number means. Nothing is rounded to it.
+type numberFormat struct {
+	date, clock, elapsed, percent bool
+	// digits and decimals are the least to show, as for a postcode and a price.
+	digits, decimals int
+	currency         string
+}
+
+// builtIn gives the formats that a workbook names only by number.
+func builtIn(id int) string {
+	switch {
+	case id == 2, id == 4, id == 7, id == 8, id == 39, id == 40, id == 43, id == 44:
+		return "0.00"
+	case id == 9:
+		return "0%"
+	case id == 10:
+		return "0.00%"
+	case id == 22:
+		return "y h"
+	case id == 46:
+		return "[h]"
+	case 18 <= id && id <= 21, id == 32, id == 33, id == 45, id == 47:
+		return "h"
+	case 14 <= id && id <= 17, 27 <= id && id <= 36, 50 <= id && id <= 58:
+		return "y"
+	}
+	return ""
+}
+
+func (a archive) numberFormats(part string) (formats []numberFormat, err error) {
+	codes, parsed := map[string]string{}, map[string]numberFormat{}
+	for list, err := range a.elements(part, "numFmts", "cellXfs") {
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range list.children {
+			id := entry.attribute("numFmtId")
+			if list.name == "numFmts" {
+				codes[id] = entry.attribute("formatCode")
+				continue
+			}
+			if _, known := parsed[id]; !known {
+				number, _ := strconv.Atoi(id)
+				parsed[id] = parseFormat(cmp.Or(codes[id], builtIn(number)))
+			}
+			formats = append(formats, parsed[id])
+		}
+	}
+	return formats, nil
+}
+
+var (
+	literal     = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general`)
+	elapsedUnit = regexp.MustCompile(`\[(h+|m+|s+)\]`)
+	// localeMark is the "[$" and the rest around the symbol in "[$€-407]".
+	localeMark = regexp.MustCompile(`\[\$([^\]-]*)[^\]]*\]|_.`)
+	zeros      = regexp.MustCompile(`(0*)(?:\.(0*))?[^0]*$`)
+)
+
+func parseFormat(code string) numberFormat {
+	code, _, _ = strings.Cut(strings.ToLower(code), ";")
+	bare := literal.ReplaceAllString(code, "")
+	format := numberFormat{elapsed: elapsedUnit.MatchString(code), clock: strings.ContainsAny(bare, "hs"), percent: strings.Contains(bare, "%")}
+	format.date = strings.ContainsAny(bare, "yd") || (strings.Contains(bare, "m") && !format.clock)
+	if found := zeros.FindStringSubmatch(bare); found != nil && !strings.Contains(bare, "e") {
+		format.digits, format.decimals = min(len(found[1]), 30), min(len(found[2]), 30)
+	}
+	for _, char := range localeMark.ReplaceAllString(code, "$1") {
+		if strings.ContainsRune(table.Currencies, char) {
+			format.currency = string(char)
+		}
+	}
+	return format
+}
+
+// lastDay is the year 9999.
+const lastDay = 2_958_465
+
+func (f numberFormat) cell(value string, from1904 bool) table.Cell {
+	number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
+	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
+		return table.Cell{Text: value}
+	}
+	if (f.date || f.clock || f.elapsed) && number >= 0 && number <= lastDay {
+		return table.Cell{Text: f.moment(number, from1904), Number: &number}
+	}
+	return table.Cell{Text: f.amount(number), Number: &number}
+}
+
+func (f numberFormat) moment(days float64, from1904 bool) string {
+	const day = 24 * 60 * 60
+	seconds := int64(math.Round(days * day))
+	if f.elapsed || (!f.date && days < 1) {
+		return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+	}
+	start := table.DayZero
+	if from1904 {
+		start = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	} else if days < 60 {
+		// Excel counts a 29 February in 1900.
+		seconds += day
+	}
+	at := time.Unix(start.Unix()+seconds, 0).UTC()
+	if seconds%day == 0 && !f.clock {
+		return at.Format(time.DateOnly)
+	}
+	return at.Format(time.DateTime)
+}
+
+// amount keeps the 15 digits that Excel does, so 0.1+0.2 reads as 0.3.
+func (f numberFormat) amount(number float64) string {
+	sign, unit := "", ""
+	if number < 0 {
+		sign = "-"
+	}
+	if f.percent {
+		number, unit = number*100, "%"
+	}
+	text := strconv.FormatFloat(math.Abs(number), 'g', 15, 64)
+	if rounded, _ := strconv.ParseFloat(text, 64); rounded == 0 || (rounded > 1e-10 && rounded < 1e21) {
+		whole, decimals, _ := strings.Cut(strconv.FormatFloat(rounded, 'f', -1, 64), ".")
+		whole = strings.Repeat("0", max(f.digits-len(whole), 0)) + whole
+		text = strings.TrimSuffix(whole+"."+decimals+strings.Repeat("0", max(f.decimals-len(decimals), 0)), ".")
+	}
+	return sign + f.currency + text + unit
+}

@@ -1,0 +1,48 @@
+// Package plaintext gives the same text however a file was saved.
+package plaintext
+
+import (
+	"bytes"
+	"io"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"bobbin/shared/api"
+)
+
+// NewReader decodes to UTF-8 with LF line ends and no BOM. In UTF-8 it passes on bytes that are not valid.
+func NewReader(from io.Reader, encoding api.TextEncoding) io.Reader {
+	unmarked := transform.Transformer(transform.Nop)
+	if encoding == api.EncodingWestern {
+		unmarked = charmap.Windows1252.NewDecoder()
+	}
+	return UnixLines(transform.NewReader(from, unicode.BOMOverride(unmarked)))
+}
+
+// UnixLines turns CRLF and a lone CR into LF.
+func UnixLines(from io.Reader) io.Reader { return &unixLines{from: from} }
+
+type unixLines struct {
+	from    io.Reader
+	afterCR bool
+}
+
+func (u *unixLines) Read(into []byte) (int, error) {
+	n, err := u.from.Read(into)
+	if !u.afterCR && bytes.IndexByte(into[:n], '\r') < 0 {
+		return n, err
+	}
+	kept := into[:0]
+	for _, b := range into[:n] {
+		switch {
+		case b == '\r':
+			kept = append(kept, '\n')
+		case b != '\n' || !u.afterCR:
+			kept = append(kept, b)
+		}
+		u.afterCR = b == '\r'
+	}
+	return len(kept), err
+}

@@ -1,0 +1,130 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// survey learns how a table writes its numbers, since "1,234" alone does not say.
+type survey struct {
+	columns []column
+	// top holds the first rows, in which the header is.
+	top [][]Cell
+	// notes says where a decimal mark had to be assumed, or could not be.
+	notes []string
+}
+
+type column struct {
+	// point and comma say that a cell is a number only with that decimal mark, and list that one is like "3,4,5".
+	point, comma, list bool
+	// codes says that a cell has leading zeros, so that its neighbours are codes too.
+	codes bool
+	// doubtful is a cell that is another number with each mark.
+	doubtful string
+	width    int
+
+	// mark is the decimal mark. Without it, doubtful cells stay text.
+	mark string
+}
+
+func (s *survey) add(row []Cell) {
+	if len(s.top) < 2*mostTitleRows {
+		s.top = append(s.top, row)
+	}
+	s.columns = append(s.columns, make([]column, max(len(row)-len(s.columns), 0))...)
+	for i, cell := range row {
+		c, text := &s.columns[i], strings.TrimSpace(linked(cell).Text)
+		if i > 0 || len(s.top) > mostTitleRows || filled(row) > 1 || len(text) < 20 {
+			c.width = max(c.width, utf8.RuneCountInString(text))
+		}
+		a, ok := parseAmount(text)
+		if !ok || cell.Number != nil {
+			continue
+		}
+		byPoint, point := a.read(".")
+		byComma, comma := a.read(",")
+		differ := point && comma && byPoint.number != byComma.number
+		switch {
+		case a.padded():
+			c.codes = true
+		case point && !comma, differ && strings.ContainsAny(a.before, "$£¥₹₩"):
+			c.point = true
+		case comma && !point:
+			c.comma = true
+		case differ && (c.doubtful == "" || strings.Contains(text, ",")):
+			c.doubtful = text
+		case !point && strings.Contains(a.digits, ","):
+			c.list = true
+		}
+	}
+}
+
+// decide gives each column its mark: by its own cells, else by the other columns', else by the delimiter.
+func (s *survey) decide(semicolons bool) {
+	var point, comma bool
+	for _, c := range s.columns {
+		point, comma = point || c.point, comma || (c.comma && !c.list)
+	}
+	for i := range s.columns {
+		c := &s.columns[i]
+		switch {
+		case c.comma && (c.point || c.list):
+			if c.point {
+				s.note(i, "has both decimal points and decimal commas, so only the numbers with a point are numbers")
+			}
+			continue
+		case c.point, c.comma:
+			c.mark = map[bool]string{true: ".", false: ","}[c.point]
+			continue
+		case comma && !point:
+			c.mark = ","
+		case !comma && (point || !semicolons):
+			c.mark = "."
+		}
+		if c.doubtful == "" || (c.mark == "." && !semicolons && !strings.Contains(c.doubtful, ",")) {
+			continue
+		}
+		if read, ok := c.value(Cell{Text: c.doubtful}); ok {
+			s.note(i, fmt.Sprintf("has %q, which is taken as %v", c.doubtful, read.number))
+		} else {
+			s.note(i, fmt.Sprintf("has %q, which stays text because its mark could be for thousands or for decimals", c.doubtful))
+		}
+	}
+}
+
+const mostNotes = 3
+
+func (s *survey) note(column int, text string) {
+	if len(s.notes) < mostNotes {
+		s.notes = append(s.notes, fmt.Sprintf("Column %s %s.", columnName(column), text))
+	}
+}
+
+func (c column) value(cell Cell) (value, bool) {
+	if cell.Number != nil {
+		return value{number: *cell.Number}, true
+	}
+	text := strings.TrimSpace(cell.Text)
+	if read, ok := unambiguous(text); ok {
+		return read, true
+	}
+	a, ok := parseAmount(text)
+	if !ok || (c.codes && allDigits(text)) {
+		return value{}, false
+	}
+	read, ok := a.read(cmp.Or(c.mark, "."))
+	if other, also := a.read(","); c.mark == "" && also && other.number != read.number {
+		return value{}, false
+	}
+	return read, ok
+}
+
+// columnName gives "A" for 0.
+func columnName(column int) string {
+	if column < 26 {
+		return string(rune('A' + column))
+	}
+	return columnName(column/26-1) + columnName(column%26)
+}
