@@ -120,6 +120,12 @@ export interface Methods {
   "files.write": { params: WriteParams; result: FileInfo };
   /** Deletes a file, as a new revision. */
   "files.delete": { params: DeleteParams; result: Empty };
+  /** Reads CSV, TSV or one sheet of a workbook. */
+  "tables.read": { params: TableParams; result: Table };
+  /** Starts a download of a table as .xlsx. The last range's warning says what was assumed about its numbers. */
+  "tables.export": { params: TableExportParams; result: Download };
+  /** Reads the text of a Word document. */
+  "documents.read": { params: DocumentParams; result: Document };
   /** Starts a download of a thread, as a bundle or as Markdown. */
   "threads.export": { params: ExportParams; result: Download };
   /** Checks an uploaded bundle and makes it a new thread, at rest. */
@@ -162,6 +168,7 @@ export const limits: Readonly<Limits> = {
   attachments: 16,
   imagePixels: 50000000,
   instructionBytes: 32768,
+  tableCells: 250000,
   dollars: 1000000,
 };
 
@@ -316,6 +323,20 @@ export interface Delta {
   rate?: number;
 }
 
+/** Document is the result of documents.read. */
+export interface Document {
+  markdown: string;
+  /** The text ends at about 1 MiB, before the document does. */
+  more: boolean;
+}
+
+/** DocumentParams are the params of documents.read. */
+export interface DocumentParams {
+  thread: string;
+  /** A .docx file. */
+  path: string;
+}
+
 /** Download is a stream to fetch with transfers.read. */
 export interface Download {
   transfer: string;
@@ -389,7 +410,7 @@ export interface FileRange {
 
 /** FileStats is the result of files.stat. */
 export interface FileStats {
-  /** Those of the paths that are files, in the order given. */
+  /** Those of the paths that are files, spelled and ordered as given. Links are followed. */
   files: FileInfo[];
   /** Names the state of all the files. Workspaces with the same files have the same version. */
   version: string;
@@ -553,6 +574,8 @@ export interface Limits {
   imagePixels: number;
   /** A saved prompt, or the standing instructions. */
   instructionBytes: number;
+  /** The cells that tables.read returns. */
+  tableCells: number;
   /** A limit on spend, or a price, in US dollars. */
   dollars: number;
 }
@@ -1089,6 +1112,54 @@ export interface Tab {
   selection?: string;
 }
 
+/** Table is the result of tables.read. It leaves out empty rows. */
+export interface Table {
+  /** The names of a workbook's sheets. */
+  sheets?: string[];
+  /** The text of the rows above the header. */
+  titles: string[];
+  header: TableCell[];
+  /** They may differ in length. */
+  rows: TableCell[][];
+  /** The rows end at the limit tableCells, or at 4 MiB of text, before the table does. */
+  more: boolean;
+  /** Some characters are lost: read it again with another encoding. */
+  notUtf8?: boolean;
+  /** What was assumed, such as a decimal mark. */
+  notes?: string[];
+}
+
+/** TableCell is one value of a table. */
+export interface TableCell {
+  text: string;
+  /** The value of a number, or the days from 1899-12-30 to a date. An export that is not given it works it out from the text. */
+  number?: number;
+  /** An http, https or mailto URL. */
+  link?: string;
+}
+
+/** TableExportParams are the params of tables.export. */
+export interface TableExportParams {
+  /** The table. Give this, or thread and path. */
+  rows?: TableCell[][];
+  thread?: string;
+  /** A file of delimited text. */
+  path?: string;
+  /** Of that file. UTF-8 by default. */
+  encoding?: TextEncoding;
+}
+
+/** TableParams are the params of tables.read. */
+export interface TableParams {
+  thread: string;
+  /** An .xlsx or .xlsm file, or delimited text. */
+  path: string;
+  /** Counts from 0. */
+  sheet?: number;
+  /** Of delimited text. UTF-8 by default. */
+  encoding?: TextEncoding;
+}
+
 /** TakeBackParams are the params of turn.takeBack. */
 export interface TakeBackParams {
   thread: string;
@@ -1106,6 +1177,9 @@ export interface TakenBack {
   tab?: Tab;
   thread: Thread;
 }
+
+/** TextEncoding is how a text file's bytes are read. */
+export type TextEncoding = "utf-8" | "windows-1252";
 
 /** Thread is a thread's present state. */
 export interface Thread extends ThreadSummary {

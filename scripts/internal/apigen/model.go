@@ -45,9 +45,11 @@ type field struct {
 	Name, Doc string
 	Optional  bool
 	// Type is a TypeScript primitive, unless Named is set.
-	Type        string
-	Named       *namedType
-	List, Bytes bool
+	Type  string
+	Named *namedType
+	Bytes bool
+	// Lists is how many lists the type is inside.
+	Lists int
 }
 
 type event struct{ Type, Doc string }
@@ -140,8 +142,8 @@ func (d describer) setType(target *field, goType reflect.Type) (err error) {
 		return d.setType(target, goType.Elem())
 	case goType == reflect.TypeFor[[]byte]():
 		target.Type, target.Bytes = "string", true
-	case kind == reflect.Slice && !target.List:
-		target.List = true
+	case kind == reflect.Slice:
+		target.Lists++
 		return d.setType(target, goType.Elem())
 	case kind == reflect.Struct || d.source.values[goType.String()] != nil:
 		target.Named, err = d.named(goType)

@@ -41,7 +41,7 @@ func TestDocumentToolsSayWhatTheyCouldNotDo(t *testing.T) {
 		want string
 	}{
 		{"read", fields{"path": "a.docx", "lines": 1}, "^# Mietvertrag für die Bäckerei\n.*from: 2"},
-		{"read", fields{"path": "a.docx", "from": 900}, "^error: .*only 18 lines"},
+		{"read", fields{"path": "a.docx", "from": 900}, "^error: .*only 17 lines"},
 		{"read", fields{"path": "a.docx", "page": 2}, "^error: only a PDF"},
 		{"read", fields{"path": "a.pdf"}, "^error: .*this host cannot read"},
 		{"read", fields{"path": "a.xls"}, "^error: .*save it as .xlsx"},
