@@ -100,6 +100,28 @@ func TestACommitTakesOneFlushAndSurvivesACrash(t *testing.T) {
 	wantNotes(t, open(t, disk, schema()), "one")
 }
 
+// A commit ends with a write after its flush, on which the next commit builds.
+func TestACommitFailsIfAnyOfItsWritesDoes(t *testing.T) {
+	for pass := 0; ; pass++ {
+		disk := closedWith(t, "one")
+		db := open(t, disk, schema())
+		disk.Plan(crashdisk.Frozen, pass)
+		err := add(db, "two")
+		if disk.Planned() {
+			return
+		}
+		if (err != nil) != (disk.Faults() > 0) {
+			t.Fatalf("after %d operations, %d failed and the commit gave %v", pass, disk.Faults(), err)
+		}
+		disk.Heal()
+		must(t, add(db, "three"))
+		restart(disk, db, crashdisk.Drop)
+		if got := notes(t, open(t, disk, schema())); !strings.HasSuffix(got, "three") {
+			t.Fatalf("with a full disk after %d operations, the notes are %q", pass, got)
+		}
+	}
+}
+
 func TestAFailedTransactionIsUndone(t *testing.T) {
 	db, refusal := open(t, closedWith(t, "kept"), schema()), errors.New("no")
 	for _, end := range []func() error{

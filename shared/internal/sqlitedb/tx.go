@@ -18,7 +18,7 @@ func (db *DB) Tx(work func() error) error {
 		if err := db.Flush(); err != nil {
 			return err
 		}
-		if err := db.conn.Exec("BEGIN IMMEDIATE"); err != nil {
+		if err := db.Exec("BEGIN IMMEDIATE"); err != nil {
 			return err
 		}
 		if err := db.inside(work); err != nil {
@@ -27,7 +27,7 @@ func (db *DB) Tx(work func() error) error {
 			}
 			return err
 		}
-		if err := db.conn.Exec("COMMIT"); err != nil {
+		if err := db.vfs.gathering(func() error { return db.Exec("COMMIT") }); err != nil {
 			db.failed = true
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/vfs"
@@ -19,6 +20,9 @@ type diskVFS struct {
 	open map[string]*diskFile
 	// failure is the disk's latest error, which SQLite reduces to a code.
 	failure error
+	// gathers is set during a commit, whose writes to the log wait in pending.
+	gathers bool
+	pending gathered
 }
 
 func (v *diskVFS) Open(name string, flags vfs.OpenFlag) (vfs.File, vfs.OpenFlag, error) {
@@ -71,6 +75,9 @@ type diskFile struct {
 }
 
 func (f *diskFile) ReadAt(p []byte, offset int64) (int, error) {
+	if err := f.vfs.drain(); err != nil {
+		return 0, err
+	}
 	if f.file == nil {
 		return 0, io.EOF
 	}
@@ -82,6 +89,19 @@ func (f *diskFile) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func (f *diskFile) WriteAt(p []byte, offset int64) (int, error) {
+	if f.vfs.gathers && strings.HasSuffix(f.name, logSuffix) {
+		if err := f.vfs.gather(f, p, offset); err != nil {
+			return 0, err
+		}
+		return len(p), nil
+	}
+	if err := f.vfs.drain(); err != nil {
+		return 0, err
+	}
+	return f.write(p, offset)
+}
+
+func (f *diskFile) write(p []byte, offset int64) (int, error) {
 	if f.file == nil {
 		file, err := f.vfs.disk.Open(f.name, true)
 		if err != nil {
@@ -94,6 +114,9 @@ func (f *diskFile) WriteAt(p []byte, offset int64) (int, error) {
 }
 
 func (f *diskFile) Size() (int64, error) {
+	if err := f.vfs.drain(); err != nil {
+		return 0, err
+	}
 	if f.file == nil {
 		return 0, nil
 	}
@@ -102,6 +125,9 @@ func (f *diskFile) Size() (int64, error) {
 }
 
 func (f *diskFile) Truncate(size int64) error {
+	if err := f.vfs.drain(); err != nil {
+		return err
+	}
 	if f.file == nil {
 		return nil
 	}
@@ -109,6 +135,9 @@ func (f *diskFile) Truncate(size int64) error {
 }
 
 func (f *diskFile) Sync(vfs.SyncFlag) error {
+	if err := f.vfs.drain(); err != nil {
+		return err
+	}
 	if f.file == nil {
 		return nil
 	}
@@ -116,11 +145,12 @@ func (f *diskFile) Sync(vfs.SyncFlag) error {
 }
 
 func (f *diskFile) Close() error {
+	err := f.vfs.drain()
 	delete(f.vfs.open, f.name)
 	if f.file == nil {
-		return nil
+		return err
 	}
-	return f.vfs.note(f.file.Close())
+	return errors.Join(err, f.vfs.note(f.file.Close()))
 }
 
 func (*diskFile) Lock(vfs.LockLevel) error         { return nil }
