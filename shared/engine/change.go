@@ -109,7 +109,8 @@ func (c *change) committed() {
 			flight.cancel()
 		}
 	}
-	if c.cutOff {
+	// A tool call must wait for the fence, which can be put up while the model thinks.
+	if c.cutOff || (c.launch != nil && c.launch.intent.Kind != turn.IntentTool && t.fenced < c.At.Epoch) {
 		t.fenceSoon(c.At.Epoch)
 	}
 	if c.launch != nil {

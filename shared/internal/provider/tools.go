@@ -35,10 +35,17 @@ func DeclareTools[T any](request Request, declare func(Tool) T) ([]T, error) {
 		return nil, nil
 	}
 	var declared []T
-	for _, spec := range request.Setup.Tools {
-		schema, err := plainRoot([]byte(spec.Schema))
-		if err != nil {
-			return nil, fmt.Errorf("the schema of the tool %s: %w", spec.Name, err)
+	for index, spec := range request.Setup.Tools {
+		key := int64(-1 - index)
+		schema, cached := request.Cache[key]
+		if !cached {
+			var err error
+			if schema, err = plainRoot([]byte(spec.Schema)); err != nil {
+				return nil, fmt.Errorf("the schema of the tool %s: %w", spec.Name, err)
+			}
+			if request.Cache != nil {
+				request.Cache[key] = schema
+			}
 		}
 		declared = append(declared, declare(Tool{spec.Name, spec.Description, schema}))
 	}
