@@ -13,6 +13,8 @@ export class Keys {
   #queue: Promise<unknown> = Promise.resolve();
   /** Every page call needs them, so they are kept until the vault changes. */
   #passwords: SitePassword[] | undefined;
+  /** Likewise for every request to a model. */
+  readonly #keys = new Map<string, Key | undefined>();
 
   constructor(vault: Vault) {
     this.#vault = vault;
@@ -20,8 +22,11 @@ export class Keys {
 
   get(connection: string): Promise<Key | undefined> {
     return this.#inTurn(async () => {
-      const saved = await this.#vault.get(idPrefix + connection);
-      return saved && { origin: saved.origin, key: saved.secret };
+      if (!this.#keys.has(connection)) {
+        const saved = await this.#vault.get(idPrefix + connection);
+        this.#keys.set(connection, saved && { origin: saved.origin, key: saved.secret });
+      }
+      return this.#keys.get(connection);
     });
   }
 
@@ -38,7 +43,13 @@ export class Keys {
     this.#inTurn(() => this.#dropOrphans(engine)).catch(console.warn);
     return (method, params) => {
       const answer = answers.get(method);
-      return answer ? this.#inTurn(() => answer(params)) : (engine.call as Handler)(method, params);
+      if (!answer) return (engine.call as Handler)(method, params);
+      return this.#inTurn(() => {
+        // Even a change that fails may have been stored.
+        this.#passwords = undefined;
+        this.#keys.clear();
+        return answer(params);
+      });
     };
   }
 
@@ -95,7 +106,6 @@ export class Keys {
   }
 
   async #announce(engine: Engine) {
-    this.#passwords = undefined;
     const status = await this.#vault.status();
     await engine.announceVault(status);
     return status;
