@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"bobbin/e2e/internal/browser"
@@ -12,6 +14,8 @@ import (
 var pageFileTests = pageTests{
 	"Uploads":   filesReachInputsChoosersAndDropZones,
 	"Downloads": downloadsComeByEveryWay,
+	"NewTab":    downloadInANewTabIsRequestedOnce,
+	"Asking":    downloadGoesOnAfterItsDialog,
 	"NoFile":    pageInAFilesPlaceIsNoticed,
 }
 
@@ -75,6 +79,69 @@ func downloadsComeByEveryWay(a *pageAgent) {
 		"downloads/plain.txt": "plain", "downloads/made.txt": "made", "mine/plain.txt": "plain",
 	})
 	a.wantInPage("location.pathname", "/page")
+}
+
+// serveCounted serves attachments under /files/, and gives the requests so far.
+func (s *pageSite) serveCounted() func() []string {
+	var requests []string
+	s.HandleFunc("/files/{name}", func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		requests = append(requests, r.Method+" "+r.PathValue("name"))
+		w.Header().Set("Content-Disposition", "attachment")
+		_, _ = io.WriteString(w, r.Method)
+	})
+	return func() []string {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return slices.Clone(requests)
+	}
+}
+
+func downloadOf(ref string) pageArgs { return pageArgs{"do": "download", "ref": ref} }
+
+func downloadInANewTabIsRequestedOnce(a *pageAgent) {
+	requests := a.site.serveCounted()
+	a.site.page("/terms", "<h1>Terms</h1>")
+	page := a.open(`<button onclick="window.open('/files/popup.txt', '', 'noopener')">Popup</button>
+		<button onclick="const tab = window.open(); setTimeout(() => tab.location = '/files/later.txt', 400)">Later</button>
+		<form method="post" action="/files/posted.txt" target="_blank"><button>Posted</button></form>
+		<button onclick="window.open(window.URL.createObjectURL(new Blob(['made'], { type: 'text/plain' })))">Made</button>
+		<button onclick="window.open('/terms')">Terms</button>`)
+	a.act(downloadOf(page.ref("Popup")), downloadOf(page.ref("Later")), downloadOf(page.ref("Posted")), step("download", page.ref("Made"), "path", "made.txt")).
+		ok().omits("new tab", "own folder")
+	a.wantFiles(map[string]string{"downloads/popup.txt": "GET", "downloads/later.txt": "GET", "downloads/posted.txt": "POST", "made.txt": "made"})
+	if got, want := requests(), []string{"GET popup.txt", "GET later.txt", "POST posted.txt"}; !slices.Equal(got, want) || a.tabCount() != 1 {
+		a.t.Errorf("The site has %d tabs and got %q, want one and %q.", a.tabCount(), got, want)
+	}
+	a.wantInPage("document.forms[0].target", "_blank")
+
+	opened := a.act(downloadOf(page.ref("Terms"))).fails("a web page came", "It opened a new tab")
+	a.read(pageArgs{"tab": opened.number("new tab, ")}).ok(`heading "Terms"`)
+	if browser.Eval[bool](a.e.Page, `chrome.declarativeNetRequest.getSessionRules().then((all) => all.some(({ action }) => action.type === "block"))`) {
+		a.t.Error("New tabs are still held back.")
+	}
+}
+
+func downloadGoesOnAfterItsDialog(a *pageAgent) {
+	requests := a.site.serveCounted()
+	page := a.open(`<a href="/files/link.txt" onclick="return confirm('Export?') && confirm('All of it?')">Link</a>
+		<button onclick="if (confirm('Export?')) window.open('/files/popup.txt')">Popup</button>
+		<button onclick="const download = prompt('Name?'), href = window.URL.createObjectURL(new Blob(['made'])); Object.assign(document.createElement('a'), { href, download }).click()">Made</button>`)
+	answer := func(accept bool) pageArgs { return pageArgs{"do": "dialog", "accept": accept} }
+	a.act(downloadOf(page.ref("Link"))).fails("nothing was saved yet", `dialog "Export?"`)
+	a.act(answer(false)).ok("Dismissed")
+	a.act(step("download", page.ref("Link"), "path", "mine/")).fails("nothing was saved yet")
+	a.act(answer(true)).fails("nothing was saved yet", `dialog "All of it?"`)
+	a.act(answer(true)).ok("Saved as mine/link.txt").omits("own folder")
+	a.act(downloadOf(page.ref("Popup"))).fails("nothing was saved yet")
+	a.act(answer(true)).ok("Saved as downloads/popup.txt")
+	a.act(downloadOf(page.ref("Made"))).fails(`dialog "Name?"`)
+	a.act(pageArgs{"do": "dialog", "accept": true, "text": "made.txt"}).ok().omits("own folder")
+	a.wantFiles(map[string]string{"mine/link.txt": "GET", "downloads/popup.txt": "GET", "downloads/made.txt": "made"})
+	if got, want := requests(), []string{"GET link.txt", "GET popup.txt"}; !slices.Equal(got, want) {
+		a.t.Errorf("The site got %q, want %q.", got, want)
+	}
 }
 
 func pageInAFilesPlaceIsNoticed(a *pageAgent) {

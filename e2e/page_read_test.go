@@ -124,16 +124,20 @@ func longPageIsReadInParts(a *pageAgent) {
 		want = append(want, fmt.Sprintf(`link "Zeile %d 架空🏡" [ref]`, row))
 	}
 	part := a.open(html.String()).ok("for more")
+	a.wantFiles(nil)
 	got := part.lines()
 	for strings.Contains(part.text, "for more") {
 		if size := utf8.RuneCountInString(part.text); size > 8000 || size < 6000 {
 			a.t.Errorf("A default read has %d characters, want nearly 8000.", size)
 		}
-		part = a.read(pageArgs{"from": part.number("with from=")}).ok()
+		part = a.read(pageArgs{"from": part.number("with from=")}).ok("All of it is in pages/Test.md")
 		got = append(got, part.lines()...)
 	}
 	if !slices.Equal(got, want) {
 		a.t.Errorf("The parts have %d lines, which are not the page's 600.", len(got))
+	}
+	if files := a.files(); len(files) != 1 || strings.Count(files["pages/Test.md"], "\nlink ") != 600 {
+		a.t.Errorf("The files are %.300q, want one with all 600 lines.", files)
 	}
 	a.read(pageArgs{"maxChars": 200_000}).ok("the whole page").shows(strings.Join(want, "\n"))
 

@@ -2,12 +2,18 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"bobbin/e2e/internal/browser"
 )
 
 var pageStepTests = pageTests{
 	"NativeSelect": nativeSelectGetsOneTrustedChange,
 	"CustomSelect": customListsAreChosenFrom,
+	"ListSelect":   listsOfOptionsGetTrustedClicks,
+	"DropCover":    dropNeedsItsTargetUnderTheMouse,
+	"InnerClick":   clickAvoidsTheHandlersInside,
 	"Check":        checkSetsAState,
 	"Dates":        datesAndRangesAreSet,
 	"Press":        keysGoToTheFocus,
@@ -31,7 +37,16 @@ func nativeSelectGetsOneTrustedChange(a *pageAgent) {
 	a.act(choose(size, "tall")).fails(`no option "tall". It has "Medium tall"`)
 	a.act(choose(size, "Tiny")).fails(`no option "Tiny"`, `"Small"`)
 	a.act(choose(page.ref("Stubborn"), "Two")).fails(`it shows "One"`)
-	a.wantReports("Medium tall true", "Medium true", "xl true", "+ Other false")
+	a.wantReports("Medium tall true", "Medium true", "xl true", "+ Other true")
+}
+
+func listsOfOptionsGetTrustedClicks(a *pageAgent) {
+	page := a.open(`<form onchange="report([...event.target.selectedOptions].map(({ value }) => value) + ' ' + event.isTrusted)">
+		<select aria-label="Toppings" multiple size="2"><option selected>Cheese<option>Olives<option>Ham<option>Leek<option>🌶 Chilli</select>
+		<select aria-label="Crust" size="3"><option selected>Thin<optgroup label="More"><option>Thick</select></form>`)
+	toppings := page.ref("Toppings")
+	a.act(choose(toppings, "🌶 Chilli"), choose(toppings, "Olives"), choose(toppings, "Cheese"), choose(page.ref("Crust"), "Thick")).ok()
+	a.wantReports("Cheese,🌶 Chilli true", "Cheese,Olives,🌶 Chilli true", "Thick true")
 }
 
 func customListsAreChosenFrom(a *pageAgent) {
@@ -62,13 +77,18 @@ func checkSetsAState(a *pageAgent) {
 }
 
 func datesAndRangesAreSet(a *pageAgent) {
-	page := a.open(`<form onchange="report(event.target.value)"><input aria-label="Day" type="date" max="2027-01-01"><input aria-label="Hour" type="time">
-		<input aria-label="Volume" type="range" step="10"></form>`)
+	page := a.open(`<form onchange="report(event.target.value + ' ' + event.isTrusted)" oninput="heard.push(event.target.value)"><input aria-label="Day" type="date" max="2027-01-01"><input aria-label="Hour" type="time">
+		<input aria-label="Volume" type="range" step="10"><input aria-label="Start" type="datetime-local"><input aria-label="Week" type="week">
+		<input aria-label="Keyless" type="month" onkeydown="return false"></form><script>const heard = []</script>`)
 	a.act(typeInto(page.ref("Day"), "03/04/2026")).fails("such as 2026-03-31")
 	a.act(typeInto(page.ref("Volume"), "35")).fails("range and step")
 	a.act(typeInto(page.ref("Day"), "2026-04-03"), typeInto(page.ref("Hour"), "09:05"), typeInto(page.ref("Volume"), "30")).ok()
 	a.act(typeInto(page.ref("Day"), "2030-01-01")).fails("rejects that value")
-	a.wantReports("2026-04-03", "09:05", "30", "2030-01-01")
+	a.act(typeInto(page.ref("Day"), "2026-01-31"), typeInto(page.ref("Volume"), "100"), typeInto(page.ref("Start"), "2026-12-31T23:59"),
+		typeInto(page.ref("Week"), "2026-W14"), typeInto(page.ref("Keyless"), "2026-05")).ok()
+	a.wantInPage("heard", "2026-04-03,09:05,30,2030-01-01,2026-01-31,100,2026-12-31T23:59,2026-W14,2026-05")
+	a.wantReports("2026-04-03 true", "09:05 true", "30 true", "2030-01-01 true", "2026-01-31 true", "100 true",
+		"2026-12-31T23:59 true", "2026-W14 true", "2026-05 false")
 }
 
 func keysGoToTheFocus(a *pageAgent) {
@@ -96,6 +116,35 @@ func dragThatMovesNothingIsAnError(a *pageAgent) {
 	a.act(step("drag", page.ref("Stuck"), "toRef", page.ref("Wall"))).fails("nothing changed")
 	a.act(step("drag", page.ref("Card"), "toRef", page.ref("Far bin"))).ok()
 	a.wantReports("dropped")
+}
+
+func dropNeedsItsTargetUnderTheMouse(a *pageAgent) {
+	page := a.open(`<style>p { height: 60px; margin: 0 } div { position: absolute; left: 0; right: 0; height: 60px }</style>
+		<body style="margin: 0" ondragover="event.preventDefault()" ondrop="report(event.target.textContent.trim())">
+		<p draggable="true">Card</p><p ondragover="">Inbox</p><p ondragover="" ondragenter="late.hidden = false">Archive</p>
+		<p onclick="report('opened')">Note</p>
+		<div style="top: 60px">Trash</div><div id="late" style="top: 120px" hidden>Spam</div>`)
+	a.act(step("drag", page.ref("Card"), "toRef", page.ref("Inbox"))).fails(`covered by a "div" element that says "Trash"`)
+	a.act(step("drag", page.ref("Card"), "toRef", page.ref("Archive"))).fails(`"Spam"`, "not dropped")
+	a.act(step("drag", page.ref("Note"), "toRef", page.ref("Inbox"))).fails(`"Trash"`, "not dropped")
+	a.wantReports()
+}
+
+func clickAvoidsTheHandlersInside(a *pageAgent) {
+	page := a.open(`<style>div { display: flex; width: 300px } span, button { flex: 1 }</style>
+		<div onclick="report('row')"><span>Order</span><span onclick="event.stopPropagation(); report('cancel')">Cancel</span><span>7</span></div>
+		<div onclick="report('card')" aria-label="Card"><button onclick="report('delete')">Delete</button></div>
+		<button onclick="report('send')"><span onclick="report('icon')">Send</span></button>`)
+	a.act(clickOn(page.ref("Order"))).ok()
+	a.act(clickOn(page.ref(`clickable "Card"`))).fails(`covered by button "Delete"`)
+	a.act(clickOn(page.ref("Send"))).ok()
+	a.wantTouched("mousedown span", "click span", "mousedown span", "click span")
+	browser.Eventually(a.t, "the reports", func() error {
+		if got := slices.Sorted(slices.Values(a.site.reports())); !slices.Equal(got, []string{"icon", "row", "send"}) {
+			return fmt.Errorf("they are %q", got)
+		}
+		return nil
+	})
 }
 
 func waitFollowsThePage(a *pageAgent) {

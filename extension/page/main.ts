@@ -1,10 +1,10 @@
+import { thisPage } from "./address";
 import { identity, listenForFrames } from "./frames";
 import { takeShownLinks } from "./line";
 import { operations } from "./operations";
 import { Refusal, type Reply, type Request } from "./protocol";
 import { idCount } from "./refs";
-import { rememberPasswords, withoutPasswords } from "./secrets";
-import { clip, readable } from "./text";
+import { rememberPasswords } from "./secrets";
 
 async function answer({ operation, args, meantFor, passwords }: Request): Promise<string> {
   let result: Pick<Reply<unknown>, "value" | "refusal"> = {};
@@ -19,9 +19,8 @@ async function answer({ operation, args, meantFor, passwords }: Request): Promis
     ...result,
     document: identity,
     ids: idCount(),
-    url: readable(withoutPasswords(location.href)),
+    ...thisPage(),
     origin: self.origin,
-    title: clip(document.title, 150),
     links: takeShownLinks(),
   };
   return JSON.stringify(reply);

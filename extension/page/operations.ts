@@ -8,10 +8,19 @@ import { searchResults } from "./results";
 import { enteredPasswords, exposure, isSecret } from "./secrets";
 import * as click from "./steps/click";
 import * as drag from "./steps/drag";
-import { catchDownload, caughtDownload, dropFiles, giveFiles, inspectUpload, stopCatching } from "./steps/files";
+import {
+  catchDownload,
+  caughtDownload,
+  dropFiles,
+  giveFiles,
+  inspectUpload,
+  readBlob,
+  stopCatching,
+} from "./steps/files";
 import * as press from "./steps/press";
 import * as scroll from "./steps/scroll";
 import * as select from "./steps/select";
+import { finishStepping, stopStepping } from "./steps/stepped";
 import { armAgain, armEnter, armTyping, enterFault, inspectField, pasteText, readBack } from "./steps/type";
 import { findAtPoint, findFocused, inspectAny, mark, reveal, unmark } from "./target";
 import { readable } from "./text";
@@ -36,6 +45,7 @@ function traverse({ by }: { by: number }): boolean {
 function release(): void {
   disarm();
   stopCatching();
+  stopStepping();
   select.undoSelect();
 }
 
@@ -45,8 +55,8 @@ export const operations = {
   ...{ greetParent, enteredDocument, throughFrame },
   ...{ pulse, nextFrame, beginChanges, describeChanges, enteredPasswords, exposure },
   ...{ findAtPoint, findFocused, inspectAny, mark, unmark, reveal, aim, isAimTrue, witnessed, formComplaint, release },
-  ...{ inspectField, armTyping, armAgain, pasteText, readBack, armEnter, enterFault },
-  ...{ inspectUpload, giveFiles, dropFiles, catchDownload, caughtDownload },
+  ...{ inspectField, armTyping, armAgain, finishStepping, pasteText, readBack, armEnter, enterFault },
+  ...{ inspectUpload, giveFiles, dropFiles, catchDownload, caughtDownload, readBlob },
   ...click,
   ...drag,
   ...press,

@@ -1,3 +1,4 @@
+import { thisPage } from "./address";
 import { article } from "./article";
 import { findLines } from "./find";
 import { awaitGreetings, documentIn } from "./frames";
@@ -8,6 +9,7 @@ import { overlays } from "./overlays";
 import { prose } from "./prose";
 import { Refusal, type Room, type View } from "./protocol";
 import { resolve } from "./refs";
+import { heading, less } from "./room";
 import { pageRoot, snapshot, snapshotStart } from "./snapshot";
 import { head, readable, wrap } from "./text";
 import { countFitting, firstInViewport, shortened } from "./trim";
@@ -22,6 +24,8 @@ export interface ReadRequest {
   from?: number | undefined;
   /** Asks for the whole too, if only a part fits. */
   keep?: boolean | undefined;
+  /** The page's heading is to fit in the room too. */
+  headed?: boolean | undefined;
 }
 
 export interface Reading {
@@ -115,19 +119,19 @@ function excerpt({ lines: all, partial, contentOnly = false }: Survey, request: 
   if (from && from > Math.max(lines.length, 1)) {
     throw new Refusal(`There are only ${lines.length} lines, so from=${from} is past the end.`);
   }
-  let { room } = request;
+  let room = request.headed ? less(request.room, heading(thisPage())) : request.room;
   let start = (from ?? 1) - 1;
   let front = "";
   const fits = countFitting(lines, 0, room) === lines.length;
   if (!fits && !from && !find && request.id === undefined) {
     start = firstInViewport(lines);
     if (view === "outline") front = inFront(lines.slice(0, start + countFitting(lines, start, room)), room);
-    room = { chars: room.chars - front.length, bytes: room.bytes - new TextEncoder().encode(front).length };
+    room = less(room, front);
   }
   const shown = lines.slice(start, start + countFitting(lines, start, room));
   const tooLong = shown.length === 0 ? lines[start] : undefined;
   if (tooLong) shown.push(shortened(tooLong, room));
-  const keeps = request.keep && !fits && !from && !find;
+  const keeps = request.keep && !fits && !find;
   return {
     text: show(shown) + front,
     first: start + 1,

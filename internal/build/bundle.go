@@ -22,6 +22,13 @@ func (c Checkout) Panel(dir string) error {
 	return run(options)
 }
 
+// pageScript is small because every document that is read must first parse it. It cannot be a module.
+func (c Checkout) pageScript(dir string) error {
+	options := c.options(dir, esbuild.FormatIIFE, entry("extension/page/main.ts", "page"))
+	options.MinifyWhitespace, options.MinifySyntax, options.MinifyIdentifiers = true, true, true
+	return run(options)
+}
+
 func (c Checkout) options(dir string, format esbuild.Format, entries ...esbuild.EntryPoint) esbuild.BuildOptions {
 	return esbuild.BuildOptions{
 		AbsWorkingDir:       c.Root,

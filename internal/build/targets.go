@@ -33,8 +33,7 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 	); err != nil {
 		return err
 	}
-	// Scripts that are injected into a page cannot be modules.
-	if err := c.bundle(dir, esbuild.FormatIIFE, entry("extension/page/main.ts", "page")); err != nil {
+	if err := c.pageScript(dir); err != nil {
 		return err
 	}
 	if err := c.copyInto(dir, "extension/manifest.json", "extension/panel/panel.html", "extension/offscreen/engine.html"); err != nil {

@@ -52,7 +52,8 @@ export async function act(run: Run, { tab: named, step, room }: ActArgs): Promis
 
   return withTab(run, tab, async () => {
     const spot = await findSpot(top, kind, step, place);
-    const target = await permit(kind, step, spot);
+    const { target, written } = await permit(kind, step, spot);
+    await noteWritten(run, written);
     if (run.call.approval) await unmark(run.call.thread);
     if (spot.script.frame !== 0) await top.ask("httpStatus");
     const documents = { script: spot.script, top: spot.script.frame === 0 ? spot.script : top };
@@ -79,12 +80,12 @@ async function findSpot(top: PageScript, kind: Kind, { x, y }: Step, place: Plac
 }
 
 /** Checks that the step suits the element, and ends the call with a question if it needs one. */
-async function permit(kind: Kind, step: Step, spot: Spot): Promise<Target> {
+async function permit(kind: Kind, step: Step, spot: Spot): Promise<{ target: Target; written: string }> {
   const { script } = spot;
   const { run, tab } = script;
   const target = await kind.inspect(spot, step);
   const proposed = kind.propose?.(target, step);
-  if (!proposed) return target;
+  if (!proposed) return { target, written: "" };
   const { action, written = "", detail = written } = proposed;
   const { risk, form, address, row } = target;
   const { origin } = script;
@@ -100,6 +101,5 @@ async function permit(kind: Kind, step: Step, spot: Spot): Promise<Target> {
     risk,
     onAsk: () => mark(spot),
   });
-  await noteWritten(run, written);
-  return target;
+  return { target, written };
 }

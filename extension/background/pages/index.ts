@@ -6,6 +6,7 @@ import { releaseLeftovers, releaseThread } from "./debugger";
 import { cancel, fence, runOnce } from "./executor";
 import { unmark } from "./marks";
 import { noteFormAnswers } from "./navigation";
+import { releaseNewTabs } from "./steps/new-tabs";
 import { stateOf, tabNumbered } from "./tabs";
 
 type Message =
@@ -20,6 +21,7 @@ type Message =
 /** Adds the service worker's listeners for the page tools. */
 export function installPageTools(): void {
   releaseLeftovers();
+  releaseNewTabs().catch(console.warn);
   noteFormAnswers();
   chrome.runtime.onMessage.addListener((message: Message | undefined, sender, respond) => {
     const answer = message && dispatch(message, sender);

@@ -71,6 +71,11 @@ export class Navigations {
     return load;
   }
 
+  /** The ids of the tabs whose load has failed with this code. */
+  failedWith(error: string): number[] {
+    return [...this.#loads].filter(([, load]) => load.error === error).map(([id]) => id);
+  }
+
   /** Waits until the tab has loaded or failed to. False if time ran out first. */
   async finished(run: Run, tab: Tab): Promise<boolean> {
     const load = this.of(tab.id);

@@ -1,7 +1,6 @@
-import type { Page } from "../../../wasm/embed/api.gen";
 import type { Room, View } from "../../page/protocol";
 import type { Reading, ReadRequest } from "../../page/read";
-import { clip, quote } from "../../page/text";
+import { heading, less } from "../../page/room";
 import { failure, type Report, type Run } from "./call";
 import { childrenOf, DEEPEST_FRAME, inFrame } from "./frames";
 import { requireSwitches } from "./permission";
@@ -43,10 +42,9 @@ export async function readingReport(script: PageScript, notes: string[], request
 }
 
 export async function readPage(script: PageScript, request: ReadRequest) {
-  if (!script.page.url) await script.ask("httpStatus");
   const reading = await readDocument(
     script,
-    { ...request, room: less(request.room, heading(script.page), SUMMARY_CHARS) },
+    { ...request, room: less(request.room, "", SUMMARY_CHARS), headed: true },
     0,
   );
   return {
@@ -87,15 +85,6 @@ async function pdfText({ run, tab, frame }: PageScript): Promise<string> {
   );
   if (answer.text === undefined) throw failure(`Tab ${tab.number} shows a PDF that cannot be read: ${answer.error}.`);
   return answer.text;
-}
-
-/** The room that is left after `text` and some more characters. */
-export function less({ chars, bytes }: Room, text: string, more = 0): Room {
-  return { chars: chars - text.length - more, bytes: bytes - new TextEncoder().encode(text).length - more };
-}
-
-export function heading({ title = "", url }: Page): string {
-  return `page ${quote(title)} ${clip(url, 300)}`;
 }
 
 function extent({ first, last, total, matches, cut, contentOnly }: Reading, { find, id }: ReadRequest): string {

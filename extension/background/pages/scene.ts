@@ -1,16 +1,18 @@
 // Watches a tab while a step works on it, and says what changed: elements, the address, new tabs, dialogs.
 import type { Page } from "../../../wasm/embed/api.gen";
 import type { Room } from "../../page/protocol";
+import { heading, less } from "../../page/room";
 import { clip, quote } from "../../page/text";
 import type { Report, Run } from "./call";
 import { withDebugger } from "./debugger";
 import { logOf } from "./log";
 import { loadFailure, Navigations } from "./navigation";
-import { heading, less, readPage } from "./read";
+import { readPage } from "./read";
 import { Declined, PageScript } from "./script";
 import { type Dialog, DialogOpened, type Session } from "./session";
 import { settle } from "./settle";
 import { Blocked, isBlocked } from "./sites";
+import type { Wanted } from "./steps/download";
 import { adopt, isWeb, stateOf } from "./tabs";
 
 const TABS_NAMED = 3;
@@ -34,6 +36,8 @@ export class Scene {
   done: string | undefined;
   /** What the step still has to do after that, if anything. */
   remains: string | undefined;
+  /** The download that the step is after. */
+  wanted: Wanted | undefined;
   #loaded = true;
   readonly #before: Page;
 
@@ -105,7 +109,9 @@ export class Scene {
   }
 
   #describeDialog(dialog: Dialog): Report {
-    const { type, message } = Object.assign(dialog, { during: { script: this.script, top: this.top } });
+    const { type, message } = Object.assign(dialog, {
+      during: { script: this.script, top: this.top, wanted: this.wanted },
+    });
     const asks = `waits at a ${type} dialog. Answer it with the step "dialog".\ndialog ${quote(message)}`;
     const { done, remains } = this;
     const lead = !done

@@ -1,11 +1,11 @@
 // page_screenshot, and the way from a point in it back to the page.
 import type { Point } from "../../page/protocol";
+import { heading } from "../../page/room";
 import { failure, type Report, type Run } from "./call";
 import { withDebugger } from "./debugger";
 import { framesOf, inFrame } from "./frames";
 import { holdsAny, savedSpellings } from "./passwords";
 import { requireSwitches } from "./permission";
-import { heading } from "./read";
 import { locate } from "./refs";
 import { PageScript } from "./script";
 import type { Session } from "./session";

@@ -1,12 +1,12 @@
 // web_search: the user's search engine, in a background tab.
 import type { Room } from "../../page/protocol";
+import { fitting, less } from "../../page/room";
 import { quote } from "../../page/text";
 import { defaultSearchEngine } from "../../search-engines";
 import type { Report, Run } from "./call";
 import { noteWritten } from "./known";
 import { inNewTab, present } from "./open";
 import { requireLeave, requireSwitches } from "./permission";
-import { less } from "./read";
 import { addressesIn, isBlocked, originOf, siteOf } from "./sites";
 
 const RESULTS_MS = 2500;
@@ -46,14 +46,14 @@ export async function search(run: Run, { query, room }: { query: string; room: R
       };
     }
     await chrome.tabs.remove(script.tab.id);
-    const entries: string[] = [];
-    for (const { title, url, snippet } of results.filter((result) => !isBlocked(settings, result.url))) {
-      const entry = [`${entries.length + 1}. ${quote(title)}`, url, snippet && quote(snippet)]
-        .filter(Boolean)
-        .join("\n   ");
-      const left = less(room, [...entries, entry].join("\n"), SUMMARY_CHARS);
-      if (left.chars >= 0 && left.bytes >= 0) entries.push(entry);
-    }
+    const left = less(room, "", SUMMARY_CHARS);
+    const all = results
+      // One address that is longer than the room must not keep out those after it.
+      .filter((result) => !isBlocked(settings, result.url) && result.url.length < left.chars / 2)
+      .map(({ title, url, snippet }, index) =>
+        [`${index + 1}. ${quote(title)}`, url, snippet && quote(snippet)].filter(Boolean).join("\n   "),
+      );
+    const entries = fitting(all, left);
     return {
       outcome: "ok",
       text: [`${entries.length} results from ${siteOf(url)}. Open one by its exact URL.`, ...entries].join("\n"),

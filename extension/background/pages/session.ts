@@ -5,6 +5,7 @@ import { clip, quote } from "../../page/text";
 import { failure, type Run } from "./call";
 import { logOf } from "./log";
 import type { PageScript } from "./script";
+import type { Wanted } from "./steps/download";
 
 const NOTES_KEPT = 3;
 const AWAITED_REQUESTS = new Set(["XHR", "Fetch", "Script", "Document"]);
@@ -27,8 +28,8 @@ export interface Dialog {
   url: string;
   /** What a prompt offers as its answer. */
   suggested?: string | undefined;
-  /** The documents of the step that brought it up. */
-  during?: { script: PageScript; top: PageScript };
+  /** The documents of the step that brought it up, and the download that it was after. */
+  during?: { script: PageScript; top: PageScript; wanted: Wanted | undefined };
 }
 
 /** Ends the waits of an action whose page has stopped at a dialog. */

@@ -4,19 +4,20 @@ import { failure, type Run } from "./call";
 
 const SETTINGS_MS = 10_000;
 
+/** It is kept, since a new client must first find the engine. */
+let client: Client | undefined;
+
 /** Asks the engine each time, so that a switch holds from the moment it is turned off. */
 export async function currentSettings(): Promise<Settings> {
-  const channel = new BroadcastChannel("bobbin");
-  const client = new Client(channel);
-  const timer = setTimeout(() => client.close(), SETTINGS_MS);
+  client ??= new Client(new BroadcastChannel("bobbin"));
+  const silence = Promise.withResolvers<never>();
+  const timer = setTimeout(silence.reject, SETTINGS_MS);
   try {
-    return await client.call("settings.get", {});
+    return await Promise.race([client.call("settings.get", {}), silence.promise]);
   } catch {
     throw failure("The page switches could not be read, so nothing was done. Try again.");
   } finally {
     clearTimeout(timer);
-    client.close();
-    channel.close();
   }
 }
 

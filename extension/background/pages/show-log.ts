@@ -1,5 +1,6 @@
 // page_log: a tab's requests or its console.
 import type { Room } from "../../page/protocol";
+import { fitting, less } from "../../page/room";
 import { masked, spellingsOf } from "../../page/spellings";
 import { clip, fold, head, readable } from "../../page/text";
 import { failure, type Report, type Run } from "./call";
@@ -41,12 +42,12 @@ export async function showLog(run: Run, { tab: named, log: kind, find = "", requ
     const exchanges = [...log.exchanges.values()]
       .filter(({ url, from }) => isOpen(url) && isOpen(from))
       .sort((a, b) => a.number - b.number);
-    const most = Math.min(room.chars, Math.floor(room.bytes / 2)) - SUMMARY_CHARS;
     const report = (text: string): Report => ({ outcome: "ok", text: `Tab ${tab.number}: ${text}`, page: script.page });
 
     if (request !== undefined) {
       const exchange = exchanges.find(({ number }) => number === request);
       if (!exchange) throw failure(`The log of tab ${tab.number} has no request ${request}. List it without request.`);
+      const most = Math.min(room.chars, Math.floor(room.bytes / 2)) - SUMMARY_CHARS;
       const whole = [headline(exchange), "Sent:", ...exchange.sent, "Received:", ...exchange.received]
         .map(clean)
         .join("\n");
@@ -64,11 +65,7 @@ export async function showLog(run: Run, { tab: named, log: kind, find = "", requ
             .filter(({ asset, status = 0, failure }) => find || !asset || failure || status >= 400)
             .map(headline);
     const lines = all.map((line) => clip(clean(line), 500)).filter((line) => fold(line).includes(fold(find)));
-    const shown: string[] = [];
-    for (let left = most, at = lines.length - 1; at >= 0; at--) {
-      left -= (lines[at]?.length ?? 0) + 1;
-      if (left >= 0) shown.unshift(lines[at] ?? "");
-    }
+    const shown = fitting(lines.toReversed(), less(room, "", SUMMARY_CHARS)).reverse();
     const count = `${shown.length < lines.length ? `the last ${shown.length} of ` : ""}${lines.length}`;
     const account =
       kind === "console"

@@ -32,11 +32,16 @@ export function isWeb(address: string | undefined): boolean {
 }
 
 export async function numberOf(id: number, owner?: string): Promise<number> {
+  return (await tabWithId(id, owner)).number;
+}
+
+/** Numbers the tab if it is new to us. */
+export async function tabWithId(id: number, owner?: string): Promise<Tab> {
   const tabs = await known.update(async (list) => {
     if (list.some((tab) => tab.id === id)) return list;
     return withNewest(list, { id, number: await numbers.take(1), ...(owner && { owner }) }, TABS_KEPT);
   });
-  return (tabs.find((tab) => tab.id === id) as Tab).number;
+  return tabs.find((tab) => tab.id === id) as Tab;
 }
 
 /** Makes a new tab one of the thread's own, in its group. */
@@ -81,11 +86,11 @@ export function notWeb(tab: Tab): Error {
 /** The web page that the user is looking at, or looked at last if the panel itself is in front. */
 export async function activeTab(windowId?: number): Promise<(chrome.tabs.Tab & { id: number }) | undefined> {
   const [front] = await chrome.tabs.query({ active: true, ...(windowId ? { windowId } : { lastFocusedWindow: true }) });
+  if (front?.id !== undefined && isWeb(front.url)) return { ...front, id: front.id };
   const ours = new Set((await known.get()).filter((tab) => tab.owner).map((tab) => tab.id));
-  const recent = (await chrome.tabs.query({}))
+  const [tab] = (await chrome.tabs.query({}))
     .filter((tab) => isWeb(tab.url) && !ours.has(tab.id ?? -1))
     .sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0));
-  const tab = isWeb(front?.url) ? front : recent[0];
   return tab?.id === undefined ? undefined : { ...tab, id: tab.id };
 }
 
@@ -108,5 +113,5 @@ export async function chooseTab(run: Run, named: number | undefined): Promise<Ta
   if (number !== undefined) return tabNumbered(number);
   const active = await activeTab();
   if (!active) throw failure(`No tab shows a web page. ${INSTEAD}`);
-  return tabNumbered(await numberOf(active.id));
+  return tabWithId(active.id);
 }

@@ -59,4 +59,16 @@ export async function dropPoint({ from }: { from: Point }): Promise<Point> {
   return { x: past(middle.x, from.x, box().width), y: past(middle.y, from.y, box().height) };
 }
 
+/** Refuses if something has come over the destination. A list that has moved it aside has not covered it. */
+export function requireUncovered(point: Point): void {
+  const root = destination?.element.getRootNode() as Document | ShadowRoot | undefined;
+  if (destination && root?.elementsFromPoint?.(point.x, point.y).includes(destination.element) && !isOver(point))
+    throw new Refusal(whyUnreachable(destination, point));
+}
+
+/** Letting go where the drag began must not count as a click. */
+export function abandonDrag(): void {
+  arm({ types: ["click"], isOnTarget: () => false });
+}
+
 export const wasDropped = (): boolean => dropped;

@@ -5,7 +5,7 @@ import { resetPulse } from "../pulse";
 import { mention } from "../refs";
 import { stakesOfClick } from "../stakes";
 import { enabled, type Target, targetOf } from "../target";
-import { announceChange } from "./type";
+import { announceChange } from "./announce";
 
 const CATCH_MS = 30_000;
 
@@ -56,24 +56,39 @@ export type Caught = { name: string; url: string } | FileData | { tooLarge: true
 let caught: Promise<Caught> | undefined;
 let catching = new AbortController();
 
-/** Keeps the next download by a link or a script from the user's downloads folder. */
-export function catchDownload({ mostBytes }: { mostBytes: number }): void {
+/**
+ * Keeps the next download by a link or a script from the user's downloads folder.
+ * After a dialog it `resumes`, since the page goes on before it hears of this.
+ */
+export function catchDownload({ mostBytes, resumes }: { mostBytes: number; resumes: boolean }): void {
   stopCatching();
-  caught = undefined;
+  if (!resumes) caught = undefined;
   const take = (event: NavigateEvent) => {
     const { downloadRequest: name, destination } = event;
     if (name === null || caught) return;
     event.preventDefault();
     const { url } = destination;
     // The fetch must start now, as a script revokes its blob at once.
-    caught = /^https?:/.test(url) ? Promise.resolve({ name, url }) : contentOf(url, name, mostBytes);
+    caught = /^https?:/.test(url) ? Promise.resolve({ name, url }) : readBlob({ url, name, mostBytes });
   };
-  navigation.addEventListener("navigate", take, {
-    signal: AbortSignal.any([catching.signal, AbortSignal.timeout(CATCH_MS)]),
-  });
+  const signal = AbortSignal.any([catching.signal, AbortSignal.timeout(CATCH_MS)]);
+  navigation.addEventListener("navigate", take, { signal });
+  addEventListener("submit", keepInThisTab, { capture: true, signal });
 }
 
-async function contentOf(url: string, name: string, mostBytes: number): Promise<Caught> {
+/** The answer to a posted form cannot be asked for again, and only in this tab can it be taken as it comes. */
+function keepInThisTab({ target: form, submitter }: SubmitEvent): void {
+  if (!(form instanceof HTMLFormElement)) return;
+  const [holder, name] = submitter?.hasAttribute("formtarget") ? [submitter, "formtarget"] : [form, "target"];
+  const method = submitter?.getAttribute("formmethod") ?? form.getAttribute("method");
+  if (holder.getAttribute(name) !== "_blank" || method?.toLowerCase() !== "post") return;
+  holder.setAttribute(name, "_self");
+  setTimeout(() => holder.setAttribute(name, "_blank"));
+}
+
+/** A file that the page has made, and that only its own origin can read. */
+export async function readBlob(blobAt: { url: string; name?: string; mostBytes: number }): Promise<Caught> {
+  const { url, name = "", mostBytes } = blobAt;
   const blob = await (await fetch(url)).blob();
   return blob.size > mostBytes ? { tooLarge: true } : { name, type: blob.type, data: (await blob.bytes()).toBase64() };
 }

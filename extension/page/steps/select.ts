@@ -9,7 +9,7 @@ import { stakesOfChoice, stakesOfClick } from "../stakes";
 import { isReadOnly } from "../states";
 import { enabled, type Target, targetOf } from "../target";
 import { clip, fold, quote } from "../text";
-import { announceChange } from "./type";
+import { announceChange } from "./announce";
 
 const OPTION_ROLES = /^(option|menuitem\w*|treeitem)$/;
 const OPTIONS_NAMED = 15;
@@ -27,6 +27,8 @@ let shownBefore = new Set<Element>();
 
 export interface Chooser extends Target {
   native: boolean;
+  /** It is a select that shows its options as a list, not in a pop-up of the browser's. */
+  listed: boolean;
   /** Its options are on the page without a click. */
   open: boolean;
   /** It takes text that narrows its options. */
@@ -48,6 +50,7 @@ export function inspectChooser({ id, option }: Choice): Chooser {
     ...targetOf(item, { risk }),
     option: label,
     native,
+    listed: native && (element.size > 1 || (element.multiple && element.size !== 1)),
     open,
     editable: element.matches("input") && !isReadOnly(element),
   };
@@ -103,8 +106,8 @@ export function armSelect({ id, option: text }: Choice): string {
   // Leaving the field ends the browser's memory of earlier letters.
   select.blur();
   select.focus({ preventScroll: true });
-  const letter = /^[\p{L}\p{N}]/u.exec(option.label)?.[0] ?? "";
-  if (letter.length !== 1 || select.multiple || select.size > 1 || select.length < 2 || focusedElement() !== select) {
+  const letter = /^\S/u.exec(option.label)?.[0] ?? "";
+  if (letter.length !== 1 || select.multiple || select.length < 2 || focusedElement() !== select) {
     option.selected = true;
     announceChange(select);
     return "";
@@ -116,6 +119,15 @@ export function armSelect({ id, option: text }: Choice): string {
   };
   arm({ types: ["keydown", "keypress", "keyup"], isOnTarget: () => focusedElement() === select });
   return letter;
+}
+
+/** The option to click in a select that is drawn as a list, unless it is chosen already. */
+export function optionToClick({ id, option: text }: Choice): { id: number; adds: boolean } | undefined {
+  const item = enabled(id);
+  const select = item.element as HTMLSelectElement;
+  const option = optionOf(item, select, text);
+  [control, undo] = [select, () => {}];
+  return option.selected ? undefined : { id: idOf(areaOf(option)), adds: select.multiple };
 }
 
 export function undoSelect(): void {

@@ -9,9 +9,11 @@ import { stakesOfEnter } from "../stakes";
 import { isReadOnly } from "../states";
 import { enabled, type Target, targetOf } from "../target";
 import { clip, quote } from "../text";
+import { announceChange } from "./announce";
+import { armStepping } from "./stepped";
 
 const TEXT_INPUTS = /^(text|search|email|url|tel|password|number)$/;
-/** Keys would depend on the browser's language, so these are given their value whole. */
+/** These take no text, so they are given their value whole. */
 const SET_INPUTS: Record<string, string> = {
   date: "a date such as 2026-03-31",
   time: "a time such as 14:30",
@@ -85,8 +87,8 @@ function passwordFor(item: Item, name: string): string {
   return password.value;
 }
 
-/** Focuses the field, and says how the text is to get in. */
-export function armTyping({ id, text, secret }: Typing): "done" | "insert" | "replace" | "select" {
+/** Focuses the field, and says how the text is to get in: in one of four ways, or by some keys. */
+export function armTyping({ id, text, secret }: Typing): "done" | "insert" | "replace" | "select" | string[] {
   const item = enabled(id);
   const element = item.element as HTMLElement;
   element.focus({ preventScroll: true });
@@ -102,6 +104,10 @@ export function armTyping({ id, text, secret }: Typing): "done" | "insert" | "re
     return "done";
   }
   if (element instanceof HTMLInputElement && Object.hasOwn(SET_INPUTS, element.type)) {
+    if (text.trim() && element.type !== "color") {
+      armAgain();
+      return armStepping(element, text.trim());
+    }
     element.value = text.trim();
     announceChange(element);
     return "done";
@@ -126,11 +132,6 @@ export function pasteText({ text }: { text: string }): boolean {
 export function armAgain(): void {
   const element = field;
   arm({ types: ["keydown", "beforeinput"], isOnTarget: () => focusedElement() === element });
-}
-
-export function announceChange(element: Element): void {
-  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  element.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 export interface ReadBack {

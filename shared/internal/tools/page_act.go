@@ -117,7 +117,8 @@ func parseStep(app App, raw json.RawMessage) (pageStep, error) {
 
 // savedNoteBytes is the room for the sentence that names a step's file.
 func savedNoteBytes(step pageStep) int {
-	if _, saves := step.(*downloadStep); saves {
+	switch step.(type) {
+	case *downloadStep, *dialogStep: // A download may have stopped at the dialog.
 		return keptNoteBytes
 	}
 	return 0

@@ -8,6 +8,7 @@ import { Scene } from "../scene";
 import type { PageScript } from "../script";
 import { addressesIn, originOf, siteOf } from "../sites";
 import { stateOf } from "../tabs";
+import { resumeDownload } from "./download";
 
 export async function answerDialog(
   top: PageScript,
@@ -35,15 +36,19 @@ export async function answerDialog(
     });
   }
   // The page's scripts are stopped, so only the step that brought the dialog up knows its documents.
-  const { script = top, top: outer = top } = dialog.during ?? {};
+  const { script = top, top: outer = top, wanted } = dialog.during ?? {};
   return Scene.play({ script, top: outer.pinned(run) }, room, async (scene) => {
-    if (scene.session.dialog?.id !== id) throw failure("The dialog has been answered or replaced. Nothing was done.");
     const done = `${accept ? "Accepted" : "Dismissed"} the dialog`;
-    scene.done = done;
-    await scene.run.input(() =>
-      scene.session.send("Page.handleJavaScriptDialog", { accept, promptText: text ?? dialog.suggested }),
-    );
-    if (scene.session.dialog?.id === id) scene.session.dialog = undefined;
+    const answer = async () => {
+      if (scene.session.dialog?.id !== id) throw failure("The dialog has been answered or replaced. Nothing was done.");
+      scene.done = done;
+      await scene.run.input(() =>
+        scene.session.send("Page.handleJavaScriptDialog", { accept, promptText: text ?? dialog.suggested }),
+      );
+      if (scene.session.dialog?.id === id) scene.session.dialog = undefined;
+    };
+    if (accept && wanted) return resumeDownload(scene, wanted, done, answer);
+    await answer();
     await scene.settle();
     return { done };
   });

@@ -1,25 +1,25 @@
-import type { Protocol } from "devtools-protocol";
-import { limits } from "../../../../wasm/embed/api.gen";
 import type { Target } from "../../../page/target";
 import { clip } from "../../../page/text";
 import { failure, type Report } from "../call";
 import { requireLeaveToOpen } from "../open";
-import type { Scene } from "../scene";
-import { PageScript } from "../script";
-import type { Session } from "../session";
-import { Blocked, isBlocked, siteOf } from "../sites";
+import type { Scene, StepResult } from "../scene";
+import type { PageScript } from "../script";
+import { siteOf } from "../sites";
 import { isWeb, stateOf } from "../tabs";
-import { type Arrival, collect, fetchFile, fileOf, NoFile, SIGN_IN, tooLarge } from "./fetch-file";
+import { catchFile } from "./catch-file";
+import { type Arrival, fetchFile, fileOf, NoFile } from "./fetch-file";
 import { clickOn } from "./mouse";
-import type { Stage, Step, StepKind } from "./step";
-
-const START_MS = 12_000;
-/** How long a click that has led to no request at all is waited for. */
-const SILENT_MS = 3000;
+import type { Step, StepKind } from "./step";
 
 interface Download extends Step {
   url?: string;
   path?: string;
+}
+
+/** A download that a dialog may interrupt, and that its answer then takes up. */
+export interface Wanted {
+  mention: string;
+  path: string | undefined;
 }
 
 export async function downloadAddress({ run, tab }: PageScript, { url = "", path }: Download): Promise<Report> {
@@ -42,129 +42,31 @@ export const download: StepKind<Download, Target & { opensTab: boolean }> = {
 
   propose: (target) => ({ action: `Download through ${target.label}` }),
 
-  async perform(stage, { path }) {
+  perform(stage, { path }) {
     const { scene, target } = stage;
-    scene.remains = "nothing was saved";
-    const direct = target.opensTab && target.address;
-    try {
-      if (direct) await stage.permitted();
-      const arrival = await (direct ? fetchFile(scene.run, direct) : byClick(stage));
-      return { done: `Downloaded the file of ${target.mention}`, file: fileOf(arrival, path) };
-    } catch (error) {
-      if (!(error instanceof NoFile)) throw error;
-      return {
-        done: `${direct ? "Followed" : "Clicked"} ${target.mention}`,
-        fault: `nothing was saved: ${error.message}`,
-      };
+    const { mention, address } = target;
+    if (target.opensTab && address) {
+      const follow = () => stage.permitted().then(() => fetchFile(scene.run, address));
+      return save(scene, { mention, path }, `Followed ${mention}`, follow);
     }
+    const done = `Clicked ${mention}`;
+    const click = (ready: Promise<unknown>) => ready.then(() => clickOn(stage, done));
+    return save(scene, { mention, path }, done, () => catchFile(scene, click));
   },
 };
 
-/** Clicks, and takes the file by whichever way the page sends it. */
-async function byClick(stage: Stage): Promise<Arrival> {
-  const { scene, script, target } = stage;
-  const { run, session } = scene;
-  const load = scene.navigations.of(script.tab.id);
-  let intercepted: Promise<Arrival> | undefined;
-  session.onEvent = (event) => {
-    if (event.method !== "Fetch.requestPaused") return false;
-    if (intercepted || !isFile(event.params)) {
-      session.command("Fetch.continueRequest", { requestId: event.params.requestId }, event.from).catch(() => {});
-    } else {
-      intercepted = takeBody(scene, event.params, event.from);
-      // It is awaited only at the next look.
-      intercepted.catch(() => {});
-    }
-    return true;
-  };
-  const look = async (): Promise<Arrival | "page" | undefined> => {
-    if (intercepted) return intercepted;
-    const [opened] = load.opened.splice(0, 1);
-    if (opened) {
-      await scene.restoreFront();
-      return fromNewTab(scene, opened);
-    }
-    const caught = load.started ? undefined : await script.askIfThere("caughtDownload");
-    if (!caught) return load.committed || load.error ? "page" : undefined;
-    if ("tooLarge" in caught) throw tooLarge(limits.pageFileBytes);
-    if ("url" in caught) return fetchFile(run, caught.url, caught.name);
-    const headers = new Headers({ "content-type": caught.type });
-    return { url: "", status: 200, headers, name: caught.name, content: Uint8Array.fromBase64(caught.data) };
-  };
+/** Goes on with a download by answering the dialog at which it had stopped. */
+export function resumeDownload(scene: Scene, wanted: Wanted, done: string, answer: () => Promise<unknown>) {
+  return save(scene, wanted, done, () => catchFile(scene, (ready) => answer().then(() => ready)));
+}
+
+async function save(scene: Scene, wanted: Wanted, done: string, fetch: () => Promise<Arrival>): Promise<StepResult> {
+  scene.remains = "nothing was saved yet";
+  scene.wanted = wanted;
   try {
-    await run.step(() =>
-      session.everywhere("Fetch.enable", { patterns: [{ resourceType: "Document", requestStage: "Response" }] }),
-    );
-    await script.ask("catchDownload", { mostBytes: limits.pageFileBytes });
-    await clickOn(stage, `Clicked ${target.mention}`);
-    const result =
-      (await run.poll(SILENT_MS, look)) ?? (session.requested ? await run.poll(START_MS, look) : undefined);
-    if (typeof result === "object") return result;
-    await scene.settle();
-    throw new NoFile(
-      result && (await asksToSignIn(scene))
-        ? SIGN_IN
-        : result
-          ? "a page loaded in the file's place"
-          : "no download began",
-    );
-  } finally {
-    session.everywhere("Fetch.disable").catch(() => {});
+    return { done: `Downloaded the file of ${wanted.mention}`, file: fileOf(await fetch(), wanted.path) };
+  } catch (error) {
+    if (!(error instanceof NoFile)) throw error;
+    return { done, fault: `nothing was saved: ${error.message}` };
   }
-}
-
-/** The tab stays open unless it led to a file. */
-async function fromNewTab({ run, navigations }: Scene, opened: { id: number; url: string }): Promise<Arrival> {
-  // A page may open a blank tab first, and give it an address once the file is ready.
-  const url = await run.poll(START_MS, () => [opened.url, navigations.of(opened.id).url].find(isWeb));
-  if (!url) throw new NoFile("it opened a tab that led to no file");
-  const arrival = await fetchFile(run, url);
-  if (arrival.status === 200 && !arrival.headers.get("content-type")?.includes("html"))
-    await chrome.tabs.remove(opened.id).catch(() => {});
-  return arrival;
-}
-
-function headersOf({ responseHeaders = [] }: Protocol.Fetch.RequestPausedEvent): Headers {
-  const wanted = responseHeaders.filter(({ name }) => /^content-(type|length|disposition)$/i.test(name));
-  return new Headers(wanted.map(({ name, value }) => [name, value.replace(/[^\0-\xff]/gu, encodeURIComponent)]));
-}
-
-function isFile(paused: Protocol.Fetch.RequestPausedEvent): boolean {
-  const headers = headersOf(paused);
-  const isPage = /html/.test(headers.get("content-type") ?? "html");
-  return (
-    paused.responseStatusCode === 200 && (!isPage || /^attachment/i.test(headers.get("content-disposition") ?? ""))
-  );
-}
-
-async function takeBody(
-  { run, session }: Scene,
-  paused: Protocol.Fetch.RequestPausedEvent,
-  from: string | undefined,
-): Promise<Arrival> {
-  const { requestId, request } = paused;
-  const headers = headersOf(paused);
-  try {
-    if (isBlocked(run.progress.settings, request.url)) throw new Blocked();
-    const { stream } = await session.send("Fetch.takeResponseBodyAsStream", { requestId }, from);
-    const stated = Number(headers.get("content-length"));
-    const content = await collect(partsOf(session, stream, from), stated, limits.pageFileBytes);
-    if (content.length < stated) throw new NoFile("the server broke off");
-    return { url: request.url, status: 200, headers, content };
-  } finally {
-    // The tab stays on its page, and the browser saves no copy.
-    await session.command("Fetch.failRequest", { requestId, errorReason: "Aborted" }, from).catch(() => {});
-  }
-}
-
-async function* partsOf(session: Session, handle: string, from: string | undefined) {
-  for (let ended = false; !ended; ) {
-    const { data, base64Encoded, eof } = await session.send("IO.read", { handle, size: 1 << 20 }, from);
-    ended = eof;
-    yield base64Encoded ? Uint8Array.fromBase64(data) : new TextEncoder().encode(data);
-  }
-}
-
-async function asksToSignIn({ run, top }: Scene): Promise<boolean> {
-  return new PageScript(run, top.tab).ask("hasPasswordField").catch(() => false);
 }

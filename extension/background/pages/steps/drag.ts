@@ -4,6 +4,7 @@ import type { Target } from "../../../page/target";
 import { failure } from "../call";
 import { outward } from "../frames";
 import { locate } from "../refs";
+import { Declined, DocumentGone } from "../script";
 import { hoverOver, mouseButton } from "./mouse";
 import { deliver, missed, type Stage, type Step, type StepKind } from "./step";
 
@@ -34,15 +35,19 @@ export const drag: StepKind<Step & { toRef: string }, Dragged> = {
     try {
       if (!(await deliver(stage, `Pressed ${target.mention}`, () => mouseButton(stage, "mousePressed", outer, "left"))))
         throw missed(stage);
-      const destination = async () =>
-        (await outward(script, await script.ask("dropPoint", { from: point }))).at(-1)?.point ?? outer;
       await mouse.moveTo({ x: outer.x, y: outer.y + LIFT }, 2);
-      await mouse.moveTo(await destination(), MOVES);
+      const obstacle = await carry(stage, mouse, point);
+      if (obstacle) {
+        await script.ask("abandonDrag");
+        await mouse.putBack(outer);
+        await scene.settle();
+        return { done: `Picked up ${target.mention}`, fault: `it was not dropped: ${obstacle.replace(/\.$/, "")}` };
+      }
       scene.done = `Dragged ${target.mention} onto ${target.onto.mention}`;
       scene.remains = undefined;
       await mouse.drop();
     } finally {
-      mouse.cancel();
+      void mouse.cancel();
       session.command("Input.setInterceptDrags", { enabled: false }).catch(() => {});
     }
     await scene.settle();
@@ -54,6 +59,20 @@ export const drag: StepKind<Step & { toRef: string }, Dragged> = {
     };
   },
 };
+
+/** Moves the mouse onto the destination, or else says what is in the way. */
+async function carry({ script }: Stage, mouse: DraggingMouse, from: Point): Promise<string | undefined> {
+  try {
+    const point = await script.ask("dropPoint", { from });
+    await mouse.moveTo((await outward(script, point)).at(-1)?.point ?? point, MOVES);
+    // The browser drops on whatever is on top, while a page that drags by itself may look through that.
+    if (mouse.isNative) await script.ask("requireUncovered", point);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Declined) || error instanceof DocumentGone) throw error;
+    return error.message;
+  }
+}
 
 /** Moves with the button down. If the browser's own drag and drop begins, the moves become its events. */
 class DraggingMouse {
@@ -102,13 +121,23 @@ class DraggingMouse {
     else await mouseButton(this.stage, "mouseReleased", this.at, "left");
   }
 
+  /** Ends the drag with no drop, or else with one where it began. */
+  async putBack(start: Point): Promise<void> {
+    if (!this.#data) await this.moveTo(start, 2);
+    await this.stage.scene.run.step(() => this.cancel());
+  }
+
   /** Never leaves the button down. */
-  cancel(): void {
+  async cancel(): Promise<void> {
     if (this.#ended) return;
+    this.#ended = true;
     const { session } = this.stage.scene;
     const release = { type: "mouseReleased", ...this.at, button: "left", clickCount: 1 } as const;
-    (this.#data ? session.command("Input.cancelDragging") : session.command("Input.dispatchMouseEvent", release)).catch(
-      () => {},
-    );
+    // Only a drop ends an intercepted drag. With no operation allowed, and outside the page, nothing can take it.
+    const data = this.#data && { ...this.#data, dragOperationsMask: 0 };
+    await (data
+      ? session.command("Input.dispatchDragEvent", { type: "drop", x: -1, y: -1, data })
+      : session.command("Input.dispatchMouseEvent", release)
+    ).catch(() => {});
   }
 }

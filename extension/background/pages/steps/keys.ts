@@ -32,6 +32,8 @@ const NAMED: [key: string, keyCode: number, ...aliases: string[]][] = [
   ...Array.from({ length: 12 }, (_, index): [string, number] => [`F${index + 1}`, 112 + index]),
 ];
 const onMac = navigator.userAgent.includes("Macintosh");
+/** The modifier of shortcuts, which also adds to a selection. */
+export const COMMAND = MODIFIERS[onMac ? "meta" : "control"];
 
 export interface Key {
   key: string;

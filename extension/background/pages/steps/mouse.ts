@@ -32,14 +32,14 @@ export async function hoverOver({ scene, script, id, point: given, target }: Sta
 }
 
 export function mouseButton(
-  { scene }: Stage,
+  { scene, modifiers }: Stage,
   type: "mousePressed" | "mouseReleased",
   at: Point,
   button: Button,
   clickCount = 1,
 ) {
   const buttons = type === "mousePressed" ? BUTTON_BITS[button] : 0;
-  return scene.session.send("Input.dispatchMouseEvent", { type, ...at, button, buttons, clickCount });
+  return scene.session.send("Input.dispatchMouseEvent", { type, ...at, button, buttons, clickCount, modifiers });
 }
 
 /** Clicks the element `count` times, and returns how many clicks it got. It does not wait for the page. */

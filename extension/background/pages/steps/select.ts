@@ -4,7 +4,7 @@ import { failure } from "../call";
 import { outward } from "../frames";
 import { switchesAreOn } from "../permission";
 import type { StepResult } from "../scene";
-import { parseKey } from "./keys";
+import { COMMAND, parseKey } from "./keys";
 import { clickOn } from "./mouse";
 import { strike } from "./press";
 import { byScript, missed, type Stage, type Step, type StepKind } from "./step";
@@ -22,16 +22,27 @@ export const select: StepKind<Step & { option: string }, Chooser> = {
 };
 
 async function chooseNatively(stage: Stage<Chooser>, option: string): Promise<StepResult> {
-  const { scene, script, id, target } = stage;
+  const { scene, script, target } = stage;
   const done = `Chose ${quote(target.option ?? option)} in ${target.mention}`;
+  await (target.listed ? clickOption : typeInitial)(stage, option, done);
+  scene.done = done;
+  await scene.settle();
+  return { done, fault: await script.askIfThere("choiceFault", { option }) };
+}
+
+async function clickOption(stage: Stage<Chooser>, option: string, done: string): Promise<void> {
+  const found = await stage.script.ask("optionToClick", { id: stage.id, option });
+  // A plain click would drop what else is chosen.
+  if (found) await clickOn({ ...stage, id: found.id, point: undefined, modifiers: found.adds ? COMMAND : 0 }, done);
+}
+
+async function typeInitial(stage: Stage<Chooser>, option: string, done: string): Promise<void> {
+  const { scene, script, id } = stage;
   await outward(script, await script.ask("aim", { id }));
   await stage.permitted();
   const letter = await byScript(stage, done, () => script.ask("armSelect", { id, option }));
   scene.done = undefined;
   if (letter && !(await strike(stage, done, parseKey(letter)))) throw missed(stage);
-  scene.done = done;
-  await scene.settle();
-  return { done, fault: await script.askIfThere("choiceFault", { option }) };
 }
 
 async function chooseFromList(stage: Stage<Chooser>, option: string): Promise<StepResult> {

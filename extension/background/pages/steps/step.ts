@@ -28,6 +28,8 @@ export interface StepKind<Fields extends Step, Seen extends Target = Target> {
 export interface Stage<Seen extends Target = Target> extends Spot {
   scene: Scene;
   target: Seen;
+  /** The keys that are held during a click. */
+  modifiers?: number | undefined;
   /** Checks the switches, the element and the approval again. It comes just before the first input. */
   permitted(): Promise<unknown>;
 }

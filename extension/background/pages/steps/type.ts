@@ -57,6 +57,7 @@ export async function enterText(stage: Stage, done: string, text: string, secret
   const way = await byScript(stage, done, () => script.ask("armTyping", { id, text, secret }));
   if (way === "done") return;
   [scene.done, scene.run.progress.inputSent] = [before, sent];
+  if (Array.isArray(way)) return stepToValue(stage, done, way);
   if (way === "insert" && !text) return;
   if (way === "select") {
     if (!(await strike(stage, `Selected the text of ${stage.target.mention}`, selectAll()))) throw missed(stage);
@@ -76,6 +77,14 @@ export async function enterText(stage: Stage, done: string, text: string, secret
   if (!(await deliver(stage, done, () => scene.session.send("Input.insertText", { text })))) throw missed(stage);
   // Inserted text comes with no key, and many search boxes wait for one to be released.
   await scene.session.send("Input.dispatchKeyEvent", { type: "keyUp", key: "Unidentified" });
+}
+
+async function stepToValue(stage: Stage, done: string, keys: string[]): Promise<void> {
+  for (const [index, key] of keys.entries()) {
+    if (index > 0) await stage.script.ask("armAgain");
+    if (!(await strike(stage, done, parseKey(key)))) throw missed(stage);
+  }
+  await stage.script.askIfThere("finishStepping");
 }
 
 async function pressEnter(stage: Stage, typed: string): Promise<StepResult> {
