@@ -1,9 +1,11 @@
 import { installAttention } from "./attention";
 import { installEngineHost } from "./engine-host";
 import { installPageTools } from "./pages";
+import { installPreviews } from "./preview";
 import { installSharing } from "./share";
 
 installPageTools();
+installPreviews();
 installSharing();
 installAttention();
 installEngineHost();

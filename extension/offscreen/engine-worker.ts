@@ -1,5 +1,7 @@
 import type { ApiEvent } from "../../wasm/embed/api.gen";
 import { BobbinError, cutOff } from "../../wasm/embed/rpc";
+import type { Api } from "../preview/workspace";
+import { DocumentTools } from "./document-tools";
 import { type DocumentSide, Link, type WorkerSide } from "./link";
 
 const loadMilliseconds = 20_000;
@@ -9,12 +11,15 @@ export class EngineWorker {
   readonly #worker = new Worker("worker.js", { type: "module" });
   readonly #ended = Promise.withResolvers<string>();
   readonly #link: Link<WorkerSide>;
+  readonly #tools = new DocumentTools(this as Api);
   #reason: string | undefined;
 
   constructor(publish: (event: ApiEvent) => void) {
     const side: DocumentSide = {
       publish,
       relay: (message) => chrome.runtime.sendMessage(message),
+      runTool: (call) => this.#tools.run(call),
+      cancelTool: (call) => this.#tools.cancel(call),
       crashed: (reason) => this.end(reason),
     };
     this.#link = new Link(this.#worker, side);
@@ -55,6 +60,7 @@ export class EngineWorker {
   end(reason: string): void {
     this.#reason ??= reason;
     this.#worker.terminate();
+    this.#tools.cancelAll();
     this.#link.break(cutOff());
     this.#ended.resolve(reason);
   }

@@ -1,3 +1,4 @@
+import type { AppCall } from "../../wasm/embed";
 import type { ApiEvent } from "../../wasm/embed/api.gen";
 import { type BobbinError, fromRpcError, type Port, type RpcError, toRpcError } from "../../wasm/embed/rpc";
 
@@ -14,6 +15,8 @@ export type DocumentSide = {
   publish(event: ApiEvent): void;
   /** Sends a message to the service worker, and resolves to its answer. */
   relay(message: object): Promise<unknown>;
+  runTool(call: AppCall): Promise<unknown>;
+  cancelTool(call: AppCall): void;
   crashed(reason: string): void;
 };
 

@@ -1,6 +1,7 @@
 import { type Handler, openEngine } from "../../wasm/embed";
 import { Keys } from "../vault/keys";
 import { Vault } from "../vault/vault";
+import { withDocumentTools } from "./document-app";
 import { type DocumentSide, Link, type WorkerSide } from "./link";
 import { pageApp } from "./page-app";
 
@@ -16,9 +17,12 @@ const side: WorkerSide = {
     const engine = await openEngine({
       wasm: "bobbin.wasm",
       keys: (connection) => keys.get(connection),
-      app: pageApp(
-        (message) => link.call("relay", message),
-        () => keys.passwords(),
+      app: withDocumentTools(
+        link,
+        pageApp(
+          (message) => link.call("relay", message),
+          () => keys.passwords(),
+        ),
       ),
       onEvent: (event) => void link.call("publish", event),
     });

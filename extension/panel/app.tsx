@@ -1,4 +1,5 @@
 import { TriangleAlert } from "lucide";
+import { Preview } from "./preview";
 import { InstructionsScreen } from "./settings/instructions-screen";
 import { SettingsScreen } from "./settings/settings-screen";
 import { SitesScreen } from "./settings/sites-screen";
@@ -23,7 +24,7 @@ export function App() {
   const drawn = settings.value || (ready.value && ["new", "thread"].includes(route.value.screen));
   return (
     <>
-      {drawn && wide.value && <Sidebar />}
+      {drawn && wide.value && route.value.screen !== "preview" && <Sidebar />}
       <main>
         {drawn && <Trouble />}
         {drawn ? <Screen /> : <Starting />}
@@ -38,6 +39,7 @@ function Screen() {
   if (at.screen === "thread") {
     return <ThreadScreen key={at.thread} id={at.thread} target={at.message} />;
   }
+  if (at.screen === "preview") return <Preview thread={at.thread} path={at.path} place="tab" />;
   if (at.screen === "settings") return <SettingsScreen />;
   if (at.screen === "sites") return <SitesScreen />;
   if (at.screen === "storage") return <StorageScreen />;

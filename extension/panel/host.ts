@@ -2,6 +2,7 @@
 
 import type { Tab } from "../../wasm/embed/api.gen";
 import { Client } from "../../wasm/embed/client";
+import { baseUrl } from "../preview/policy";
 
 /** Starts the engine and connects to it. `onStartError` hears each failed try. */
 export function connect(onStartError: (error: unknown) => void): Client {
@@ -62,9 +63,14 @@ export async function showTab(tab: number): Promise<void> {
   throw new Error("That tab has been closed, or is from before the browser restarted.");
 }
 
-/** Shows the panel in a tab of its own, at the same place. */
-export function openInTab(): void {
-  void chrome.tabs.create({ url: location.href });
+/** Shows the panel in a tab of its own, by default at the same place. */
+export function openInTab(place = location.hash): void {
+  void chrome.tabs.create({ url: new URL(place, location.href).href });
+}
+
+/** The URL under which the service worker serves sealed frames that may load from those hosts. */
+export function previewBase(hosts: string[]): string {
+  return baseUrl({ unseen: false, hosts });
 }
 
 /** Whether the browser keeps the data when its disk runs low. */

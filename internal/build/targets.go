@@ -36,12 +36,17 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 	if err := c.pageScript(dir); err != nil {
 		return err
 	}
+	if err := c.bundle(dir, esbuild.FormatIIFE, entry("extension/preview/shell/main.ts", "preview-shell")); err != nil {
+		return err
+	}
 	if err := c.copyInto(dir, "extension/manifest.json", "extension/panel/panel.html", "extension/offscreen/engine.html"); err != nil {
 		return err
 	}
-	// Without these, the text of many Chinese, Japanese and Korean PDFs cannot be read.
-	if err := os.CopyFS(filepath.Join(dir, "cmaps"), os.DirFS(c.Path("node_modules/pdfjs-dist/cmaps"))); err != nil {
-		return err
+	// PDFs need these for Chinese, Japanese and Korean text, for fonts that they do not hold, and for scans.
+	for _, assets := range []string{"cmaps", "standard_fonts", "wasm"} {
+		if err := os.CopyFS(filepath.Join(dir, assets), os.DirFS(c.Path("node_modules/pdfjs-dist/"+assets))); err != nil {
+			return err
+		}
 	}
 	icons, err := fs.Glob(os.DirFS(c.Root), "extension/icons/*.png")
 	if err != nil {

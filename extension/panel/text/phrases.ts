@@ -24,6 +24,7 @@ export const verbs = {
   list: ["List", "Listing", "Listed"],
   open: ["Open", "Opening", "Opened"],
   press: ["Press", "Pressing", "Pressed"],
+  preview: ["Preview", "Previewing", "Previewed"],
   read: ["Read", "Reading", "Read"],
   reload: ["Reload", "Reloading", "Reloaded"],
   rightClick: ["Right-click", "Right-clicking", "Right-clicked"],

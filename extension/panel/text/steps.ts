@@ -65,6 +65,8 @@ function phrasesOf({ call, result, labels }: Step): Phrase[] {
     case "write":
     case "edit":
       return [[verbs[call.name], words(fields.path) || "a file"]];
+    case "preview":
+      return [[verbs.preview, words(fields.path) || "a page"]];
     case "search":
       if (!call.arguments) return [[verbs.search, "the files"]];
       return words(fields.pattern)

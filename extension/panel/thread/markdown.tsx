@@ -1,10 +1,12 @@
 import DOMPurify from "dompurify";
+import { Download } from "lucide";
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { Highlighted } from "../code/highlighted";
 import { GrowingMarkdown } from "../text/growing-markdown";
 import { type MarkdownBlock, markdownBlocks } from "../text/markdown";
-import { CopyButton } from "../ui/button";
+import { Button, CopyButton } from "../ui/button";
+import { cellsOf, downloadWorkbook } from "../viewers/export-table";
 
 // A second fence behind the renderer, which itself makes nothing else.
 const allowed = {
@@ -71,5 +73,25 @@ function Block({ block }: { block: MarkdownBlock }) {
 
 function Html({ html, class: part }: { html: string; class: string }) {
   const clean = useMemo(() => ({ __html: DOMPurify.sanitize(html, allowed) }), [html]);
+  if (!part && html.includes("<table")) return <WithTables html={clean} />;
   return <div dir="auto" class={part || undefined} dangerouslySetInnerHTML={clean} />;
+}
+
+function WithTables({ html }: { html: { __html: string } }) {
+  const block = useRef<HTMLDivElement>(null);
+  const tables = [...html.__html.matchAll(/<table/g)];
+  const download = (index: number) => {
+    const table = block.current?.querySelectorAll("table")[index];
+    if (table) void downloadWorkbook({ rows: cellsOf(table) });
+  };
+  return (
+    <div>
+      <div dir="auto" ref={block} dangerouslySetInnerHTML={html} />
+      {tables.map((found, index) => (
+        <Button key={found.index} look="quiet" class="table-download" icon={Download} onClick={() => download(index)}>
+          Download {tables.length > 1 && `table ${index + 1} `}as .xlsx
+        </Button>
+      ))}
+    </div>
+  );
 }

@@ -1,7 +1,9 @@
 import { ArrowDown } from "lucide";
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
+import { Preview } from "../preview";
 import type { OpenThread } from "../state/open-thread";
+import { livePage } from "../text/live-page";
 import { writtenLast } from "../text/steps";
 import { timeline } from "../text/timeline";
 import { useAction } from "../ui/action";
@@ -60,15 +62,17 @@ function Entries({ open }: { open: OpenThread }) {
   const last = newer ? undefined : entries.at(-1);
   const written = writtenLast(entries);
   const files = open.files.value.files.filter(({ path }) => written.has(path));
-  return entries.map((entry) => (
+  const page = livePage(entries);
+  return entries.flatMap((entry) => [
     <EntryView
       key={entry.message.id}
       thread={open.id}
       entry={entry}
       last={entry === last}
       files={entry === last ? files : undefined}
-    />
-  ));
+    />,
+    ...(entry === page?.after ? [<Preview key="preview" thread={open.id} path={page.path} place="thread" />] : []),
+  ]);
 }
 
 function Ending({ open }: { open: OpenThread }) {

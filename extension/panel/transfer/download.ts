@@ -1,7 +1,7 @@
 // Each range becomes a Blob at once. The browser keeps those outside the
 // JavaScript heap, on disk if need be, so a large download costs one range of memory.
 
-import type { ExportFormat } from "../../../wasm/embed/api.gen";
+import type { Download, ExportFormat } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
 import { baseName } from "../text/paths";
 
@@ -35,7 +35,11 @@ export async function downloadThread(
   format: ExportFormat,
   watcher: Watcher,
 ): Promise<string | undefined> {
-  const { transfer, name } = await engine.call("threads.export", { thread, format });
+  return downloadTransfer(await engine.call("threads.export", { thread, format }), watcher);
+}
+
+/** Returns the download's warning, if it has one. */
+export async function downloadTransfer({ transfer, name }: Download, watcher: Watcher): Promise<string | undefined> {
   try {
     const parts: Blob[] = [];
     for (let offset = 0; ; ) {
@@ -65,7 +69,7 @@ function blobOf(base64: string): Blob {
 }
 
 // The type keeps the bytes from ever becoming a document on the panel's origin.
-function save(parts: Blob[], name: string): void {
+export function save(parts: Blob[], name: string): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
   link.download = name;

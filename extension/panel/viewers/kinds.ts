@@ -1,4 +1,8 @@
 const endings = {
+  page: "html htm",
+  pdf: "pdf",
+  table: "csv tsv xlsx xlsm",
+  word: "docx docm",
   markdown: "md markdown",
   image: "png jpg jpeg gif webp avif bmp ico",
   svg: "svg",

@@ -1,4 +1,5 @@
 import type { ComponentType } from "preact";
+import { Preview } from "../preview";
 import { lazy } from "../ui/lazy";
 import { Opening } from "../ui/screen";
 import { type Kind, viewerKind } from "./kinds";
@@ -7,6 +8,10 @@ import type { FileProps } from "./use-file";
 const onDemand = (load: () => Promise<ComponentType<FileProps>>) => lazy(load, () => <Opening />);
 
 const views: Record<Kind, ComponentType<FileProps>> = {
+  page: Preview,
+  pdf: onDemand(async () => (await import("./pdf")).PdfView),
+  table: onDemand(async () => (await import("./table")).TableView),
+  word: onDemand(async () => (await import("./prose")).WordView),
   markdown: onDemand(async () => (await import("./prose")).MarkdownView),
   image: onDemand(async () => (await import("./media")).ImageView),
   svg: onDemand(async () => (await import("./media")).SvgView),

@@ -1,0 +1,3 @@
+import { currency } from "./main.js";
+
+export const label = ({ name, price }) => `${name} ${currency}${price}`;

@@ -1,0 +1,3 @@
+import { total } from "./total.js";
+
+export default `late${total([])}`;

@@ -1,0 +1,3 @@
+import { total } from "./total.js";
+
+onmessage = async ({ data }) => postMessage(data * total(await (await fetch("../data/kettles.json")).json()));
