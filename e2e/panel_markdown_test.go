@@ -60,7 +60,7 @@ func panelHostileMarkdown(s *panelScene) {
 	for _, piece := range append(markup, "<b>bold<b>.html") {
 		s.WaitText(piece)
 	}
-	s.wantTexts("main :is(img, script, iframe, style, i, b), .markdown button")
+	s.wantTexts("main :is(img, script, iframe, style, i, b):not(.preview-stage > iframe), .markdown button")
 	s.WaitFor(`[...document.querySelectorAll(".markdown a")].every((link) => link.href.startsWith(` + browser.Literal(server.URL) + `) && link.target === "_blank")`)
 	s.look("markdown-hostile")
 

@@ -139,8 +139,8 @@ const reach = `<body><script type="module">
 		panelStorage: () => localStorage.place, origin: () => origin !== "null",
 		widerShell: () => new Promise((resolve) => {
 			onmessage = resolve;
-			document.body.append(Object.assign(document.createElement("iframe"), { src: "/preview/shown,wider.test/reach.html" }));
-			setTimeout(resolve, 1000);
+			const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), { src: "/preview/shown,wider.test/reach.html" }));
+			setTimeout(() => resolve(frame.remove()), 1000);
 		}),
 		channel: () => new Promise((resolve) => {
 			const channel = Object.assign(new BroadcastChannel("bobbin"), { onmessage: resolve });
