@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"bobbin/e2e/internal/browser"
@@ -103,17 +104,20 @@ func (l *listener) await(t *testing.T, what string) {
 	})
 }
 
-// wayPages gives each way a listener, and the pages that try them: one for all that can share it.
+func pageOf(way string) string {
+	if waysOut[way] != "" {
+		return "out.html"
+	}
+	return way + ".html"
+}
+
+// wayPages gives each way a listener, and returns the pages that try them.
 func wayPages(t *testing.T) (pages map[string]string, listeners map[string]*listener) {
 	pages, listeners = map[string]string{}, map[string]*listener{}
-	for page, ways := range map[string]map[string]string{"out": waysOut, "": waysAway} {
+	for _, ways := range []map[string]string{waysOut, waysAway} {
 		for _, way := range slices.Sorted(maps.Keys(ways)) {
 			listeners[way] = listen(t)
-			name := page
-			if name == "" {
-				name = way
-			}
-			pages[name+".html"] += strings.ReplaceAll(ways[way], "HOST", listeners[way].host)
+			pages[pageOf(way)] += strings.ReplaceAll(ways[way], "HOST", listeners[way].host)
 		}
 	}
 	pages["out.html"] += `<p>Tried.</p><script>document.body.append("Scripts ran.")</script>`
@@ -163,7 +167,7 @@ func previewSealed(s *panelScene) {
 	s.openPreview(thread, "out.html")
 	s.wantPreviewText("Scripts ran.")
 	for way := range waysAway {
-		s.openPreview(thread, way+".html")
+		s.openPreview(thread, pageOf(way))
 		s.WaitFor(`document.querySelector(".error-note, .preview-problems")`)
 	}
 	s.look("preview-left")
@@ -177,11 +181,15 @@ func previewSealed(s *panelScene) {
 		_, _ = io.WriteString(w, controls[r.URL.Path[1:]])
 	}))
 	defer site.Close()
-	for name := range controls {
-		s.browser.Open("about:blank").Run("location.href = " + browser.Literal(site.URL+"/"+name))
-	}
-	for way, control := range controlListeners {
-		control.await(s.t, way)
+	tab := s.browser.Open("about:blank")
+	shown := ""
+	for _, way := range slices.Concat(slices.Collect(maps.Keys(waysAway)), slices.Collect(maps.Keys(waysOut))) {
+		page := site.URL + "/" + pageOf(way)
+		if page != shown {
+			shown = page
+			browser.Send(tab, cdppage.Navigate, cdppage.NavigateParams{URL: page})
+		}
+		controlListeners[way].await(s.t, way)
 	}
 	for way, sealed := range listeners {
 		sealed.wantSilence(s.t, way)
