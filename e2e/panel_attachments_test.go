@@ -25,6 +25,12 @@ func (s *panelScene) userFile(name string, content []byte) string {
 	return path
 }
 
+func (s *panelScene) attach(paths ...string) {
+	s.t.Helper()
+	s.Click("Add")
+	s.Upload("Attach files", paths...)
+}
+
 func (s *panelScene) drop(paths ...string) {
 	s.t.Helper()
 	data := &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1}
@@ -54,11 +60,11 @@ func panelAttachments(s *panelScene) {
 	if err := os.Truncate(huge, api.MaxFileBytes+1); err != nil {
 		s.t.Fatal(err)
 	}
-	s.Upload("Attach files", huge)
+	s.attach(huge)
 	s.wantError("film.mov")
 	s.drop(s.t.TempDir())
-	s.wantError("folder")
-	s.Upload("Attach files", s.userFile("sunset.png", picture), s.userFile("cut.png", picture[:100]))
+	s.wantError("has no files")
+	s.attach(s.userFile("sunset.png", picture), s.userFile("cut.png", picture[:100]))
 	s.drop(s.userFile("Orders – März.csv", []byte(orders)))
 	s.wantTexts(".chip.plain", "sunset.png", "cut.png", "Orders – März.csv")
 	s.Type("Message", "What are these?")

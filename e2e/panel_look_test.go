@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -14,13 +15,18 @@ import (
 
 var shotsDir = flag.String("shots", "", "save each screen that the panel's tests look at in this `folder`, in both themes")
 
+var everyStateWide = flag.Bool("wide", false, "look at every state of a screen at full width too, not only at its first")
+
+// seenInTab holds the screens that have been looked at in a full tab.
+var seenInTab sync.Map
+
 // withMouse makes a headless browser match (hover: hover), as a desktop's does.
 var withMouse = chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
 
 // screenFaults lists what axe-core finds, and each area that is wider than its place.
 const screenFaults = `axe.run({ resultTypes: ["violations"], preload: false, runOnly: %s }).then(({ violations }) => [
 	...violations.flatMap(({ id, nodes }) => nodes.map((node) => id + ": " + node.html + " " + node.failureSummary)),
-	...[...document.querySelectorAll("html, .scroller, .dialog-body, .bar, .composer")]
+	...[...document.querySelectorAll("html, .scroller, .dialog-body, .bar, .composer, .file-bar, .editor-foot, .change-row, .suggestions")]
 		.filter((area) => area.scrollWidth > area.clientWidth)
 		.map((area) => "too wide: " + area.cloneNode().outerHTML),
 ])`

@@ -29,6 +29,13 @@ func TestPanel(t *testing.T) {
 		{"Models", panelModels},
 		{"Instructions", panelInstructions},
 		{"Attachments", panelAttachments},
+		{"Mentions", panelMentions},
+		{"Keyboard", panelKeyboard},
+		{"ReadersPlace", panelReadersPlace},
+		{"Files", panelFiles},
+		{"ManyFiles", panelManyFiles},
+		{"Editor", panelEditor},
+		{"Changes", panelChanges},
 		{"Spend", panelSpend},
 		{"Speed", panelSpeed},
 		{"Vault", panelVault},
@@ -117,14 +124,18 @@ func (s *panelScene) narrow() {
 func (s *panelScene) lookInTab(name string) {
 	s.t.Helper()
 	s.Resize(1200, 720)
-	s.WaitFor(`document.querySelector(".sidebar")`)
-	s.look("tab-" + name)
+	s.WaitFor(`innerWidth === 1200 && new Promise(requestAnimationFrame)`)
+	lookAt(s.t, s.Page, "tab-"+name)
 	s.narrow()
 }
 
 func (s *panelScene) look(name string) {
 	s.t.Helper()
 	lookAt(s.t, s.Page, name)
+	screen := browser.Eval[string](s.Page, `location.hash.split("/")[1] + location.hash.includes("?")`)
+	if _, seen := seenInTab.LoadOrStore(screen, true); !seen || *everyStateWide {
+		s.lookInTab(name)
+	}
 }
 
 func (s *panelScene) script(replies ...enginetest.Reply) {
@@ -221,8 +232,8 @@ func (s *panelScene) lastRequest() enginetest.Request {
 // thread is the id of the thread on screen.
 func (s *panelScene) thread() string {
 	s.t.Helper()
-	s.WaitFor(`location.hash.startsWith("#/thread/")`)
-	return strings.Split(browser.Eval[string](s.Page, "location.hash"), "/")[2]
+	s.WaitFor(`location.hash.split("/")[2]`)
+	return strings.Split(browser.Eval[string](s.Page, `location.hash.split("?")[0]`), "/")[2]
 }
 
 func (s *panelScene) wantFile(path, want string) {

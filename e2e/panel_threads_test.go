@@ -80,8 +80,7 @@ func panelBundles(s *panelScene) {
 	// It takes more than one range to upload.
 	photo := s.writeNoise("photos/from the summer before last/suitcase-on-the-platform.raw", 1_200_000)
 	s.WaitText("1.2 MB")
-	s.look("files")
-	s.Press(kb.Escape)
+	s.Click("Back")
 
 	s.fromMenu("Export as Markdown")
 	if text := fileText(s.t, s.browser.Download("bobbin-Packing.md")); !strings.Contains(text, "Pack **light**.") {
@@ -120,7 +119,9 @@ func panelBundles(s *panelScene) {
 	s.WaitNoText("This thread needs a model")
 	s.ask("What else?", "And an umbrella.")
 	s.Click("Files 1")
-	s.ClickCSS(`dialog [aria-label^="Download"]`)
+	s.Type("Find a file by name", "suitcase")
+	s.Click("Actions for suitcase-on-the-platform.raw")
+	s.Click("Download")
 	if fileText(s.t, s.browser.Download("suitcase-on-the-platform.raw")) != photo {
 		s.t.Error("The file changed on its way through the bundle.")
 	}
@@ -170,10 +171,11 @@ func panelDamage(s *panelScene) {
 
 	s.open("#/thread/" + thread)
 	s.Click("Files 1")
-	s.Click("Download receipt.raw")
+	s.Click("Actions for receipt.raw")
+	s.Click("Download")
 	s.WaitFor(`document.querySelector(".notice.danger")`)
 	s.Click("Dismiss")
-	s.Click("Close")
+	s.Click("Back")
 	s.WaitText("This thread is damaged")
 	s.wantTranscript("Receipts", "Noted.")
 	s.wantTexts(`[aria-label="Edit and resend"], [aria-label="Rewind to here"]`)

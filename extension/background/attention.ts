@@ -11,8 +11,9 @@ export interface Waiting {
 const notified = new Stored<Waiting[]>("session", "attention.notified", []);
 
 export function installAttention(): void {
-  chrome.notifications.onClicked.addListener((thread) => {
-    void chrome.notifications.clear(thread);
+  chrome.notifications.onClicked.addListener((id) => {
+    const [thread] = id.split(".");
+    void chrome.notifications.clear(id);
     void chrome.tabs
       .create({ url: `panel.html#/thread/${thread}` })
       .then(({ windowId }) => chrome.windows.update(windowId, { focused: true }));

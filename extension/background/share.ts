@@ -5,7 +5,7 @@ import { inFrame } from "./pages/frames";
 import { PageScript } from "./pages/script";
 import { currentSettings } from "./pages/settings";
 import { isBlocked } from "./pages/sites";
-import { activeTab, numberOf, tabNumbered } from "./pages/tabs";
+import { activeTab, isWeb, numberOf, tabNumbered } from "./pages/tabs";
 
 const SELECTION_MS = 1500;
 
@@ -57,4 +57,13 @@ export async function currentTab(windowId: number | undefined, frame?: number): 
     SELECTION_MS,
   );
   return selection?.trim() ? { ...shared, selection } : shared;
+}
+
+/** Every open web page but those of blocked sites, the last used first. */
+export async function openTabs(): Promise<Tab[]> {
+  const settings = await currentSettings();
+  const tabs = (await chrome.tabs.query({}))
+    .filter(({ url = "" }) => isWeb(url) && !isBlocked(settings, url))
+    .sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0));
+  return Promise.all(tabs.map(async ({ id = 0, url, title }) => ({ id: await numberOf(id), url, title })));
 }

@@ -1,5 +1,6 @@
 import { messageOf } from "../../wasm/embed/rpc";
 import { Server } from "../../wasm/embed/server";
+import { watchEndings } from "./endings";
 import { Supervisor } from "./supervisor";
 import { watchThreads } from "./waiting";
 
@@ -7,9 +8,11 @@ import { watchThreads } from "./waiting";
 if (!chrome.tabs) {
   const call = (method: string, params: unknown) => supervisor.call(method, params);
   const watch = watchThreads(call);
+  const watchEnding = watchEndings();
   const supervisor: Supervisor = new Supervisor((event) => {
     server.publish(event);
     watch(event);
+    watchEnding(event);
   });
   const server = new Server(new BroadcastChannel("bobbin"), call);
   addEventListener("pagehide", () => void chrome.runtime.sendMessage({ type: "engine.start" }));

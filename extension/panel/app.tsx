@@ -9,7 +9,7 @@ import { SpendScreen } from "./spend/spend-screen";
 import { engineTrouble } from "./state/engine";
 import { ready } from "./state/models";
 import { refreshOverview, settings } from "./state/overview";
-import { route, wide } from "./state/route";
+import { hrefOf, route, wide } from "./state/route";
 import { NewThread } from "./thread/new-thread";
 import { ThreadScreen } from "./thread/thread-screen";
 import { Sidebar, ThreadsScreen } from "./threads/thread-list";
@@ -17,7 +17,11 @@ import { Button } from "./ui/button";
 import { Card } from "./ui/card";
 import { Overlays } from "./ui/dialog";
 import { Mark } from "./ui/icon";
+import { lazy } from "./ui/lazy";
 import { Opening } from "./ui/screen";
+
+const FilesScreen = lazy(async () => (await import("./files/files-screen")).FilesScreen);
+const ChangesScreen = lazy(async () => (await import("./changes/changes-screen")).ChangesScreen);
 
 export function App() {
   // What needs nothing from the engine is drawn at once, so that the user can begin to type.
@@ -40,6 +44,10 @@ function Screen() {
     return <ThreadScreen key={at.thread} id={at.thread} target={at.message} />;
   }
   if (at.screen === "preview") return <Preview thread={at.thread} path={at.path} place="tab" />;
+  if (at.screen === "files") return <FilesScreen key={at.thread} thread={at.thread} path={at.path} />;
+  if (at.screen === "changes") {
+    return <ChangesScreen key={hrefOf(at)} thread={at.thread} message={at.message} path={at.path} />;
+  }
   if (at.screen === "settings") return <SettingsScreen />;
   if (at.screen === "sites") return <SitesScreen />;
   if (at.screen === "storage") return <StorageScreen />;

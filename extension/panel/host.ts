@@ -3,6 +3,8 @@
 import type { Tab } from "../../wasm/embed/api.gen";
 import { Client } from "../../wasm/embed/client";
 import { baseUrl } from "../preview/policy";
+import type { Capture } from "../background/capture";
+import { endingId, unseenKey, unseenPrefix, viewingLock } from "../unseen";
 
 /** Starts the engine and connects to it. `onStartError` hears each failed try. */
 export function connect(onStartError: (error: unknown) => void): Client {
@@ -38,6 +40,45 @@ async function currentTab(selection = false): Promise<Tab | null> {
 /** The web page that the user is looking at, with the text that they have selected in it. */
 export function tabWithSelection(): Promise<Tab | null> {
   return currentTab(true);
+}
+
+/** The web pages that are open in any window. */
+export async function openTabs(): Promise<Tab[]> {
+  return (await chrome.runtime.sendMessage({ type: "tab.list" })) ?? [];
+}
+
+/** A picture of what the page beside the panel shows, in base64. */
+export async function captureTab(): Promise<{ url: string; png: string }> {
+  const { id: windowId } = await chrome.windows.getCurrent();
+  const capture: Capture | null = await chrome.runtime.sendMessage({ type: "tab.capture", windowId });
+  if (!capture || "error" in capture) throw new Error(capture?.error ?? "The tab could not be captured. Try again.");
+  return capture;
+}
+
+/** Says that the user can see a thread, until the returned function is called. */
+export function markViewed(thread: string): () => void {
+  const { promise: left, resolve: leave } = Promise.withResolvers<void>();
+  void navigator.locks.request(viewingLock(thread), { mode: "shared" }, () => {
+    forgetEnding(thread);
+    return left;
+  });
+  return () => leave();
+}
+
+export function forgetEnding(thread: string): void {
+  void chrome.storage.session.remove(unseenKey(thread));
+  void chrome.notifications.clear(endingId(thread));
+}
+
+/** Reports the threads whose turn has ended unseen, now and whenever they change. */
+export function watchUnseen(report: (threads: string[]) => void): void {
+  const threadsIn = (keys: string[]) =>
+    keys.filter((key) => key.startsWith(unseenPrefix)).map((key) => key.slice(unseenPrefix.length));
+  const look = async () => report(threadsIn(await chrome.storage.session.getKeys()));
+  chrome.storage.session.onChanged.addListener((changes) => {
+    if (threadsIn(Object.keys(changes)).length > 0) void look();
+  });
+  void look();
 }
 
 /** Takes each page that the context menu or the shortcut sends to this window's side panel. */

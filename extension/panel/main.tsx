@@ -1,9 +1,11 @@
 import { render } from "preact";
 import { App } from "./app";
+import { followShortcuts } from "./shortcuts";
 import { followDrafts } from "./state/draft";
 import { rememberReadiness } from "./state/models";
 import { followOverview } from "./state/overview";
 import { followTab } from "./state/tab";
+import { followUnseen } from "./state/unseen";
 import "./styles/index.css";
 
 render(<App />, document.body);
@@ -11,3 +13,5 @@ followOverview();
 rememberReadiness();
 followDrafts();
 followTab();
+followUnseen();
+followShortcuts();

@@ -55,10 +55,12 @@ type WriteParams struct {
 	Data     *[]byte `json:"data,omitempty" jsonschema:"The content, up to 4 MiB. Give this or transfer."`
 	Transfer string  `json:"transfer,omitempty" jsonschema:"An upload that holds the content. Success ends it."`
 	IfDigest *string `json:"ifDigest,omitempty" jsonschema:"A conflict unless the file has this digest. Empty means that it must not exist."`
+	Quiet    bool    `json:"quiet,omitempty" jsonschema:"The model is not told, as when a message is about to attach it."`
 }
 
 // DeleteParams are the params of files.delete.
 type DeleteParams struct {
-	Thread string `json:"thread"`
-	Path   string `json:"path"`
+	Thread    string `json:"thread"`
+	Path      string `json:"path"`
+	Recursive bool   `json:"recursive,omitempty" jsonschema:"Lets it delete a folder with all that is in it."`
 }

@@ -8,7 +8,9 @@ type SendParams struct {
 	Text      string          `json:"text"`
 	RequestID string          `json:"requestId,omitempty" jsonschema:"A repeated id has no second effect, even after a restart or a rewind."`
 	Tab       *transcript.Tab `json:"tab,omitempty" jsonschema:"The tab that the message is about. The model learns its title and URL only if pageRead is on."`
-	Files     []string        `json:"files,omitempty" jsonschema:"Workspace files to attach, from files.write. The model is told their paths, and shown the PNG, JPEG, GIF and WebP images. With files, text may be empty."`
+	Files     []string        `json:"files,omitempty" jsonschema:"Workspace files or folders to attach, as from files.add. A folder ends with a slash. The model is told their paths, and shown the PNG, JPEG, GIF and WebP images. With files, text may be empty."`
+
+	Mentions []transcript.Mention `json:"mentions,omitempty" jsonschema:"Other tabs, and selections in files: up to 16."`
 }
 
 // EditParams are the params of turn.edit.
@@ -49,4 +51,6 @@ type TakenBack struct {
 	Files  []string        `json:"files,omitempty" jsonschema:"The files that were attached. They are still in the workspace."`
 	Tab    *transcript.Tab `json:"tab,omitempty" jsonschema:"The tab that was shared with it."`
 	Thread Thread          `json:"thread"`
+
+	Mentions []transcript.Mention `json:"mentions,omitempty"`
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -18,6 +17,14 @@ import (
 func attach(message *transcript.Message, tree workspace.Tree, paths []string) error {
 	var told []string
 	for _, path := range paths {
+		if strings.HasSuffix(path, "/") {
+			folder, entries, err := entriesUnder(tree, path)
+			if err != nil {
+				return notAttached(err)
+			}
+			message.Files, told = append(message.Files, folder+"/"), append(told, fmt.Sprintf("%q (a folder of %d files)", folder+"/", len(entries)))
+			continue
+		}
 		file, err := tree.Stat(path)
 		if err != nil {
 			return notAttached(err)
@@ -49,18 +56,24 @@ func (c *change) rewindKeeping(revision int64, paths []string) error {
 	if err := c.rewindBefore(revision); err != nil {
 		return err
 	}
-	tree := c.Files()
+	var missing []workspace.Change
+	entryAt := c.Files().Entries()
 	for _, path := range paths {
-		if _, err := tree.Stat(path); api.KindOf(err) != api.NotFound {
-			continue
-		}
-		file, err := from.Stat(path)
-		if err == nil {
-			tree, _, err = tree.Write(file.Path, io.NewSectionReader(from.Reader(file), 0, file.Size))
-		}
+		_, entries, err := entriesUnder(from, path)
 		if err != nil && api.KindOf(err) != api.NotFound {
 			return err
 		}
+		for _, entry := range entries {
+			if there, err := entryAt(entry.Path); err != nil {
+				return err
+			} else if there == nil {
+				missing = append(missing, workspace.Change{Path: entry.Path, After: &entry})
+			}
+		}
+	}
+	tree, err := c.Files().Apply(missing)
+	if err != nil {
+		return err
 	}
 	if tree.Root() == c.At.Workspace {
 		return nil

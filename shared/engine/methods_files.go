@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"bobbin/shared/api"
@@ -15,7 +16,6 @@ func init() {
 	handle(api.FilesList, (*Engine).listFiles)
 	handle(api.FilesRead, (*Engine).readFile)
 	handle(api.FilesWrite, (*Engine).writeFile)
-	handle(api.FilesDelete, (*Engine).deleteFile)
 }
 
 func (e *Engine) withFiles(id string, work func(workspace.Tree) error) error {
@@ -28,20 +28,35 @@ func (e *Engine) withFiles(id string, work func(workspace.Tree) error) error {
 	})
 }
 
-// changeFiles commits the tree that edit returns as a new revision.
-func (e *Engine) changeFiles(id string, edit func(workspace.Tree) (workspace.Tree, error)) error {
-	return e.withThread(id, func(t *thread) error {
+// changeFiles commits the tree that edit returns as a new revision. The model is told the note with its
+// next request, unless that is its first: it cannot have seen the files before.
+func (e *Engine) changeFiles(id string, edit func(*change) (tree workspace.Tree, note string, err error)) (revised api.Revised, err error) {
+	err = e.withThread(id, func(t *thread) error {
 		return t.change(func(c *change) error {
 			if err := c.checkRoom(); err != nil {
 				return err
 			}
-			tree, err := edit(c.Files())
+			tree, note, err := edit(c)
 			if err != nil || tree.Root() == c.At.Workspace {
 				return err
 			}
-			return c.apply(turn.Save(c.At.Head, c.At.State, tree.Root()))
+			state := c.At.State
+			if note != "" && c.At.Tip != 0 {
+				state = state.Noting(note)
+			}
+			err = c.apply(turn.Save(c.At.Head, state, tree.Root()))
+			revised.Revision = c.At.Head
+			return err
 		})
 	})
+	return revised, err
+}
+
+func unless(quiet bool, note string) string {
+	if quiet {
+		return ""
+	}
+	return note
 }
 
 func fileInfo(file workspace.File) api.FileInfo {
@@ -95,14 +110,15 @@ func (e *Engine) readFile(_ context.Context, params api.ReadParams) (part api.Fi
 
 func (e *Engine) writeFile(_ context.Context, params api.WriteParams) (written api.FileInfo, err error) {
 	write := func(content io.Reader) error {
-		return e.changeFiles(params.Thread, func(tree workspace.Tree) (workspace.Tree, error) {
-			if err := checkDigest(tree, params); err != nil {
-				return tree, err
+		_, err := e.changeFiles(params.Thread, func(c *change) (workspace.Tree, string, error) {
+			if err := checkDigest(c.Files(), params); err != nil {
+				return c.Files(), "", err
 			}
-			tree, file, err := tree.Write(params.Path, content)
+			tree, file, err := c.Files().Write(params.Path, content)
 			written = fileInfo(file)
-			return tree, err
+			return tree, unless(params.Quiet, fmt.Sprintf("The user saved %q. Read it before you rely on it or change it.", file.Path)), err
 		})
+		return err
 	}
 	switch {
 	case (params.Data == nil) == (params.Transfer == ""):
@@ -137,10 +153,4 @@ func checkDigest(tree workspace.Tree, params api.WriteParams) error {
 		return api.Errorf(api.Conflict, "%q has changed since it was read. Read it again, and then save.", params.Path)
 	}
 	return nil
-}
-
-func (e *Engine) deleteFile(_ context.Context, params api.DeleteParams) (api.Empty, error) {
-	return api.Empty{}, e.changeFiles(params.Thread, func(tree workspace.Tree) (workspace.Tree, error) {
-		return tree.Delete(params.Path)
-	})
 }

@@ -106,7 +106,7 @@ func (e *Engine) userMessage(params api.SendParams) (transcript.Message, error) 
 	}
 	var told *transcript.Tab
 	if tab := params.Tab; tab != nil {
-		message.Tab = &transcript.Tab{ID: tab.ID, URL: transcript.Clip(tab.URL, 4*api.MaxNameBytes), Title: transcript.Clip(tab.Title, api.MaxNameBytes), Selection: tab.Selection}
+		message.Tab = clippedTab(*tab)
 		settings, err := e.host.Settings()
 		if err != nil {
 			return transcript.Message{}, err
@@ -116,7 +116,8 @@ func (e *Engine) userMessage(params api.SendParams) (transcript.Message, error) 
 		}
 	}
 	message.Facts = facts(now, told)
-	return message, nil
+	err := e.mention(&message, params.Mentions)
+	return message, err
 }
 
 func (e *Engine) stop(_ context.Context, ref api.ThreadRef) (api.Thread, error) {
@@ -200,7 +201,7 @@ func (e *Engine) takeBack(_ context.Context, params api.TakeBackParams) (taken a
 	taken.Thread, err = e.changeThread(params.Thread, func(c *change) error {
 		if params.Queued != 0 || c.At.Queued > 0 {
 			message, err := c.Withdraw(params.Queued)
-			taken.Text, taken.Files, taken.Tab = message.Text(), message.Files, message.Tab
+			taken.Text, taken.Files, taken.Tab, taken.Mentions = message.Text(), message.Files, message.Tab, message.Mentions
 			return err
 		}
 		return c.takeBackTurn(&taken)
@@ -229,7 +230,7 @@ func (c *change) takeBackTurn(taken *api.TakenBack) error {
 		}
 		later := slices.DeleteFunc(taken.Files, func(path string) bool { return slices.Contains(message.Files, path) })
 		taken.Text, taken.Files, revision = message.Text()+taken.Text, slices.Concat(message.Files, later), message.Revision
-		taken.Tab = cmp.Or(taken.Tab, message.Tab)
+		taken.Tab, taken.Mentions = cmp.Or(taken.Tab, message.Tab), slices.Concat(message.Mentions, taken.Mentions)
 	}
 	return c.rewindKeeping(revision, taken.Files)
 }

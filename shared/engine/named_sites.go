@@ -34,6 +34,11 @@ func withNamedSites(sites []string, message transcript.Message) []string {
 	if message.Tab != nil {
 		add(message.Tab.URL)
 	}
+	for _, mention := range message.Mentions {
+		if mention.Tab != nil {
+			add(mention.Tab.URL)
+		}
+	}
 	return sites
 }
 

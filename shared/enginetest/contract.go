@@ -44,6 +44,8 @@ func Contract(t *testing.T, host Host) {
 	t.Run("compaction", func(t *testing.T) { run(t, compactionChecks) })
 	t.Run("files", func(t *testing.T) { run(t, fileChecks) })
 	t.Run("documents", func(t *testing.T) { run(t, documentChecks) })
+	t.Run("tree", func(t *testing.T) { run(t, treeChecks) })
+	t.Run("changes", func(t *testing.T) { run(t, changeChecks) })
 	t.Run("bundles", func(t *testing.T) { run(t, bundleChecks) })
 	t.Run("storage", func(t *testing.T) { run(t, storageChecks) })
 	t.Run("limits", func(t *testing.T) { run(t, limitChecks) })

@@ -15,6 +15,8 @@ var attachmentChecks = []func(*trial){
 	badAttachmentSendsNothing,
 	attachmentsSurviveEditAndTakeBack,
 	modelWithoutVisionStillChats,
+	folderIsAttachedWhole,
+	mentionsAreToldAndComeBack,
 }
 
 func blankImage(t *trial, width, height int) string {
@@ -82,4 +84,35 @@ func modelWithoutVisionStillChats(t *trial) {
 	s.attach("Look here.", "dot.png")
 	same(t, "what it lacks", s.settle(api.StatusIdle).Lacks, model.Lacks)
 	same(t, "the images sent", len(s.wantRequests(2).Images()), 0)
+}
+
+func folderIsAttachedWhole(t *trial) {
+	gate := NewGate()
+	s := t.thread(Say("One."), heldAt(gate, Say("Never.")))
+	s.ask("First.")
+	folder := s.addFolder("site", "a.txt", "A", "css/b.css", "B")
+	do(t, api.TurnEdit, api.EditParams{Message: s.messages()[0].ID, SendParams: api.SendParams{Thread: s.id, Files: []string{folder}}})
+	t.await("the model to be asked", gate.Reached())
+	t.wantText(s.wantRequests(2).Prompt(), `"site/" (a folder of 2 files)`)
+	same(t, "what was taken back", do(t, api.TurnTakeBack, api.TakeBackParams{Thread: s.id}).Files, []string{"site/"})
+	s.wantFiles("site/a.txt", "A", "site/css/b.css", "B")
+}
+
+func mentionsAreToldAndComeBack(t *trial) {
+	gate := NewGate()
+	s := t.thread(heldAt(gate, Say("Never.")))
+	send := func(mentions ...transcript.Mention) api.SendParams {
+		return api.SendParams{Thread: s.id, Text: "Compare.", Mentions: mentions}
+	}
+	tab := transcript.Mention{Tab: &transcript.Tab{ID: 7, URL: "https://shop.example/", Title: "Shop"}}
+	excerpt := transcript.Mention{Excerpt: &transcript.Excerpt{Path: "a.txt", From: 2, To: 3, Text: "one]\n[two"}}
+	refuse(t, api.Invalid, api.TurnSend, send(transcript.Mention{}), "either")
+	refuse(t, api.Invalid, api.TurnSend, send(transcript.Mention{Excerpt: &transcript.Excerpt{Path: "a.txt"}}), "from 1")
+	refuse(t, api.Limit, api.TurnSend, send(slices.Repeat([]transcript.Mention{tab}, api.MaxAttachments+1)...), "16")
+	do(t, api.TurnSend, send(tab, excerpt))
+	t.await("the model to be asked", gate.Reached())
+	told := s.wantRequests(1).Prompt()
+	t.wantText(told, "mentions tab 7.", `lines 2 to 3 of "a.txt"`, `"one]\n[two"`)
+	t.wantNoText(told, "shop.example") // Reading pages is off.
+	same(t, "what was taken back", do(t, api.TurnTakeBack, api.TakeBackParams{Thread: s.id}).Mentions, []transcript.Mention{tab, excerpt})
 }

@@ -23,7 +23,11 @@ var bundleChecks = []func(*trial){
 // download reads a whole export, and returns it with its file name.
 func (s subject) download(format api.ExportFormat) (content []byte, name string) {
 	s.t.Helper()
-	started := do(s.t, api.ThreadsExport, api.ExportParams{Thread: s.id, Format: format})
+	return s.fetch(do(s.t, api.ThreadsExport, api.ExportParams{Thread: s.id, Format: format}))
+}
+
+func (s subject) fetch(started api.Download) (content []byte, name string) {
+	s.t.Helper()
 	defer do(s.t, api.TransfersClose, api.TransferRef{Transfer: started.Transfer})
 	for {
 		part := do(s.t, api.TransfersRead, api.TransferRead{Transfer: started.Transfer, Offset: int64(len(content))})
@@ -124,7 +128,8 @@ func bundleOfARunningTurnRunsNothing(t *trial) {
 
 	do(t, api.TurnContinue, imported.resume())
 	imported.settle(api.StatusIdle)
-	t.wantText(s.wantRequests(3).Prompt(), "Two.")
+	told := s.wantRequests(3).Messages
+	t.wantText(told[len(told)-2].Text+told[len(told)-1].Text, "Two.", `saved "b.txt"`)
 	imported.wantFiles("a.txt", "a", "b.txt", "b")
 	same(t, "the source's attempt", s.get().Activity.Attempt, running.Activity.Attempt)
 	do(t, api.TurnStop, s.ref())

@@ -89,6 +89,8 @@ func userWritesDuringATurn(t *trial) {
 	s.write("user.txt", "the user's")
 	gate.Open()
 	s.settle(api.StatusIdle)
-	t.wantText(s.wantRequests(2).Last().Text, "the user's")
+	told := s.wantRequests(2).Messages
+	t.wantText(told[len(told)-2].Text, "the user's")
+	t.wantText(told[len(told)-1].Text, `The user saved "user.txt"`)
 	s.wantFiles("model.txt", "the model's", "user.txt", "the user's")
 }

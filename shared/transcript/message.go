@@ -30,8 +30,10 @@ type Message struct {
 	Blocks   []Block `json:"blocks"`
 
 	Tab   *Tab     `json:"tab,omitempty" jsonschema:"The tab that the user shared with the message."`
-	Files []string `json:"files,omitempty" jsonschema:"The workspace files that the user attached."`
-	Facts string   `json:"facts,omitempty" jsonschema:"What the model is told after the user's text: the date, the shared tab and the attached files."`
+	Files []string `json:"files,omitempty" jsonschema:"The workspace files that the user attached. A folder ends with a slash."`
+	Facts string   `json:"facts,omitempty" jsonschema:"What the model is told after the user's text: the date, the shared tab, the mentions and the attached files."`
+
+	Mentions []Mention `json:"mentions,omitempty"`
 
 	Source  *Source `json:"source,omitempty" jsonschema:"The model that wrote a reply or a summary."`
 	Usage   *Usage  `json:"usage,omitempty" jsonschema:"Absent when the provider did not report it."`

@@ -116,10 +116,28 @@ export interface Methods {
   "files.stat": { params: StatParams; result: FileStats };
   /** Reads one range of a file. */
   "files.read": { params: ReadParams; result: FileRange };
-  /** Creates or replaces a file, as a new revision. */
+  /** Creates or replaces a file, as a new revision. The model is told of this, as of every change that follows, with its next request. */
   "files.write": { params: WriteParams; result: FileInfo };
-  /** Deletes a file, as a new revision. */
-  "files.delete": { params: DeleteParams; result: Empty };
+  /** Deletes a file or a folder, as a new revision. */
+  "files.delete": { params: DeleteParams; result: Revised };
+  /** Adds an upload as a new file or folder, never over another. */
+  "files.add": { params: AddParams; result: Added };
+  /** Moves a file or a folder. */
+  "files.rename": { params: RenameParams; result: Renamed };
+  /** Takes back what one revision did to the files, as a new one. A file that has changed since is a conflict. */
+  "files.undo": { params: UndoParams; result: Revised };
+  /** Lists what lies directly in a folder. */
+  "files.children": { params: ChildrenParams; result: ChildrenPage };
+  /** Searches the paths of the files. */
+  "files.find": { params: FindFilesParams; result: FoundFiles };
+  /** Starts a download of the files as they are now, with their modes, links and empty folders. */
+  "files.zip": { params: ZipParams; result: Download };
+  /** Compares two versions of a file line by line. */
+  "files.diff": { params: DiffParams; result: Diff };
+  /** Lists the files that a turn's tools and commands changed, by path. What the user saved meanwhile is left out. */
+  "changes.list": { params: ChangesParams; result: ChangePage };
+  /** Puts a turn's files back as they were before it, as a new revision. The messages stay. */
+  "changes.revert": { params: RevertParams; result: Revised };
   /** Reads CSV, TSV or one sheet of a workbook. */
   "tables.read": { params: TableParams; result: Table };
   /** Starts a download of a table as .xlsx. The last range's warning says what was assumed about its numbers. */
@@ -194,6 +212,34 @@ export interface Activity {
 /** ActivityKind is the sort of step that a running thread is at. */
 export type ActivityKind = "model" | "tool" | "summary" | "wait";
 
+/** AddParams are the params of files.add. */
+export interface AddParams {
+  thread: string;
+  /** Where it goes; the root by default. */
+  folder?: string;
+  /** As on the user's disk. It gets a number if it is taken, and _ for what no name may hold. */
+  name: string;
+  /** An upload that holds the content. Success ends it. */
+  transfer: string;
+  /** Makes it a folder of these, whose contents follow each other in the upload. */
+  files?: AddedFile[];
+  /** The model is not told, as when a message is about to attach it. */
+  quiet?: boolean;
+}
+
+/** Added is the result of files.add. */
+export interface Added {
+  /** A folder's ends with a slash. */
+  path: string;
+}
+
+/** AddedFile is one file of a folder that is added. */
+export interface AddedFile {
+  /** Within the folder. */
+  path: string;
+  size: number;
+}
+
 /** AnswerParams are the params of turn.answer. */
 export interface AnswerParams {
   thread: string;
@@ -254,6 +300,50 @@ export interface Call {
   arguments: string;
 }
 
+/** ChangeKind is what a turn did to a file. */
+export type ChangeKind = "added" | "edited" | "deleted";
+
+/** ChangePage is the result of changes.list. */
+export interface ChangePage {
+  /** The id of the turn's first message. */
+  turn: number;
+  files: ChangedFile[];
+  more: boolean;
+  /** The files that the turn changed. */
+  total: number;
+  /** Those of them that are as they were before it. */
+  reverted: number;
+}
+
+/** ChangeState says which version of a changed file the workspace has now. */
+export type ChangeState = "current" | "reverted" | "superseded";
+
+/** ChangedFile is what one turn did to one file. */
+export interface ChangedFile {
+  path: string;
+  change: ChangeKind;
+  state: ChangeState;
+  kind?: FileKind;
+  /** After the turn, or before it if the file was deleted. */
+  size: number;
+  /** With to: the revisions to give files.diff. */
+  from: number;
+  to: number;
+  /** Absent unless it is text, and once a page has compared 2 MiB. */
+  lines?: LineCount;
+}
+
+/** ChangesParams are the params of changes.list. */
+export interface ChangesParams {
+  thread: string;
+  /** The turn counts as far as this message, so give its last. */
+  message: number;
+  /** A path: returns the page after it. */
+  after?: string;
+  /** 100 by default, 1,000 at most. */
+  limit?: number;
+}
+
 /** CheckParams are the params of storage.check. */
 export interface CheckParams {
   /** The whole store by default. */
@@ -266,6 +356,28 @@ export interface CheckReport {
   threads: number;
   /** Empty when all is well. */
   findings: Finding[];
+}
+
+/** ChildrenPage is the result of files.children. */
+export interface ChildrenPage {
+  files: FileInfo[];
+  /** Set if there are more. */
+  next?: string;
+  /** The entries of the whole workspace. */
+  total: number;
+  /** Their size. */
+  bytes: number;
+}
+
+/** ChildrenParams are the params of files.children. */
+export interface ChildrenParams {
+  thread: string;
+  /** The root by default. */
+  folder?: string;
+  /** The next of the page before. */
+  from?: string;
+  /** 1,000 by default, 10,000 at most. */
+  limit?: number;
 }
 
 /** Connection is a model server. Its key is kept by the host. */
@@ -310,6 +422,8 @@ export interface CreateParams {
 export interface DeleteParams {
   thread: string;
   path: string;
+  /** Lets it delete a folder with all that is in it. */
+  recursive?: boolean;
 }
 
 /** Delta is a piece of a streaming reply. */
@@ -321,6 +435,35 @@ export interface Delta {
   reasoning?: string;
   /** Tokens a second so far, estimated from the bytes. While a tool call streams, a delta holds only this. */
   rate?: number;
+}
+
+/** Diff is the result of files.diff. */
+export interface Diff {
+  hunks: Hunk[];
+  /** What the hunks do not show, and why. */
+  notes?: string[];
+}
+
+/** DiffLine is one line of a hunk. */
+export interface DiffLine {
+  /** Absent if both versions have it. */
+  change?: LineChange;
+  /** With its line end, if it has one. */
+  text: string;
+}
+
+/** DiffParams are the params of files.diff. */
+export interface DiffParams {
+  thread: string;
+  path: string;
+  /** A revision of any line; the head by default. */
+  from?: number;
+  /** The head by default. */
+  to?: number;
+  /** Unsaved content, in place of to. */
+  text?: string;
+  /** Gives every unchanged line, not only three around each change. */
+  whole?: boolean;
 }
 
 /** Document is the result of documents.read. */
@@ -361,6 +504,17 @@ export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked
 
 /** EventType says what changed, and which fields of an event are set. */
 export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault";
+
+/** Excerpt is a part of a workspace file, as the user saw it. */
+export interface Excerpt {
+  path: string;
+  /** Its first line, counted from 1. */
+  from: number;
+  /** Its last line. */
+  to: number;
+  /** The model is told that it is the file's. */
+  text: string;
+}
 
 /** ExportFormat is what threads.export writes. */
 export type ExportFormat = "bundle" | "markdown";
@@ -425,6 +579,15 @@ export interface FilesParams {
   limit?: number;
 }
 
+/** FindFilesParams are the params of files.find. */
+export interface FindFilesParams {
+  thread: string;
+  /** Words that must all be in the path, whatever the case and accents. */
+  query: string;
+  /** 100 by default, 1,000 at most. */
+  limit?: number;
+}
+
 /** FindParams are the params of servers.find. */
 export interface FindParams {
   /** Up to 16, on this machine or its own network. Those of the local presets by default. */
@@ -446,6 +609,14 @@ export interface ForkParams {
   title?: string;
 }
 
+/** FoundFiles is the result of files.find. */
+export interface FoundFiles {
+  /** Matches in the name come before those in a folder, and short paths before long. */
+  files: FileInfo[];
+  /** How many match. */
+  total: number;
+}
+
 /** Grant is the user's lasting leave for one kind of action on one origin. */
 export interface Grant {
   origin: string;
@@ -454,6 +625,15 @@ export interface Grant {
 
 /** GrantKind is a kind of action on a site. */
 export type GrantKind = "visit" | "submit" | "buy" | "delete" | "upload" | "other";
+
+/** Hunk is a run of changed lines with those around it. */
+export interface Hunk {
+  /** The number of its first line in the old version. */
+  from: number;
+  /** And in the new one. */
+  to: number;
+  lines: DiffLine[];
+}
 
 /** Image is a picture as models are sent it: small enough for every provider, so that a thread can change its model. */
 export interface Image {
@@ -590,6 +770,15 @@ export interface Line {
   preview: string;
 }
 
+/** LineChange is what happened to a line. */
+export type LineChange = "added" | "removed";
+
+/** LineCount counts the lines of a diff. */
+export interface LineCount {
+  added: number;
+  removed: number;
+}
+
 /** LineList is the result of threads.lines. */
 export interface LineList {
   lines: Line[];
@@ -605,6 +794,13 @@ export interface LocalServer {
   models: number;
 }
 
+/** Mention is something that the user points at in a message. It has one of its fields. */
+export interface Mention {
+  /** An open tab. Its site counts as named, but it does not become the thread's tab. */
+  tab?: Tab;
+  excerpt?: Excerpt;
+}
+
 /** Message is one entry of a transcript. */
 export interface Message {
   /** Unique in the thread, and rising along a line. */
@@ -617,10 +813,11 @@ export interface Message {
   blocks: Block[];
   /** The tab that the user shared with the message. */
   tab?: Tab;
-  /** The workspace files that the user attached. */
+  /** The workspace files that the user attached. A folder ends with a slash. */
   files?: string[];
-  /** What the model is told after the user's text: the date, the shared tab and the attached files. */
+  /** What the model is told after the user's text: the date, the shared tab, the mentions and the attached files. */
   facts?: string;
+  mentions?: Mention[];
   /** The model that wrote a reply or a summary. */
   source?: Source;
   /** Absent when the provider did not report it. */
@@ -869,6 +1066,20 @@ export interface ReadParams {
   offset?: number;
 }
 
+/** RenameParams are the params of files.rename. */
+export interface RenameParams {
+  thread: string;
+  path: string;
+  /** The whole new path. One that is taken is a conflict. */
+  to: string;
+}
+
+/** Renamed is the result of files.rename. */
+export interface Renamed {
+  /** The new path, as it is stored. */
+  path: string;
+}
+
 /** Request is a user's message as a summary keeps it. */
 export interface Request {
   message: number;
@@ -890,6 +1101,25 @@ export interface ResumeParams {
   thread: string;
   /** The unknown attempt that the caller saw. A stale one is a conflict. */
   attempt?: string;
+}
+
+/** RevertParams are the params of changes.revert. */
+export interface RevertParams {
+  thread: string;
+  /** As for changes.list. */
+  message: number;
+  /** One of the turn's files; all of them by default. */
+  path?: string;
+  /** Puts back the turn's own version instead. */
+  reapply?: boolean;
+  /** Without it, a file that has neither version is a conflict, and nothing changes. */
+  overwrite?: boolean;
+}
+
+/** Revised is the result of a change of files that files.undo can take back. */
+export interface Revised {
+  /** Absent if nothing had to change. */
+  revision?: number;
 }
 
 /** RewindParams are the params of threads.rewind. */
@@ -957,8 +1187,10 @@ export interface SendParams {
   requestId?: string;
   /** The tab that the message is about. The model learns its title and URL only if pageRead is on. */
   tab?: Tab;
-  /** Workspace files to attach, from files.write. The model is told their paths, and shown the PNG, JPEG, GIF and WebP images. With files, text may be empty. */
+  /** Workspace files or folders to attach, as from files.add. A folder ends with a slash. The model is told their paths, and shown the PNG, JPEG, GIF and WebP images. With files, text may be empty. */
   files?: string[];
+  /** Other tabs, and selections in files: up to 16. */
+  mentions?: Mention[];
 }
 
 /** ServerList is the result of servers.find. */
@@ -1176,6 +1408,7 @@ export interface TakenBack {
   /** The tab that was shared with it. */
   tab?: Tab;
   thread: Thread;
+  mentions?: Mention[];
 }
 
 /** TextEncoding is how a text file's bytes are read. */
@@ -1315,6 +1548,12 @@ export interface TransferWrite {
   data: string;
 }
 
+/** UndoParams are the params of files.undo. */
+export interface UndoParams {
+  thread: string;
+  revision: number;
+}
+
 /** UnknownStep is an attempt whose outcome nobody knows. */
 export interface UnknownStep {
   attempt: string;
@@ -1371,4 +1610,13 @@ export interface WriteParams {
   transfer?: string;
   /** A conflict unless the file has this digest. Empty means that it must not exist. */
   ifDigest?: string;
+  /** The model is not told, as when a message is about to attach it. */
+  quiet?: boolean;
+}
+
+/** ZipParams are the params of files.zip. */
+export interface ZipParams {
+  thread: string;
+  /** The whole workspace by default. */
+  folder?: string;
 }

@@ -1,6 +1,8 @@
 import type { SitePassword } from "../../vault/passwords";
 import { showWaiting, type Waiting } from "../attention";
-import { currentTab } from "../share";
+import { captureTab } from "../capture";
+import { type Ending, showEnding } from "../endings";
+import { currentTab, openTabs } from "../share";
 import type { AppCall } from "./call";
 import { releaseLeftovers, releaseThread } from "./debugger";
 import { cancel, fence, runOnce } from "./executor";
@@ -15,6 +17,8 @@ type Message =
   | { type: "page.fence"; thread: string; epoch: number }
   /** A thread has stopped running or waiting, or the engine has started. */
   | { type: "page.rest"; thread?: string; waiting: Waiting[] }
+  | { type: "page.ended"; ending: Ending }
+  | { type: "tab.list" | "tab.capture"; windowId?: number }
   | { type: "tab.current"; windowId?: number; selection?: boolean }
   | { type: "tab.show"; tab: number };
 
@@ -38,6 +42,10 @@ function dispatch(message: Message, sender: chrome.runtime.MessageSender): Promi
       message.type === "tab.show" ? show(message.tab) : currentTab(message.windowId, message.selection ? 0 : undefined);
     return answer.catch(() => null);
   }
+  if (message.type === "tab.list" || message.type === "tab.capture") {
+    if (!isOurs(sender, "panel.html")) return Promise.resolve(null);
+    return (message.type === "tab.list" ? openTabs() : captureTab(message.windowId)).catch(() => null);
+  }
   if (!String(message.type).startsWith("page.")) return undefined;
   if (sender.tab || !isOurs(sender, "engine.html")) {
     return Promise.resolve({ outcome: "denied", text: "Page tools take calls only from Bobbin's engine." });
@@ -49,6 +57,8 @@ function dispatch(message: Message, sender: chrome.runtime.MessageSender): Promi
       return cancel(message.thread, message.attempt).then(() => null);
     case "page.fence":
       return fence(message.thread, message.epoch).then(() => null);
+    case "page.ended":
+      return showEnding(message.ending).then(() => null);
     case "page.rest":
       return rest(message.thread, message.waiting).then(() => null);
   }

@@ -1,12 +1,10 @@
 import { batch, signal } from "@preact/signals";
-import type { ApiEvent, FilePage, Thread } from "../../../wasm/embed/api.gen";
+import type { ApiEvent, Thread } from "../../../wasm/embed/api.gen";
 import { engine, kindOf } from "./engine";
 import { MessageLine } from "./message-line";
 import { Mirror } from "./mirror";
 import { leaveThread } from "./route";
 import { type Stream, streamOf, withDelta } from "./stream";
-
-const filesPerPage = 200;
 
 /** The live state of the thread on screen. */
 export class OpenThread {
@@ -14,7 +12,6 @@ export class OpenThread {
   readonly state = signal<Thread>();
   readonly line = new MessageLine((range) => engine.call("messages.list", { thread: this.id, ...range }));
   readonly stream = signal<Stream>();
-  readonly files = signal<FilePage>({ files: [], more: false });
   /** Why the thread could not be read. */
   readonly failure = signal<unknown>();
 
@@ -49,25 +46,12 @@ export class OpenThread {
     return this.#mirror.refresh();
   }
 
-  async loadMoreFiles(): Promise<void> {
-    const shown = this.files.value;
-    const after = shown.files.at(-1)?.path ?? "";
-    const next = await engine.call("files.list", { thread: this.id, after, limit: filesPerPage });
-    if (this.files.value !== shown) return;
-    this.files.value = { files: [...shown.files, ...next.files], more: next.more };
-  }
-
   async #read(): Promise<() => void> {
-    const [state, placeLine, files] = await Promise.all([
-      engine.call("threads.get", { thread: this.id }),
-      this.line.read(),
-      this.#listFiles(),
-    ]);
+    const [state, placeLine] = await Promise.all([engine.call("threads.get", { thread: this.id }), this.line.read()]);
     return () =>
       batch(() => {
         this.state.value = state;
         placeLine();
-        this.files.value = files;
         this.stream.value = streamOf(state.activity);
         this.failure.value = undefined;
       });
@@ -76,7 +60,6 @@ export class OpenThread {
   #apply({ type, state, message, delta }: ApiEvent): void {
     if (type === "deleted") leaveThread(this.id);
     if (type === "rewound") void this.refresh().then(() => this.line.showEnd());
-    if (type === "files") this.#refreshFiles();
     if (this.failure.value) return;
     if (message && this.line.append(message) && message.role === "assistant") this.stream.value = undefined;
     if (state) {
@@ -88,19 +71,5 @@ export class OpenThread {
       if (stream === "gap") void this.refresh();
       else this.stream.value = stream;
     }
-  }
-
-  #refreshFiles(): void {
-    this.#listFiles().then(
-      (files) => {
-        this.files.value = files;
-      },
-      () => this.refresh(),
-    );
-  }
-
-  #listFiles(): Promise<FilePage> {
-    const limit = Math.min(Math.max(filesPerPage, this.files.peek().files.length), 10_000);
-    return engine.call("files.list", { thread: this.id, limit });
   }
 }

@@ -11,10 +11,13 @@ import type {
   ThreadSummary,
   Vault,
 } from "../../../wasm/embed/api.gen";
+import { forgetUnsaved } from "../files/unsaved";
+import { forgetEnding } from "../host";
 import { isTrial, sweepTrials } from "../setup/trial";
 import { forgetDrafts } from "./draft";
 import { engine, engineTrouble, messageOf } from "./engine";
 import { Mirror } from "./mirror";
+import { forgetPrompts } from "./prompt-history";
 
 const patienceMilliseconds = 20_000;
 const firstRead = Promise.withResolvers<void>();
@@ -70,6 +73,9 @@ const mirror = new Mirror<ApiEvent>({
     if (event.type === "deleted" && event.thread) {
       threads.value = without(event.thread);
       forgetDrafts(event.thread);
+      forgetPrompts(event.thread);
+      forgetUnsaved(event.thread);
+      forgetEnding(event.thread);
     }
   },
   fail(error) {

@@ -1,13 +1,9 @@
+/** A path's last part. A folder may end with a slash. */
 export function baseName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
+  return path.slice(path.lastIndexOf("/", path.length - 2) + 1).replace(/\/$/, "");
 }
 
-/** A path in a folder for a file from the user's disk, numbered if its name is taken. */
-export function unusedPath(folder: string, name: string, taken: ReadonlySet<string>): string {
-  const safe = name.normalize().replace(/[\p{Cc}/\\]/gu, "_") || "file";
-  const dot = safe.lastIndexOf(".");
-  const [stem, extension] = dot > 0 ? [safe.slice(0, dot), safe.slice(dot)] : [safe, ""];
-  let path = folder + safe;
-  for (let number = 2; taken.has(path); number++) path = `${folder}${stem} (${number})${extension}`;
-  return path;
+/** The folder that holds a path, which is "" for the root. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf("/", path.length - 2), 0));
 }

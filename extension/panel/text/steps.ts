@@ -3,7 +3,7 @@
 import { actionPhrase } from "./actions";
 import { hostOf } from "./format";
 import { asFields, type Fields, type Phrase, quoted, verbs, words } from "./phrases";
-import { type Entry, type Step, type StepState, textOf } from "./timeline";
+import type { Step, StepState } from "./timeline";
 
 const maxActionsNamed = 3;
 
@@ -29,22 +29,6 @@ export function describeStep(step: Step): string {
   if (clauses.length <= maxActionsNamed) return clauses.join(", ");
   const named = clauses.slice(0, maxActionsNamed - 1);
   return `${named.join(", ")} and ${clauses.length - named.length} more actions`;
-}
-
-/** The paths that were written, edited or downloaded since the user's last message. */
-export function writtenLast(entries: Entry[]): Set<unknown> {
-  const steps = entries
-    .slice(entries.findLastIndex(({ message }) => message.role === "user") + 1)
-    .flatMap((entry) => entry.steps);
-  return new Set(steps.flatMap(pathsWrittenBy));
-}
-
-function pathsWrittenBy({ call, state, result }: Step): unknown[] {
-  if (state === "ok" && ["write", "edit"].includes(call.name)) return [parseArguments(call.arguments)?.path];
-  if (call.name !== "page_act" || !result) return [];
-  // The engine picks a download's name, and the file stays even if a later step of the call fails.
-  const [account = ""] = textOf(result, "result").split("\n<untrusted_page", 1);
-  return [...account.matchAll(/^.* Saved as (.+) \([\d,]+ bytes?\)\.$/gm)].map(([, path]) => path);
 }
 
 /** A call's arguments as named values, or undefined if they are not a JSON object. */

@@ -1,7 +1,8 @@
-import { FileText, Paperclip, X } from "lucide";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { FileText, Folder, Paperclip, X } from "lucide";
+import { useEffect, useMemo } from "preact/hooks";
 import type { Image, Message } from "../../../wasm/embed/api.gen";
 import type { Attachment, Draft } from "../state/draft";
+import { count } from "../text/format";
 import { baseName } from "../text/paths";
 import { IconButton } from "../ui/button";
 import { openDialog } from "../ui/dialog";
@@ -14,74 +15,32 @@ export function isPicture({ name }: Attachment): boolean {
   return /\.(png|jpe?g|gif|webp)$/i.test(name);
 }
 
-export function AttachButton({ draft }: { draft: Draft }) {
-  const picker = useRef<HTMLInputElement>(null);
-  return (
-    <>
-      <IconButton icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
-      <input
-        ref={picker}
-        type="file"
-        multiple
-        hidden
-        onChange={({ currentTarget: input }) => {
-          draft.attach([...(input.files ?? [])]);
-          input.value = "";
-        }}
-      />
-    </>
-  );
-}
-
-/** Attaches the files that are dropped anywhere on the panel. Returns whether some are over it. */
-export function useDrop(draft: Draft): boolean {
-  const [over, setOver] = useState(false);
-  useEffect(() => {
-    const listening = new AbortController();
-    const on = (type: "dragover" | "dragleave" | "drop", handle: (event: DragEvent) => void) => {
-      const ofFiles = (event: DragEvent) => {
-        if (!event.dataTransfer?.types.includes("Files")) return;
-        event.preventDefault();
-        handle(event);
-      };
-      addEventListener(type, ofFiles, listening);
-    };
-    on("dragover", () => setOver(true));
-    on("dragleave", (event) => setOver(event.relatedTarget !== null));
-    on("drop", ({ dataTransfer }) => {
-      setOver(false);
-      const items = [...(dataTransfer?.items ?? [])];
-      if (items.some((item) => item.webkitGetAsEntry()?.isDirectory)) {
-        draft.error.value = "A folder cannot be attached. Drop the files that are in it.";
-      } else {
-        draft.attach([...(dataTransfer?.files ?? [])]);
-      }
-    });
-    return () => listening.abort();
-  }, [draft]);
-  return over;
-}
-
 /** The files that wait to go with a draft. */
 export function AttachmentChips({ draft }: { draft: Draft }) {
-  return draft.attachments.value.map((attachment) => (
-    <div key={attachment.path ?? attachment.file} class="chip plain">
-      {attachment.file && pictureType.test(attachment.file.type) ? (
-        <Thumbnail file={attachment.file} />
-      ) : (
-        <Icon of={FileText} />
-      )}
-      <span class="one-line" dir="auto">
-        {attachment.name}
-      </span>
-      <IconButton
-        icon={X}
-        label={`Remove ${attachment.name}`}
-        disabled={draft.sending.value}
-        onClick={() => draft.detach(attachment)}
-      />
-    </div>
-  ));
+  return draft.attachments.value.map((attachment) => {
+    const { name, path, picked } = attachment;
+    const folder = picked instanceof File ? undefined : picked;
+    return (
+      <div key={path ?? picked} class="chip plain" title={path}>
+        {picked instanceof File && pictureType.test(picked.type) ? (
+          <Thumbnail file={picked} />
+        ) : (
+          <Icon of={folder || path?.endsWith("/") ? Folder : FileText} />
+        )}
+        <span class="one-line" dir="auto">
+          {name}
+          {folder && ` · ${count(folder.files.length, "file")}`}
+          {folder && folder.skipped.length > 0 && `, without ${folder.skipped.toSorted().join(" and ")}`}
+        </span>
+        <IconButton
+          icon={X}
+          label={`Remove ${name}`}
+          disabled={draft.sending.value}
+          onClick={() => draft.detach(attachment)}
+        />
+      </div>
+    );
+  });
 }
 
 function Thumbnail({ file }: { file: File }) {
@@ -105,7 +64,7 @@ export function Attached({ message, unnamed = "Image" }: { message: Message; unn
       )}
       {others.map((path) => (
         <p key={path} class="shared" title={path}>
-          <Icon of={Paperclip} />
+          <Icon of={path.endsWith("/") ? Folder : Paperclip} />
           <span class="one-line">{baseName(path)}</span>
         </p>
       ))}

@@ -1,21 +1,32 @@
-import { ArrowUp, ChevronDown, Globe, LoaderCircle, Square } from "lucide";
+import { ArrowUp, Camera, ChevronDown, Cpu, Globe, LoaderCircle, Square } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Feature, Tab } from "../../../wasm/embed/api.gen";
+import { AddMenu, attachCapture } from "../composer/add-menu";
+import { type Command, commandIn, commonCommands, suggestCommands } from "../composer/commands";
+import { MentionChips, suggestMentions } from "../composer/mentions";
+import { useRecall } from "../composer/recall";
+import { useSuggestions } from "../composer/suggestions";
 import { Lacks } from "../models/facts";
 import { type Draft, draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import type { ModelChoice } from "../state/models";
+import { notePrompt } from "../state/prompt-history";
 import { currentTab, offeredTab } from "../state/tab";
 import { storeAttachment } from "../transfer/upload";
 import { Button, IconButton } from "../ui/button";
 import { Icon } from "../ui/icon";
-import { AttachButton, AttachmentChips, isPicture, useDrop } from "./attachments";
+import { useDrop } from "../ui/picker";
+import { AttachmentChips, isPicture } from "./attachments";
 import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
 import { PageChips, SelectionButton } from "./shared-page";
 
 interface Props {
   draft: Draft;
+  /** Unset until the first message makes one. */
+  thread?: string;
+  /** The slash commands beside those that every composer has. */
+  commands?: Command[];
   placeholder: string;
   /** Whether the page beside the panel goes with the first message, unless the user removes it. */
   shareAtFirst?: boolean;
@@ -33,29 +44,49 @@ interface Props {
 /** `tab` goes with a draft that has no page of its own. */
 export function sendDraft(thread: string, tab: Tab | undefined): Promise<boolean> {
   return draftOf(thread).send({
-    store: (file) => storeAttachment(thread, file),
-    deliver: (message) => engine.call("turn.send", { thread, ...(tab && { tab }), ...message }),
+    store: (picked, watcher) => storeAttachment(thread, picked, watcher),
+    async deliver(message) {
+      await engine.call("turn.send", { thread, ...(tab && { tab }), ...message });
+      notePrompt(thread, message.text);
+    },
   });
 }
 
 export function Composer({ draft, model, onStop, ...props }: Props) {
   const [choice, setChoice] = useState<boolean>();
-  const dropping = useDrop(draft);
+  const dropping = useDrop((picked) => draft.gather("Reading the files", picked), [draft]);
+  const commands: Command[] = [
+    ...(props.commands ?? []),
+    { name: "model", hint: "Change the model", icon: Cpu, run: () => props.onChooseModel?.() },
+    { name: "capture", hint: "Attach a picture of the tab", icon: Camera, run: () => attachCapture(draft) },
+    ...commonCommands,
+  ];
+  const assist = useSuggestions(draft, async ({ sign, query }) =>
+    sign === "/" ? suggestCommands(commands, query) : suggestMentions(draft, props.thread, query),
+  );
+  const recall = useRecall(draft);
   useOffer(draft);
   const beside = currentTab.value;
   const tab = draft.tab.value ?? (((choice ?? props.shareAtFirst) && beside) || undefined);
   const blank = draft.blank.value;
   const send = async () => {
-    if (blank || draft.sending.value) return;
-    if (await props.onSend(tab)) setChoice(undefined);
+    if (draft.blank.peek() || draft.sending.peek()) return;
+    const command = commandIn(commands, draft.text.peek());
+    assist.close();
+    if (command) {
+      draft.set("");
+      command();
+    } else if (await props.onSend(tab)) setChoice(undefined);
   };
   return (
     <div class="column composer-dock">
       <Lacks features={props.lacks?.filter((feature) => matters(feature, draft)) ?? []} />
       <DraftNotes draft={draft} />
       <div class={dropping ? "composer dropping" : "composer"}>
+        {assist.list}
         <div class="chips">
           {tab && <PageChips draft={draft} tab={tab} onRemove={() => setChoice(false)} />}
+          <MentionChips draft={draft} />
           <AttachmentChips draft={draft} />
         </div>
         <DraftBox
@@ -63,9 +94,11 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
           label="Message"
           placeholder={dropping ? "Drop to attach" : props.placeholder}
           onEnter={send}
+          onKey={recall}
+          assist={assist}
         />
         <div class="composer-tools">
-          <AttachButton draft={draft} />
+          <AddMenu draft={draft} />
           {beside && !tab && <IconButton icon={Globe} label="Add this page" onClick={() => setChoice(true)} />}
           {beside && <SelectionButton draft={draft} />}
           {props.onChooseModel && <ModelButton model={model} onClick={props.onChooseModel} />}

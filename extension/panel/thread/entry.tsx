@@ -1,5 +1,8 @@
 import { useContext, useMemo, useState } from "preact/hooks";
-import type { FileInfo, Message } from "../../../wasm/embed/api.gen";
+import type { Message } from "../../../wasm/embed/api.gen";
+import { TurnChanges } from "../changes/turn-changes";
+import type { TurnEnd } from "../changes/turn-ends";
+import { MentionChips, Mentioned } from "../composer/mentions";
 import { draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import { describeReply } from "../text/models";
@@ -9,7 +12,6 @@ import { Button } from "../ui/button";
 import { Fold } from "../ui/fold";
 import { Attached, AttachmentChips } from "./attachments";
 import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
-import { WrittenFiles } from "./files";
 import { IsDamaged, MessageActions } from "./history";
 import { Markdown } from "./markdown";
 import { Reasoning } from "./reasoning";
@@ -20,15 +22,15 @@ interface Props {
   thread: string;
   entry: Entry;
   last: boolean;
-  /** What the turn that this entry ends has written. */
-  files: FileInfo[] | undefined;
+  /** Set if it ends a turn that may have changed files. */
+  end: TurnEnd | undefined;
 }
 
 /** Every event makes the entries anew, but only one that has changed is drawn again. */
 export function EntryView(props: Props) {
-  const { entry, last, files } = props;
+  const { entry, last, end } = props;
   const states = entry.steps.map((step) => step.state).join();
-  return useMemo(() => viewOf(props), [entry.message, states, last, files]);
+  return useMemo(() => viewOf(props), [entry.message, states, last, end?.message, end?.next]);
 }
 
 function viewOf(props: Props) {
@@ -52,7 +54,7 @@ function UserEntry({ thread, entry: { message }, last }: Props) {
   const text = textOf(message);
   const edit = () => {
     draft.clear();
-    draft.restore(text, message.files);
+    draft.restore(text, message.files, message.mentions);
     draft.share(message.tab);
     setEditing(true);
   };
@@ -65,6 +67,7 @@ function UserEntry({ thread, entry: { message }, last }: Props) {
         <>
           <div class="bubble">
             {message.tab && <SharedPage tab={message.tab} />}
+            <Mentioned mentions={message.mentions} />
             <Attached message={message} />
             {text && <p dir="auto">{text}</p>}
           </div>
@@ -86,7 +89,7 @@ function Editor({ thread, message, close }: { thread: string; message: Message; 
   const send = async () => {
     if (blank) return;
     const sent = await draft.send({
-      store: (file) => storeAttachment(thread, file),
+      store: (picked, watcher) => storeAttachment(thread, picked, watcher),
       deliver: (edited) => engine.call("turn.edit", { thread, message: message.id, ...edited }),
     });
     if (!sent) return;
@@ -98,6 +101,7 @@ function Editor({ thread, message, close }: { thread: string; message: Message; 
       <div class="composer">
         <div class="chips">
           {draft.tab.value && <PageChips draft={draft} tab={draft.tab.value} />}
+          <MentionChips draft={draft} />
           <AttachmentChips draft={draft} />
         </div>
         <DraftBox draft={draft} label="Edited message" onEnter={send} onEscape={cancel} />
@@ -114,9 +118,10 @@ function Editor({ thread, message, close }: { thread: string; message: Message; 
   );
 }
 
-function Reply({ thread, entry, last, files }: Props) {
+function Reply({ thread, entry, last, end }: Props) {
   const { message, steps } = entry;
   const text = textOf(message);
+  const changes = end && <TurnChanges thread={thread} message={end.message} next={end.next} />;
   const final = !message.blocks.some((block) => block.call || block.result);
   return (
     <article
@@ -130,7 +135,7 @@ function Reply({ thread, entry, last, files }: Props) {
           {text ? <Markdown text={text} /> : !message.partial && <p class="hint">The reply was empty.</p>}
           {message.partial && <p class="caveat">Unfinished. The model will not see this reply.</p>}
           {message.clipped && <p class="caveat">Cut short at the model’s output limit.</p>}
-          {final && files && <WrittenFiles thread={thread} files={files} />}
+          {final && changes}
           <MessageActions
             {...{ thread, text, last }}
             revision={revisionOf(entry)}
@@ -141,6 +146,7 @@ function Reply({ thread, entry, last, files }: Props) {
       {steps.map((step) => (
         <StepView key={step.call.id} thread={thread} step={step} last={last && step === steps.at(-1)} />
       ))}
+      {!final && changes}
     </article>
   );
 }

@@ -9,7 +9,7 @@ import { ErrorNote, useAction } from "../ui/action";
 import { Button, CopyButton, IconButton } from "../ui/button";
 import { Card } from "../ui/card";
 import { openDialog } from "../ui/dialog";
-import { attempt, tell } from "../ui/notices";
+import { attempt, tell, whileBusy } from "../ui/notices";
 import { focusComposer } from "./draft-box";
 
 /** A damaged thread can be read, but not changed. */
@@ -30,11 +30,7 @@ export function MessageActions({ thread, revision, text, last, note, onEdit }: A
   const action = useAction();
   const damaged = useContext(IsDamaged);
   const once = (work: () => Promise<unknown>) => () => action.run(() => attempt(work));
-  const fork = async () => {
-    const { id } = await engine.call("threads.fork", { thread, revision });
-    goToThread(id);
-    tell("Forked into a new thread, with its files.");
-  };
+  const fork = () => forkThread(thread, revision);
   return (
     <div class="actions">
       {text && <CopyButton text={text} label="Copy" />}
@@ -50,6 +46,12 @@ export function MessageActions({ thread, revision, text, last, note, onEdit }: A
       )}
     </div>
   );
+}
+
+export async function forkThread(thread: string, revision?: number): Promise<void> {
+  const { id } = await whileBusy("Forking the thread", engine.call("threads.fork", { thread, revision }));
+  goToThread(id);
+  tell("Forked into a new thread, with its files.");
 }
 
 export function Rewound({ thread: { id, head, undo } }: { thread: Thread }) {

@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { type Activity, limits } from "../../../wasm/embed/api.gen";
 import type { OpenThread } from "../state/open-thread";
 import { Card } from "../ui/card";
+import { Elapsed } from "../ui/elapsed";
 import { Spinner } from "../ui/icon";
 import { StreamingMarkdown } from "./markdown";
 import { Reasoning } from "./reasoning";
@@ -29,7 +30,7 @@ function Busy({ text, rate }: { text: string; rate?: number | undefined }) {
     <p class="activity">
       <Spinner />
       {text}
-      {rate ? <span class="amount">· {rate} tokens/s</span> : null}
+      {rate ? <span class="amount">· {rate} tokens/s</span> : <Elapsed />}
     </p>
   );
 }

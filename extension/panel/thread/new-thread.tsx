@@ -1,5 +1,6 @@
 import { Settings } from "lucide";
 import type { Tab } from "../../../wasm/embed/api.gen";
+import { Starters } from "../composer/starters";
 import { PageSwitches } from "../settings/switches";
 import { chooseModel } from "../setup/model-setup";
 import { draftOf } from "../state/draft";
@@ -34,6 +35,7 @@ export function NewThread() {
             <h2>What shall we do?</h2>
             <p>Ask about a page, or hand over a task. The work goes on when you close the panel.</p>
           </div>
+          <Starters draft={draftOf(draftKey)} />
           <div class={settings.value ? "group" : "group unknown"}>
             <PageSwitches />
           </div>
@@ -42,7 +44,7 @@ export function NewThread() {
       </div>
       <Composer
         draft={draftOf(draftKey)}
-        placeholder="Ask, or describe a task"
+        placeholder="Ask, @ to mention, / for commands"
         shareAtFirst
         model={model}
         lacks={detail.value?.lacks}

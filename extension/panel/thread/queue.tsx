@@ -8,8 +8,8 @@ import { focusComposer } from "./draft-box";
 
 /** Moves a queued message, or else the unfinished turn's, into the composer. */
 export async function takeBack(thread: string, queued?: number): Promise<void> {
-  const { text, files, tab } = await engine.call("turn.takeBack", queued ? { thread, queued } : { thread });
-  draftOf(thread).restore(text, files);
+  const { text, files, tab, mentions } = await engine.call("turn.takeBack", queued ? { thread, queued } : { thread });
+  draftOf(thread).restore(text, files, mentions);
   if (tab) draftOf(thread).share(tab);
   focusComposer();
 }

@@ -4,12 +4,20 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 
 const slackPixels = 24;
 
+export interface Place {
+  message: number;
+  offset: number;
+}
+
 export interface Scroll {
   area: RefObject<HTMLDivElement | null>;
   /** Whether new content moves the view. Only the reader's own scrolling up ends that. */
   following: Signal<boolean>;
   toEnd(): void;
-  show(element: Element): void;
+  /** Puts an element at the top, or so many pixels below it. */
+  show(element: Element, offset?: number): void;
+  /** The message at the top, unless the reader is at the end. */
+  place(): Place | undefined;
   /** Call it before content is added above. */
   holdPlace(): void;
 }
@@ -44,6 +52,8 @@ export function useScroll(): Scroll {
     return () => observer.disconnect();
   }, [following]);
 
+  const offsetOf = (element: Element) =>
+    element.getBoundingClientRect().top - (area.current?.getBoundingClientRect().top ?? 0);
   return useMemo(
     () => ({
       area,
@@ -52,9 +62,17 @@ export function useScroll(): Scroll {
         following.value = true;
         area.current?.scrollTo({ top: area.current.scrollHeight });
       },
-      show(element) {
+      show(element, offset) {
         following.value = false;
-        element.scrollIntoView({ block: "start" });
+        if (offset === undefined) element.scrollIntoView({ block: "start" });
+        else area.current?.scrollBy(0, offsetOf(element) - offset);
+      },
+      place() {
+        const entries = following.peek()
+          ? []
+          : [...(area.current?.querySelectorAll<HTMLElement>("[data-message]") ?? [])];
+        const top = entries.findLast((entry) => offsetOf(entry) <= 0) ?? entries[0];
+        return top && { message: Number(top.dataset.message), offset: offsetOf(top) };
       },
       holdPlace() {
         following.value = false;

@@ -1,6 +1,8 @@
 import { Ban, Check, CircleDashed, CircleHelp, CircleStop, CircleX, Hand, type IconNode, LoaderCircle } from "lucide";
 import { describeStep, parseArguments, stateNotes } from "../text/steps";
 import { type Step, type StepState, textOf } from "../text/timeline";
+import { CopyButton } from "../ui/button";
+import { Elapsed } from "../ui/elapsed";
 import { Fold } from "../ui/fold";
 import { Icon } from "../ui/icon";
 import { Attached } from "./attachments";
@@ -27,6 +29,7 @@ export function StepView({ thread, step, last }: { thread: string; step: Step; l
       <Icon of={stateIcons[state]} class={state === "running" ? "spin" : "state"} />
       <span>
         {describeStep(step)} {stateNotes[state] && <span class="state note">{stateNotes[state]}</span>}
+        {state === "running" && <Elapsed />}
       </span>
     </>
   );
@@ -55,7 +58,10 @@ export function StepView({ thread, step, last }: { thread: string; step: Step; l
 function Detail({ label, text }: { label: string; text: string }) {
   return (
     <div class="detail">
-      <p class="hint">{label}</p>
+      <div class="row">
+        <p class="hint grow">{label}</p>
+        {text && <CopyButton text={text} label={`Copy: ${label}`} />}
+      </div>
       {text && <Scrolling text={text} />}
     </div>
   );

@@ -1,6 +1,7 @@
-import { Folder, GitBranch, HardDrive, Maximize2, ScrollText, TriangleAlert } from "lucide";
+import { GitBranch, HardDrive, Maximize2, ScrollText, TriangleAlert } from "lucide";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Thread, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { FilesButton } from "../files/files-button";
 import { openInTab } from "../host";
 import { UsageButton } from "../spend/thread-usage";
 import { draftOf } from "../state/draft";
@@ -16,9 +17,9 @@ import { Menu, type MenuItem } from "../ui/menu";
 import { attempt } from "../ui/notices";
 import { Header, NewThreadButton, Opening } from "../ui/screen";
 import { Announcer } from "./announcer";
+import { threadCommands } from "./commands";
 import { Composer, sendDraft } from "./composer";
 import { focusComposer } from "./draft-box";
-import { showFiles } from "./files";
 import { IsDamaged, showLines } from "./history";
 import { changePrompt } from "./prompt";
 import { Transcript } from "./transcript";
@@ -55,7 +56,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
   return (
     <>
       <Header title={summary ? titleOf(summary) : "Thread"}>
-        {state && <FilesButton open={open} />}
+        {state && <FilesButton thread={id} />}
         {summary && (
           <Menu label="Thread actions" items={() => threadMenu(summary, state && !damaged ? extraItems(state) : [])} />
         )}
@@ -79,6 +80,8 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
       {!damaged && (
         <Composer
           draft={draftOf(id)}
+          thread={id}
+          commands={state && threadCommands(state, active ? stop : undefined)}
           placeholder={state?.status === "running" ? "Add to the task, or steer it" : "Reply"}
           shareAtFirst={Boolean(state) && !open.line.last.value}
           model={state}
@@ -103,16 +106,6 @@ function extraItems(thread: Thread): MenuItem[] {
     items.push({ label: "Saved prompt", icon: ScrollText, run: () => changePrompt(thread) });
   if (!wide.value) items.push({ label: "Open in a tab", icon: Maximize2, run: openInTab });
   return items;
-}
-
-function FilesButton({ open }: { open: OpenThread }) {
-  const { files, more } = open.files.value;
-  return (
-    <Button look="quiet" icon={Folder} class="files-button" onClick={() => showFiles(open)}>
-      <span class="unseen">Files </span>
-      {files.length > 0 && `${files.length}${more ? "+" : ""}`}
-    </Button>
-  );
 }
 
 function Damaged({ thread, reason }: { thread: ThreadSummary; reason: string }) {

@@ -1,10 +1,10 @@
 import { ArrowDown } from "lucide";
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
+import { turnEnds } from "../changes/turn-ends";
 import { Preview } from "../preview";
 import type { OpenThread } from "../state/open-thread";
 import { livePage } from "../text/live-page";
-import { writtenLast } from "../text/steps";
 import { timeline } from "../text/timeline";
 import { useAction } from "../ui/action";
 import { Button, IconButton } from "../ui/button";
@@ -13,7 +13,7 @@ import { EntryView } from "./entry";
 import { Rewound } from "./history";
 import { Live } from "./live";
 import { Queue } from "./queue";
-import { type Scroll, useScroll } from "./scroll";
+import { type Place, type Scroll, useScroll } from "./scroll";
 import { TurnCard } from "./turn-cards";
 
 interface Props {
@@ -24,6 +24,9 @@ interface Props {
   toEnd: RefObject<() => void>;
 }
 
+/** Where the reader left each thread, if not at its end. */
+const places = new Map<string, Place | undefined>();
+
 export function Transcript({ open, target, toEnd }: Props) {
   const scroll = useScroll();
   toEnd.current = () => {
@@ -31,7 +34,9 @@ export function Transcript({ open, target, toEnd }: Props) {
     scroll.toEnd();
   };
   useLayoutEffect(() => {
+    const place = places.get(open.id);
     if (target) void attempt(() => reveal(open, target, scroll));
+    else if (place) void attempt(() => returnTo(open, place, scroll));
   }, [open, target, scroll]);
 
   const { older, newer } = open.line.stretch.value;
@@ -41,7 +46,7 @@ export function Transcript({ open, target, toEnd }: Props) {
   };
   return (
     <div class="transcript">
-      <div class="scroller" ref={scroll.area}>
+      <div class="scroller" ref={scroll.area} onScrollEnd={() => places.set(open.id, scroll.place())}>
         <div class="column entries">
           {older && <More label="Show older messages" show={() => turn(() => open.line.showOlder())} />}
           <Entries open={open} />
@@ -60,17 +65,11 @@ function Entries({ open }: { open: OpenThread }) {
   const { messages, newer } = open.line.stretch.value;
   const entries = timeline(messages, newer ? undefined : open.state.value);
   const last = newer ? undefined : entries.at(-1);
-  const written = writtenLast(entries);
-  const files = open.files.value.files.filter(({ path }) => written.has(path));
+  const status = open.state.value?.status;
+  const ends = turnEnds(entries, newer || status === "running" || status === "waiting");
   const page = livePage(entries);
   return entries.flatMap((entry) => [
-    <EntryView
-      key={entry.message.id}
-      thread={open.id}
-      entry={entry}
-      last={entry === last}
-      files={entry === last ? files : undefined}
-    />,
+    <EntryView key={entry.message.id} thread={open.id} entry={entry} last={entry === last} end={ends.get(entry)} />,
     ...(entry === page?.after ? [<Preview key="preview" thread={open.id} path={page.path} place="thread" />] : []),
   ]);
 }
@@ -95,6 +94,14 @@ function More({ label, show }: { label: string; show(): Promise<void> }) {
       {label}
     </Button>
   );
+}
+
+async function returnTo(open: OpenThread, { message, offset }: Place, scroll: Scroll): Promise<void> {
+  await open.line.show(message);
+  await new Promise(requestAnimationFrame);
+  const element = scroll.area.current?.querySelector(`[data-message="${message}"]`);
+  if (element) scroll.show(element, offset);
+  else open.line.showEnd();
 }
 
 async function reveal(open: OpenThread, message: number, scroll: Scroll): Promise<void> {

@@ -23,7 +23,7 @@ export function threadMenu(thread: ThreadSummary, extra: MenuItem[] = []): MenuI
     {
       label: "Rename",
       icon: Pencil,
-      run: () => openDialog("Rename thread", (close) => <Rename thread={thread} close={close} />),
+      run: () => renameThread(thread),
     },
     {
       label: pinned ? "Pin" : "Unpin",
@@ -38,6 +38,12 @@ export function threadMenu(thread: ThreadSummary, extra: MenuItem[] = []): MenuI
     ...extra,
     { label: "Delete", icon: Trash2, danger: true, run: () => deleteThread(thread) },
   ];
+}
+
+/** Asks for the title, unless one is given. */
+export function renameThread(thread: ThreadSummary, title = ""): void {
+  if (title) void attempt(() => engine.call("threads.update", { thread: thread.id, title }));
+  else openDialog("Rename thread", (close) => <Rename thread={thread} close={close} />);
 }
 
 export function exportThread(thread: ThreadSummary, format: ExportFormat): Promise<void> {

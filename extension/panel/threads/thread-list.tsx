@@ -3,7 +3,8 @@ import { Import, Pin, Search, Settings } from "lucide";
 import { useRef } from "preact/hooks";
 import type { Status, ThreadSummary } from "../../../wasm/embed/api.gen";
 import { settings, threads, titleOf } from "../state/overview";
-import { go, goBack, hrefOf, route } from "../state/route";
+import { go, goBack, hrefOf, route, wide } from "../state/route";
+import { unseen } from "../state/unseen";
 import { formatWhen } from "../text/format";
 import { Button } from "../ui/button";
 import { Icon, Mark } from "../ui/icon";
@@ -25,6 +26,12 @@ const statusWords: Record<Status, string> = {
   failed: "Failed",
   moved: "Moved",
 };
+
+export function focusThreadSearch(words = ""): void {
+  if (words) query.value = words;
+  if (!wide.value) go({ screen: "threads" });
+  requestAnimationFrame(() => document.querySelector<HTMLInputElement>(".thread-search input")?.select());
+}
 
 export function ThreadsScreen() {
   return (
@@ -54,7 +61,7 @@ function ThreadList() {
   const words = query.value.trim();
   return (
     <>
-      <search class="search">
+      <search class="search thread-search" aria-label="Threads">
         <Icon of={Search} />
         <input
           type="search"
@@ -80,7 +87,7 @@ function ThreadList() {
 function Rows() {
   const [shown, more] = useShowMore(threads.value);
   if (!settings.value) return null;
-  if (shown.length === 0) return <p class="empty">No threads yet.</p>;
+  if (shown.length === 0) return <p class="empty">No threads yet. Send a message to start one, or import one below.</p>;
   return (
     <>
       <ul>
@@ -97,12 +104,13 @@ function Row({ thread }: { thread: ThreadSummary }) {
   const at = route.value;
   const title = titleOf(thread);
   const trouble = isDamaged(thread) ? "Damaged" : "Cannot be saved";
-  const status = thread.problem ? trouble : statusWords[thread.status];
+  const done = unseen.value.has(thread.id) ? "New reply" : "";
+  const status = thread.problem ? trouble : statusWords[thread.status] || done;
   return (
     <li class="list-row">
       <a
         href={hrefOf({ screen: "thread", thread: thread.id })}
-        aria-current={at.screen === "thread" && at.thread === thread.id ? "page" : undefined}
+        aria-current={"thread" in at && at.thread === thread.id ? "page" : undefined}
       >
         <strong class="one-line" dir="auto">
           {title}

@@ -10,7 +10,15 @@ export interface MenuItem {
   run(): unknown;
 }
 
-export function Menu({ label, items }: { label: string; items(): MenuItem[] }) {
+interface Props {
+  label: string;
+  icon?: IconNode;
+  /** In a long list, only one row's menu is a stop for the Tab key. */
+  tabbable?: boolean;
+  items(): MenuItem[];
+}
+
+export function Menu({ label, icon = Ellipsis, tabbable = true, items }: Props) {
   const id = useId();
   const open = useSignal(false);
   const popover = useRef<HTMLDivElement>(null);
@@ -24,11 +32,12 @@ export function Menu({ label, items }: { label: string; items(): MenuItem[] }) {
         type="button"
         class="icon-button"
         popovertarget={id}
+        tabIndex={tabbable ? undefined : -1}
         aria-haspopup="menu"
         aria-label={label}
         title={label}
       >
-        <Icon of={Ellipsis} />
+        <Icon of={icon} />
       </button>
       <div
         id={id}

@@ -2,11 +2,13 @@ import { signal } from "@preact/signals";
 import { X } from "lucide";
 import { type ComponentChildren, Fragment } from "preact";
 import { messageOf } from "../state/engine";
-import { Icon } from "./icon";
+import { Icon, Spinner } from "./icon";
 
 export type Tone = "plain" | "warning" | "danger";
 
 const plainMilliseconds = 5000;
+const offerMilliseconds = 12_000;
+const patienceMilliseconds = 400;
 const notices = signal<{ id: number; content: ComponentChildren }[]>([]);
 let lastId = 0;
 
@@ -30,6 +32,45 @@ export function tell(text: string, tone: Tone = "plain"): void {
     </div>,
   );
   if (tone === "plain") setTimeout(dismiss, plainMilliseconds);
+}
+
+/** Says what was done, and offers to take it back. */
+export function offerUndo(text: string, undo: () => Promise<unknown>): void {
+  const take = () => {
+    dismiss();
+    void attempt(undo);
+  };
+  const dismiss = showNotice(
+    <div class="notice">
+      <span class="grow">{text}</span>
+      <button type="button" class="button" onClick={take}>
+        Undo
+      </button>
+      <button type="button" class="icon-button" aria-label="Dismiss" onClick={() => dismiss()}>
+        <Icon of={X} />
+      </button>
+    </div>,
+  );
+  setTimeout(dismiss, offerMilliseconds);
+}
+
+/** Says that work is going on, if it takes more than a moment. */
+export async function whileBusy<T>(text: string, work: Promise<T>): Promise<T> {
+  let dismiss = () => {};
+  const timer = setTimeout(() => {
+    dismiss = showNotice(
+      <div class="notice">
+        <Spinner />
+        <span class="grow">{text}</span>
+      </div>,
+    );
+  }, patienceMilliseconds);
+  try {
+    return await work;
+  } finally {
+    clearTimeout(timer);
+    dismiss();
+  }
 }
 
 /** Runs an action that has no place of its own for an error. */

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { settings, threads } from "../state/overview";
 import { go, route, wide } from "../state/route";
+import { unseen } from "../state/unseen";
 import { IconButton } from "./button";
 import { Spinner } from "./icon";
 
@@ -62,7 +63,9 @@ export function NewThreadButton() {
 function ThreadsButton() {
   if (wide.value) return null;
   const shown = route.value.screen === "thread" && route.value.thread;
-  const needed = threads.value.some(({ id, status }) => id !== shown && ["waiting", "interrupted"].includes(status));
+  const needed = threads.value.some(
+    ({ id, status }) => id !== shown && (["waiting", "interrupted"].includes(status) || unseen.value.has(id)),
+  );
   return (
     <IconButton
       icon={PanelLeft}

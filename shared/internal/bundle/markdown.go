@@ -35,6 +35,13 @@ func (m *Markdown) Add(message transcript.Message) error {
 	if tab := message.Tab; tab != nil && tab.URL != "" {
 		m.fenced("Shared tab:", tab.URL)
 	}
+	for _, mention := range message.Mentions {
+		if mention.Tab != nil {
+			m.fenced("Mentioned tab:", mention.Tab.URL)
+		} else if mention.Excerpt != nil {
+			m.fenced(fmt.Sprintf("Selected in %s:", inline(mention.Excerpt.Path)), mention.Excerpt.Text)
+		}
+	}
 	if len(message.Files) > 0 {
 		m.fenced("Attached:", strings.Join(message.Files, "\n"))
 	}

@@ -132,8 +132,9 @@ func (s *sim) rewind(t *thread, to landing) {
 }
 
 func (s *sim) write(t *thread, path string, content []byte) bool {
-	_, err := call(s, api.FilesWrite, api.WriteParams{Thread: t.id, Path: path, Data: &content})
-	return s.acted(t, "write "+path, err, model.Write(path, digest(content)))
+	quiet := s.rules.Summarises // The reference does not know when a summary is half made, which holds a note back.
+	_, err := call(s, api.FilesWrite, api.WriteParams{Thread: t.id, Path: path, Data: &content, Quiet: quiet})
+	return s.acted(t, "write "+path, err, model.Write(path, digest(content), quiet))
 }
 
 func digest(content []byte) string {

@@ -26,6 +26,23 @@ func (t Tree) Entry(path string) (*File, error) {
 	return new(folderAt(path)), nil
 }
 
+// Entries looks up many clean paths, best in order. Unlike Entry, it gives nil for a folder that holds something.
+func (t Tree) Entries() func(path string) (*File, error) {
+	store := remembering(t.backend)
+	top, err := store.root(t.root)
+	var pacer pace.Pacer
+	return func(path string) (*File, error) {
+		if pacer.Step(); err != nil {
+			return nil, err
+		}
+		it, found, err := store.find(top, path)
+		if !found {
+			return nil, err
+		}
+		return new(it.file()), err
+	}
+}
+
 func folderAt(path string) File {
 	return File{Path: path, Mode: fs.ModeDir | modeFolder&modePermissions}
 }
@@ -51,10 +68,21 @@ func (t Tree) Under(path string) iter.Seq2[File, error] {
 }
 
 // Children yields what lies directly in a folder, as Entry gives it. It skips over what lies deeper.
-func (t Tree) Children(folder string) iter.Seq2[File, error] {
+func (t Tree) Children(folder string) iter.Seq2[File, error] { return t.ChildrenFrom(folder, "") }
+
+// Place is where a child stands among the others. A folder that holds something stands where its entries do.
+func (f File) Place() string {
+	if f.Digest == "" {
+		return f.Path + "/"
+	}
+	return f.Path
+}
+
+// ChildrenFrom is Children from a Place on.
+func (t Tree) ChildrenFrom(folder, place string) iter.Seq2[File, error] {
 	return func(yield func(File, error) bool) {
 		store, prefix := remembering(t.backend), prefixOf(folder)
-		for from, more := prefix, true; more; {
+		for from, more := max(prefix, place), true; more; {
 			more = false
 			for file, err := range store.list(t.root, from, prefix) {
 				if name, _, deeper := strings.Cut(strings.TrimPrefix(file.Path, prefix), "/"); deeper {

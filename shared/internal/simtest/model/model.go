@@ -58,6 +58,8 @@ type story struct {
 	// calls have no result yet. question is the effect that asked the open question.
 	calls    []Call
 	question int
+	// news means that the user has changed files, which the model is told before its next request.
+	news bool
 }
 
 // Point is a moment that a thread can be rewound to.
@@ -120,7 +122,7 @@ var seed = maphash.MakeSeed()
 
 // mark makes the present a point.
 func (t *Thread) mark() {
-	key := fmt.Sprint(t.head.key, t.line[len(t.head.line):], t.files, t.status, t.owed, t.first, len(t.calls), t.question)
+	key := fmt.Sprint(t.head.key, t.line[len(t.head.line):], t.files, t.status, t.owed, t.first, len(t.calls), t.question, t.news)
 	t.head = &Point{story: t.story, parent: t.head, key: maphash.String(seed, key)}
 }
 

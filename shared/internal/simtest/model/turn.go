@@ -73,6 +73,10 @@ func (t *Thread) next() {
 			t.status = Idle
 		}
 	}
+	if t.asked && t.news {
+		t.add(Entry{Role: Note})
+		t.news = false
+	}
 	t.mark()
 }
 

@@ -1,0 +1,34 @@
+// Tells the user that a turn has ended while no panel was showing its thread.
+import type { Status } from "../../wasm/embed/api.gen";
+import { endingId, unseenKey, viewingLock } from "../unseen";
+
+export interface Ending {
+  thread: string;
+  title: string;
+  status: Status;
+  /** The last reply, or why the turn did not finish. */
+  text: string;
+}
+
+const headlines: Partial<Record<Status, string>> = {
+  idle: "Bobbin has finished",
+  failed: "Bobbin’s turn failed",
+  interrupted: "Bobbin was interrupted",
+  stopped: "Bobbin has stopped",
+};
+
+export async function showEnding({ thread, title, status, text }: Ending): Promise<void> {
+  const headline = headlines[status];
+  const { held = [] } = await navigator.locks.query();
+  if (!headline || held.some(({ name }) => name === viewingLock(thread))) return;
+  await chrome.storage.session.set({ [unseenKey(thread)]: true });
+  // One that is only updated does not show again.
+  await chrome.notifications.clear(endingId(thread));
+  await chrome.notifications.create(endingId(thread), {
+    type: "basic",
+    iconUrl: "icons/icon-128.png",
+    title: headline,
+    message: text,
+    contextMessage: title,
+  });
+}
