@@ -74,7 +74,7 @@ func (s steps) keep(attempt store.Attempt, report transcript.Report) (kept trans
 		if kept, err = tools.Keep(files, report); err != nil {
 			return err
 		}
-		if err := c.apply(turn.Save(c.At.Head, c.At.State, files.Tree.Root())); err != nil {
+		if err := c.apply(turn.Deliver(c.At.Head, c.At.State, files.Tree.Root())); err != nil {
 			return err
 		}
 		return c.Settle(attempt.ID, store.Receipt{Outcome: kept.Outcome, Report: &kept}, 0)

@@ -17,7 +17,7 @@ type Version struct {
 type Stretch struct{ From, To Version }
 
 // TurnStretches finds the first message of a message's turn, and the stretches of that turn up to
-// the message, oldest first. A revision that changes files and adds no message is not the turn's: someone saved them meanwhile.
+// the message, oldest first. What the user saved meanwhile parts two stretches.
 func (t *Thread) TurnStretches(message int64) (first int64, stretches []Stretch, err error) {
 	last, _, err := t.Message(message)
 	if err != nil {
@@ -33,14 +33,17 @@ func (t *Thread) TurnStretches(message int64) (first int64, stretches []Stretch,
 		return message, nil, err
 	}
 	var pacer pace.Pacer
-	for joins := false; at.Tip > first; pacer.Step() {
+	for joins := false; at.Tip >= first; pacer.Step() {
 		parent, err := t.outline(at.Parent)
 		if err != nil {
 			return 0, nil, err
 		}
+		own, err := t.isAgentsOwn(at, parent)
 		switch from := (Version{parent.ID, parent.Workspace}); {
+		case err != nil:
+			return 0, nil, err
 		case parent.Workspace == at.Workspace:
-		case parent.Tip == at.Tip:
+		case !own:
 			joins = false
 		case joins:
 			stretches[len(stretches)-1].From = from
@@ -51,6 +54,18 @@ func (t *Thread) TurnStretches(message int64) (first int64, stretches []Stretch,
 	}
 	slices.Reverse(stretches)
 	return first, stretches, nil
+}
+
+// isAgentsOwn reports whether a revision changed the files with a tool's result, or by a delivery.
+func (t *Thread) isAgentsOwn(revision, parent Revision) (bool, error) {
+	if revision.Workspace == parent.Workspace || revision.Tip != parent.Tip {
+		return revision.Workspace != parent.Workspace, nil
+	}
+	revision, err := t.Revision(revision.ID)
+	if err == nil {
+		parent, err = t.Revision(parent.ID)
+	}
+	return revision.State.Deliveries != parent.State.Deliveries, err
 }
 
 // outline is a revision without its time and state, which are slow to read.

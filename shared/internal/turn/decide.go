@@ -128,3 +128,9 @@ func (d *decision) resume() {
 func Save(revision int64, state State, workspace string) Proposal {
 	return Proposal{Expected: revision, State: state, Workspace: workspace}
 }
+
+// Deliver is Save for the agent's own work, which then counts among the changes of the turn that it falls in.
+func Deliver(revision int64, state State, workspace string) Proposal {
+	state.Deliveries++
+	return Save(revision, state, workspace)
+}

@@ -57,6 +57,8 @@ type State struct {
 	// Used is how many tokens the context holds.
 	Used int64 `json:"used,omitempty"`
 
+	// Deliveries counts the saves that were the agent's own work, such as downloads. Any other is the user's.
+	Deliveries int64 `json:"deliveries,omitempty"`
 	// Notes wait for the next model request.
 	Notes []string `json:"notes,omitempty"`
 
