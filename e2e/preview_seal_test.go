@@ -245,8 +245,9 @@ func previewHosts(s *panelScene) {
 func TestPreviewsWhereTheListIsNotEnforced(t *testing.T) {
 	t.Parallel()
 	b := browser.Launch(t, withMouse, chromedp.Flag("disable-features", "ConnectionAllowlists"))
-	e := b.Connect()
-	t.Run("Still", func(t *testing.T) { previewStill(newPanelScene(t, b.With(t), e.With(t))) })
+	playScenes(t, b, map[string]func(*panelScene){
+		"Still": previewStill, "Viewers": viewersShowFilesAndLoadNothing, "Reply": replyLoadsNothingUntilClicked, "PDF": readGivesTheTextOfPDFs,
+	})
 }
 
 func previewStill(s *panelScene) {

@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,17 +20,13 @@ func TestPreviews(t *testing.T) {
 	t.Parallel()
 	// The only HTTPS servers are the tests' own.
 	b := browser.Launch(t, withMouse, chromedp.Flag("ignore-certificate-errors", true))
+	playScenes(t, b, map[string]func(*panelScene){"Tool": previewTool, "App": previewApp, "Sealed": previewSealed, "Hosts": previewHosts})
+}
+
+func playScenes(t *testing.T, b *browser.Browser, scenes map[string]func(*panelScene)) {
 	e := b.Connect()
-	for _, scene := range []struct {
-		name string
-		play func(*panelScene)
-	}{
-		{"Tool", previewTool},
-		{"App", previewApp},
-		{"Sealed", previewSealed},
-		{"Hosts", previewHosts},
-	} {
-		t.Run(scene.name, func(t *testing.T) { scene.play(newPanelScene(t, b.With(t), e.With(t))) })
+	for _, name := range slices.Sorted(maps.Keys(scenes)) {
+		t.Run(name, func(t *testing.T) { scenes[name](newPanelScene(t, b.With(t), e.With(t))) })
 	}
 }
 
@@ -100,7 +98,7 @@ func previewTool(s *panelScene) {
 	thread := s.quietThread(append(kettleApp(s.t),
 		"bad é.html", "\ufeff<h1>Café</h1>\r\n<img src='no such.png' alt=Chart>\r\n<script>\r\nconsole.log('total', { a: 1 });\r\nmissing();\r\n</script>"+
 			"<script type=module src=bad.js></script><script src='https://cdn.test/chart.js'></script><script>Promise.reject(Error('late'))</script>",
-		"size.html", "<body><p hidden>Hidden</p><script>document.body.append(innerWidth)</script>",
+		"size.html", "<body><p hidden>Hidden</p><script>document.body.append(innerWidth, ' ', getComputedStyle(document.body).fontSize)</script>",
 		"bad.js", "let a;\nlet a;",
 		"loop.html", "<script>console.error('before'); for (;;);</script>",
 	)...)
@@ -108,7 +106,7 @@ func previewTool(s *panelScene) {
 	s.wantParts(preview("./app/index.html"), "app/index.html loaded with no errors.", "Title: Kettles", "Héron €49", kettleFacts+"1", "[image: Logo]")
 	s.wantParts(preview("bad é.html"), "loaded with 5 errors", "There is no file no such.png", "missing is not defined\n    at bad é.html:5:1",
 		"already been declared\n    at bad.js:2", "https://cdn.test/chart.js was not loaded", "(in promise) Error: late", `log: total {"a":1}`, "Café", "[broken image: Chart]")
-	s.wantParts(preview("size.html"), "Text:\n1024\n")
+	s.wantParts(preview("size.html"), "Text:\n1024 16px\n")
 	s.wantParts(preview("none.html"), `error: There is no file "none.html"`)
 	s.wantParts(preview("bad.js"), "error: preview runs .html files")
 	s.wantParts(preview("loop.html"), "error: loop.html did not answer", "error: before")
@@ -118,6 +116,7 @@ func previewTool(s *panelScene) {
 func previewApp(s *panelScene) {
 	thread := s.quietThread(kettleApp(s.t)...)
 	s.open("#/thread/" + thread)
+	s.browser.StopServiceWorker()
 	s.script(enginetest.Call("preview", map[string]string{"path": "app/index.html"}), enginetest.Say("Here is the list."))
 	s.ask("List the kettles", "Here is the list.")
 	s.wantPreviewText(kettleFacts + "1")
@@ -134,6 +133,8 @@ func previewApp(s *panelScene) {
 	s.clickInPreview("again")
 	s.wantPreviewText("visit 3")
 
+	s.clickInPreview("down")
+	s.inPreview(`location.hash === "#facts" && document.querySelector(":target") && localStorage.visits === "3"`)
 	s.clickInPreview("export")
 	s.Click("Save")
 	if got := fileText(s.t, s.browser.Download("list.csv")); got != "a,b" {

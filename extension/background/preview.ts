@@ -5,8 +5,18 @@ interface FetchEvent extends Event {
   respondWith(response: Promise<Response>): void;
 }
 
+interface InstallEvent extends Event {
+  addRoutes(rule: object): Promise<void>;
+  waitUntil(work: Promise<void>): void;
+}
+
 /** Serves the shell of every preview. It holds no workspace file: its host gives it those. */
 export function installPreviews(): void {
+  // Otherwise every request of the extension's, those to a model too, would wake this worker and wait for it.
+  addEventListener("install", (event) => {
+    const others = { condition: { not: { urlPattern: `${location.origin}${folder}*` } }, source: "network" };
+    (event as InstallEvent).waitUntil((event as InstallEvent).addRoutes(others));
+  });
   addEventListener("fetch", (event) => {
     const { request } = event as FetchEvent;
     if (request.url.startsWith(location.origin + folder))

@@ -21,12 +21,12 @@ export function Notes({ session }: { session: PreviewSession }) {
   return (
     <div class="preview-notes">
       {!session.sealed.value && !unsealed && (
-        <Note icon={ShieldAlert} warning text="Shown without scripts, since this browser cannot seal a page.">
+        <Note icon={ShieldAlert} look="warning" text="Shown without scripts, since this browser cannot seal a page.">
           <Button onClick={() => askToRun(session)}>Run…</Button>
         </Note>
       )}
       {!session.sealed.value && unsealed && (
-        <Note icon={ShieldAlert} warning text="Running unsealed: the page can reach the network.">
+        <Note icon={ShieldAlert} look="warning" text="Running unsealed: the page can reach the network.">
           <Button onClick={withdraw({ unsealed: false })}>Stop scripts</Button>
         </Note>
       )}
@@ -40,15 +40,15 @@ export function Notes({ session }: { session: PreviewSession }) {
           <Button onClick={() => askForHosts(session)}>Allow…</Button>
         </Note>
       )}
-      {offer && <Offered offer={offer} dismiss={() => (session.offer.value = undefined)} />}
+      {offer && <Offered key={offer} offer={offer} dismiss={() => (session.offer.value = undefined)} />}
       <Problems session={session} />
     </div>
   );
 }
 
-function Note(props: { icon: IconNode; warning?: boolean; text: ComponentChildren; children: ComponentChildren }) {
+function Note(props: { icon: IconNode; look?: "warning" | "offer"; text: ComponentChildren; children: ComponentChildren }) {
   return (
-    <div class={`preview-note ${props.warning ? "warning" : ""}`}>
+    <div class={`preview-note ${props.look ?? ""}`}>
       <Icon of={props.icon} />
       <p class="grow" role="status">
         {props.text}
@@ -64,7 +64,7 @@ function Offered({ offer, dismiss }: { offer: Offer; dismiss(): void }) {
   if (offer.type === "download") {
     const name = offer.name.replace(/\p{C}/gu, "_");
     return (
-      <Note icon={Download} text={`The page offers ${name} (${formatBytes(offer.content.size)}).`}>
+      <Note look="offer" icon={Download} text={`The page offers ${name} (${formatBytes(offer.content.size)}).`}>
         <Button onClick={() => save([offer.content], name)}>Save</Button>
         {close}
       </Note>
@@ -75,7 +75,7 @@ function Offered({ offer, dismiss }: { offer: Offer; dismiss(): void }) {
     <WebLink href={url.href}>{url.href}</WebLink>
   );
   return (
-    <Note icon={Link} text={link ? <>The page links to {link}</> : "The page has a link that cannot be opened."}>
+    <Note look="offer" icon={Link} text={link ? <>The page links to {link}</> : "The page has a link that cannot be opened."}>
       {close}
     </Note>
   );

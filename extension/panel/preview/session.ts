@@ -28,6 +28,7 @@ export class PreviewSession {
   readonly trail = signal<Place[]>([]);
   readonly loading = signal(true);
   readonly failure = signal<string>();
+  readonly missing = signal(false);
   /** False if the browser cannot seal a preview. */
   readonly sealed = signal(true);
   readonly leave = signal<Leave>();
@@ -121,7 +122,8 @@ export class PreviewSession {
       this.#subject = { ...this.#subject, version: stats.version };
       const leave = leaveFor(this.#subject);
       const same = JSON.stringify(leave) === JSON.stringify(this.leave.value);
-      if (stats.files[0]?.path !== place.path) this.#fail(`There is no file ${place.path} in this thread now.`);
+      this.missing.value = stats.files[0]?.path !== place.path;
+      if (this.missing.value) this.#fail(`There is no file ${place.path} in this thread now.`);
       else if (!this.#run || !same || differ(asked, stats)) this.#start(place, leave);
     } catch (error) {
       if (turn === this.#turn) this.#fail(messageOf(error));

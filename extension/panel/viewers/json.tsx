@@ -6,6 +6,7 @@ import { useShowMore } from "../ui/show-more";
 import { Pending } from "./pending";
 import { type FileProps, useBlob } from "./use-file";
 
+const mostBytes = 20_000_000;
 const mostCharacters = 10_000;
 /** A group starts open while the levels above it leave room for so many lines. */
 const openLines = 100;
@@ -16,7 +17,7 @@ class Digits {
 }
 
 export function JsonView(props: FileProps) {
-  const { value, error } = useBlob(props, async (content) => ({ root: parse(await decodeText(content)) }));
+  const { value, error } = useBlob(props, async (content) => ({ root: parse(await decodeText(content)) }), mostBytes);
   if (!value) return <Pending error={error} />;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard

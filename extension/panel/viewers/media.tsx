@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { baseName } from "../text/paths";
+import { viewerKind } from "./kinds";
 import type { Answer } from "../ui/answer";
 import { Button } from "../ui/button";
 import { Pending } from "./pending";
@@ -9,13 +10,20 @@ export function ImageView(props: FileProps) {
   return <Picture path={props.path} source={useObjectUrl(props)} />;
 }
 
-/** As an image, an SVG runs no script and loads nothing. A data URL never has the panel's origin. */
 export function SvgView(props: FileProps) {
-  const source = useBlob(
-    props,
-    async (content) => `data:image/svg+xml;base64,${new Uint8Array(await content.arrayBuffer()).toBase64()}`,
-  );
-  return <Picture path={props.path} source={source} />;
+  return <Picture path={props.path} source={useSvgUrl(props)} />;
+}
+
+/** A workspace image among the text of a document. */
+export function Figure({ alt, ...file }: FileProps & { alt: string }) {
+  return viewerKind(file.path) === "svg" ? <SvgFigure {...file} alt={alt} /> : <RasterFigure {...file} alt={alt} />;
+}
+
+const SvgFigure = (props: FileProps & { alt: string }) => figure(useSvgUrl(props), props.alt);
+const RasterFigure = (props: FileProps & { alt: string }) => figure(useObjectUrl(props), props.alt);
+
+function figure({ value, error }: Answer<string>, alt: string) {
+  return error ? <p class="hint">{error}</p> : value && <img class="figure" src={value} alt={alt} />;
 }
 
 export function AudioView(props: FileProps) {
@@ -74,4 +82,9 @@ function useObjectUrl(props: FileProps): Answer<string> {
     return () => void (made && URL.revokeObjectURL(made));
   }, [content]);
   return error ? { error } : { value: url };
+}
+
+/** As an image, an SVG runs no script and loads nothing. A data URL never has the panel's origin. */
+function useSvgUrl(props: FileProps): Answer<string> {
+  return useBlob(props, async (content) => `data:image/svg+xml;base64,${(await content.bytes()).toBase64()}`);
 }

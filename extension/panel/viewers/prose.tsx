@@ -1,41 +1,51 @@
+import type { ComponentChildren } from "preact";
 import { decodeText } from "../../preview/decode";
-import { readBlob } from "../../preview/workspace";
 import { engine } from "../state/engine";
-import { formatBytes } from "../text/format";
 import { Markdown } from "../thread/markdown";
-import type { Answer } from "../ui/answer";
+import { Figure } from "./media";
 import { Pending } from "./pending";
-import { type FileProps, useFile } from "./use-file";
+import { type Section, sectionsOf } from "./sections";
+import { type FileProps, useBlob, useFile } from "./use-file";
 
 const mostBytes = 2_000_000;
 
-export function MarkdownView(props: FileProps) {
-  const text = useFile(props, async (file) => {
-    if (file.size > mostBytes)
-      throw new Error(`Markdown is shown up to ${formatBytes(mostBytes)}. Download this file.`);
-    return decodeText(await readBlob(engine, props.thread, file));
-  });
-  return <Prose text={text} />;
+export function MarkdownView({ thread, path }: FileProps) {
+  const read = async (content: Blob) => {
+    const text = await decodeText(content);
+    return { sections: await Promise.try(sectionsOf, text, path).catch((): Section[] => [{ text }]), text };
+  };
+  const { value, error } = useBlob({ thread, path }, read, mostBytes);
+  if (!value) return <Pending error={error} />;
+  return (
+    <Prose text={value.text}>
+      {value.text.includes("\ufffd") && <p class="aside warning">Some letters show as �. Save the file as UTF-8.</p>}
+      {value.sections.map((section) =>
+        "image" in section ? <Figure thread={thread} path={section.image} alt={section.alt} /> : <Markdown text={section.text} />,
+      )}
+    </Prose>
+  );
 }
 
 export function WordView({ thread, path }: FileProps) {
-  const text = useFile({ thread, path }, async () => {
-    const { markdown, more } = await engine.call("documents.read", { thread, path });
-    return more ? `${markdown}\n\n*The document goes on. Download it to read the rest.*` : markdown;
-  });
-  return <Prose text={text} note="Only the text is shown, without the layout and the pictures." />;
+  const { value, error } = useFile({ thread, path }, () => engine.call("documents.read", { thread, path }));
+  if (!value) return <Pending error={error} />;
+  return (
+    <Prose text={value.markdown}>
+      <p class="hint">Only the text is shown, without the layout and the pictures.</p>
+      <Markdown text={value.markdown} />
+      {value.more && <p class="aside warning">The document goes on. Download it to read the rest.</p>}
+    </Prose>
+  );
 }
 
-function Prose({ text: { value, error }, note }: { text: Answer<string>; note?: string }) {
-  if (value === undefined) return <Pending error={error} />;
-  if (!value.trim()) return <p class="empty">This file has no text.</p>;
+function Prose({ text, children }: { text: string; children: ComponentChildren }) {
+  if (!text.trim()) return <p class="empty">This file has no text.</p>;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
     <div class="scroller" tabIndex={0}>
       <div class="column viewer-page stack">
         <h2 class="unseen">Content</h2>
-        {note && <p class="hint">{note}</p>}
-        <Markdown text={value} />
+        {children}
       </div>
     </div>
   );

@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { FileInfo } from "../../../wasm/embed/api.gen";
 import { readBlob } from "../../preview/workspace";
 import { engine } from "../state/engine";
+import { formatBytes } from "../text/format";
 import { type Answer, useAnswer } from "../ui/answer";
 
 export interface FileProps {
@@ -39,6 +40,9 @@ export function useFile<T>(
   return error ? { error } : (content as Answer<T>);
 }
 
-export function useBlob<T>(props: FileProps, read: (content: Blob) => Promise<T>): Answer<T> {
-  return useFile(props, async (file) => read(await readBlob(engine, props.thread, file)));
+export function useBlob<T>(props: FileProps, read: (content: Blob) => Promise<T>, mostBytes = Infinity): Answer<T> {
+  return useFile(props, async (file) => {
+    if (file.size > mostBytes) throw new Error(`Such a file is shown up to ${formatBytes(mostBytes)}. Download this one.`);
+    return read(await readBlob(engine, props.thread, file));
+  });
 }

@@ -86,7 +86,10 @@ export async function rewriteHandlers(element: Element): Promise<void> {
 
 export async function rewriteDocument(page: Document, file: PageFile & { source: string }): Promise<void> {
   for (const map of page.querySelectorAll("script[type=importmap i]")) takeImportMap(map.textContent);
-  for (const base of page.querySelectorAll("base")) base.remove();
+  // Neither would know of the blob URLs.
+  for (const rule of page.querySelectorAll("base, meta[http-equiv=content-security-policy i]")) rule.remove();
+  // Chromium gives the body of every extension page a small system font.
+  page.head.insertAdjacentHTML("afterbegin", "<style>body { font: revert-layer }</style>");
   if (page.querySelector("iframe[src], frame, object, embed"))
     log("warn", "A preview shows no frames or embedded documents.");
   followRefresh(page);

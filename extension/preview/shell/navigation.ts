@@ -10,7 +10,7 @@ export function navigate(reference: string, reload = false): void {
     log("warn", `The page was not allowed to go to ${url.href}.`);
     post({ type: "link", url: url.href });
   } else if (!reload && url.href.includes("#") && url.href.split("#", 1)[0] === location.href.split("#", 1)[0]) {
-    location.hash = url.hash || "#";
+    location.assign(url);
   } else {
     void load(url).then((file) => {
       if (!file) return;
