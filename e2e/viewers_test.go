@@ -66,7 +66,7 @@ func viewersShowFilesAndLoadNothing(s *panelScene) {
 		"img/a b.svg", `<svg xmlns="http://www.w3.org/2000/svg" width="120" height="60"><style>@import "`+away+`";</style><rect width="90" height="40" fill="teal"/>`+
 			`<image href="`+away+`"/><script>fetch("`+away+`")</script><foreignObject><link xmlns="http://www.w3.org/1999/xhtml" rel="preconnect" href="`+away+`"/>`+
 			`<iframe xmlns="http://www.w3.org/1999/xhtml" src="`+away+`"/></foreignObject></svg>`,
-		"dot.png", string(pngOf(s.t, 64, 32)), "fake.png", `<img src="`+away+`">`,
+		"dot.png", string(gradientPNG()), "fake.png", `<img src="`+away+`">`,
 		"data.json", "\xff\xfe"+strings.Join(strings.Split(`{"id":12345678901234567890,"tags":["<img src=`+away+`>",null],"none":{}}`, ""), "\x00")+"\x00",
 		"cut.json", `{"a": 1,}`,
 		"quiet.wav", silence, "list.mp4", "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n"+away+"a.ts\n#EXT-X-ENDLIST\n",
@@ -80,12 +80,14 @@ func viewersShowFilesAndLoadNothing(s *panelScene) {
 		s.Run("location.hash = " + browser.Literal("#/files/"+thread+"?path="+url.QueryEscape(path)))
 		s.WaitFor(shown)
 	}
-	says := func(text string) string { return `document.querySelector(".viewer")?.innerText.includes(` + browser.Literal(text) + `)` }
+	says := func(text string) string {
+		return `document.querySelector(".viewer")?.innerText.includes(` + browser.Literal(text) + `)`
+	}
 
 	view("report.md", says("Café")+` && document.querySelector(".viewer img")?.naturalWidth === 120`)
 	s.look("viewer-markdown")
 	view("img/a b.svg", says("120 × 60"))
-	view("dot.png", says("64 × 32"))
+	view("dot.png", says("240 × 160"))
 	s.look("viewer-image")
 	view("fake.png", says("This image is damaged"))
 	view("cut.json", says("not valid JSON"))

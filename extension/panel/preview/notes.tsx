@@ -46,7 +46,12 @@ export function Notes({ session }: { session: PreviewSession }) {
   );
 }
 
-function Note(props: { icon: IconNode; look?: "warning" | "offer"; text: ComponentChildren; children: ComponentChildren }) {
+function Note(props: {
+  icon: IconNode;
+  look?: "warning" | "offer";
+  text: ComponentChildren;
+  children: ComponentChildren;
+}) {
   return (
     <div class={`preview-note ${props.look ?? ""}`}>
       <Icon of={props.icon} />
@@ -75,7 +80,11 @@ function Offered({ offer, dismiss }: { offer: Offer; dismiss(): void }) {
     <WebLink href={url.href}>{url.href}</WebLink>
   );
   return (
-    <Note look="offer" icon={Link} text={link ? <>The page links to {link}</> : "The page has a link that cannot be opened."}>
+    <Note
+      look="offer"
+      icon={Link}
+      text={link ? <>The page links to {link}</> : "The page has a link that cannot be opened."}
+    >
       {close}
     </Note>
   );

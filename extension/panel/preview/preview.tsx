@@ -31,7 +31,11 @@ export function Preview({ thread, path, place = "file" }: FileProps & { place?: 
     ...(place === "thread" ? [{ label: "Hide", icon: EyeOff, run: () => setHidden(true) }] : []),
   ];
   return (
-    <section class={`preview in-${place}`} aria-label="Preview" hidden={place === "thread" && trail.length === 1 && session.missing.value}>
+    <section
+      class={`preview in-${place}`}
+      aria-label="Preview"
+      hidden={place === "thread" && trail.length === 1 && session.missing.value}
+    >
       <div class="viewer-bar">
         {trail.length > 1 && !hidden ? (
           <IconButton icon={ArrowLeft} label="Previous page" class="leading" onClick={() => session.back()} />

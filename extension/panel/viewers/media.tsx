@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 import { baseName } from "../text/paths";
-import { viewerKind } from "./kinds";
 import type { Answer } from "../ui/answer";
 import { Button } from "../ui/button";
+import { viewerKind } from "./kinds";
 import { Pending } from "./pending";
 import { type FileProps, useBlob } from "./use-file";
 

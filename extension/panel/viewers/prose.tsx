@@ -20,7 +20,11 @@ export function MarkdownView({ thread, path }: FileProps) {
     <Prose text={value.text}>
       {value.text.includes("\ufffd") && <p class="aside warning">Some letters show as �. Save the file as UTF-8.</p>}
       {value.sections.map((section) =>
-        "image" in section ? <Figure thread={thread} path={section.image} alt={section.alt} /> : <Markdown text={section.text} />,
+        "image" in section ? (
+          <Figure thread={thread} path={section.image} alt={section.alt} />
+        ) : (
+          <Markdown text={section.text} />
+        ),
       )}
     </Prose>
   );

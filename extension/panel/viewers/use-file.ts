@@ -42,7 +42,8 @@ export function useFile<T>(
 
 export function useBlob<T>(props: FileProps, read: (content: Blob) => Promise<T>, mostBytes = Infinity): Answer<T> {
   return useFile(props, async (file) => {
-    if (file.size > mostBytes) throw new Error(`Such a file is shown up to ${formatBytes(mostBytes)}. Download this one.`);
+    if (file.size > mostBytes)
+      throw new Error(`Such a file is shown up to ${formatBytes(mostBytes)}. Download this one.`);
     return read(await readBlob(engine, props.thread, file));
   });
 }
