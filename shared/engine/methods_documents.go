@@ -63,8 +63,8 @@ func (f *lentFile) ReadAt(into []byte, offset int64) (n int, err error) {
 }
 
 func (f *lentFile) delimited(encoding api.TextEncoding) (table.Sheet, error) {
-	if encoding != "" && encoding != api.EncodingUTF8 && encoding != api.EncodingWestern {
-		return table.Sheet{}, api.Errorf(api.Invalid, "the encoding %.40q is not known; use %s or %s", encoding, api.EncodingUTF8, api.EncodingWestern)
+	if err := plaintext.CheckEncoding(encoding); err != nil {
+		return table.Sheet{}, err
 	}
 	usual := ','
 	if strings.EqualFold(path.Ext(f.Path), ".tsv") {
@@ -85,7 +85,7 @@ func (e *Engine) readTable(_ context.Context, params api.TableParams) (api.Table
 		if err != nil {
 			return api.Table{}, err
 		}
-		return table.View(sheet, false)
+		return table.View(sheet)
 	}
 	book, err := office.OpenWorkbook(file.Path, file, file.Size)
 	if err != nil {
@@ -94,11 +94,11 @@ func (e *Engine) readTable(_ context.Context, params api.TableParams) (api.Table
 	if params.Sheet < 0 || params.Sheet >= len(book.Sheets) {
 		return api.Table{}, api.Errorf(api.NotFound, "%q has no sheet %d; the last is %d.", file.Path, params.Sheet, len(book.Sheets)-1)
 	}
-	view, err := table.View(book.Sheets[params.Sheet], true)
+	view, err := table.View(book.Sheets[params.Sheet])
 	for _, sheet := range book.Sheets {
 		view.Sheets = append(view.Sheets, sheet.Title())
 	}
-	view.Notes = book.Notes()
+	view.Notes = append(view.Notes, book.Notes()...)
 	return view, err
 }
 

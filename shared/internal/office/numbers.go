@@ -87,8 +87,11 @@ func parseFormat(code string) numberFormat {
 	return format
 }
 
-// lastDay is the year 9999.
-const lastDay = 2_958_465
+const (
+	// lastDay is in the year 9999.
+	lastDay    = 2_958_465
+	daysTo1904 = 1462
+)
 
 func (f numberFormat) cell(value string, from1904 bool) table.Cell {
 	number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
@@ -96,25 +99,25 @@ func (f numberFormat) cell(value string, from1904 bool) table.Cell {
 		return table.Cell{Text: value}
 	}
 	if (f.date || f.clock || f.elapsed) && number >= 0 && number <= lastDay {
-		return table.Cell{Text: f.moment(number, from1904), Number: &number}
+		if from1904 && f.date {
+			number += daysTo1904
+		}
+		return table.Cell{Text: f.moment(number), Number: &number}
 	}
 	return table.Cell{Text: f.amount(number), Number: &number}
 }
 
-func (f numberFormat) moment(days float64, from1904 bool) string {
+func (f numberFormat) moment(days float64) string {
 	const day = 24 * 60 * 60
 	seconds := int64(math.Round(days * day))
 	if f.elapsed || (!f.date && days < 1) {
 		return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
 	}
-	start := table.DayZero
-	if from1904 {
-		start = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
-	} else if days < 60 {
+	if days < 60 {
 		// Excel counts a 29 February in 1900.
 		seconds += day
 	}
-	at := time.Unix(start.Unix()+seconds, 0).UTC()
+	at := time.Unix(table.DayZero.Unix()+seconds, 0).UTC()
 	if seconds%day == 0 && !f.clock {
 		return at.Format(time.DateOnly)
 	}

@@ -12,6 +12,14 @@ import (
 	"bobbin/shared/api"
 )
 
+// CheckEncoding refuses what NewReader does not know. None means UTF-8.
+func CheckEncoding(encoding api.TextEncoding) error {
+	if encoding != "" && encoding != api.EncodingUTF8 && encoding != api.EncodingWestern {
+		return api.Errorf(api.Invalid, "the encoding %.40q is not known; use %s or %s", encoding, api.EncodingUTF8, api.EncodingWestern)
+	}
+	return nil
+}
+
 // NewReader decodes to UTF-8 with LF line ends and no BOM. In UTF-8 it passes on bytes that are not valid.
 func NewReader(from io.Reader, encoding api.TextEncoding) io.Reader {
 	unmarked := transform.Transformer(transform.Nop)

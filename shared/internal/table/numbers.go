@@ -4,15 +4,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 )
 
 // Currencies are the symbols that may stand before or after a number.
 const Currencies = "$€£¥₹₩"
-
-// DayZero is what a spreadsheet counts its dates from.
-var DayZero = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 
 // exactDigits is what a spreadsheet keeps. A longer number is an id, and stays text.
 const exactDigits = 15
@@ -36,6 +32,10 @@ func parseAmount(text string) (a amount, ok bool) {
 		return a, false
 	}
 	text = strings.ReplaceAll(text, "−", "-")
+	// Accounting programs put the sign last.
+	if rest, found := strings.CutSuffix(text, "-"); found && strings.ContainsAny(rest, ".,") {
+		text = "-" + rest
+	}
 	inner, bracketed := strings.CutPrefix(text, "(")
 	if bracketed {
 		if text, ok = strings.CutSuffix(inner, ")"); !ok {
@@ -121,14 +121,10 @@ func (a amount) ungroup(whole string, hasDecimals bool) (string, bool) {
 // An exponent needs a sign or a point, since "12E3" is more often a code.
 var scientific = regexp.MustCompile(`^-?\d([.,]\d{1,16}[eE][-+]?|[eE][-+])\d{1,3}$`)
 
-// unambiguous reads what needs no decimal mark to be known: an ISO date, or a number with an exponent.
+// unambiguous reads what needs no decimal mark to be known: a date, or a number with an exponent.
 func unambiguous(text string) (value, bool) {
-	if len(text) >= len(time.DateOnly) && text[4] == '-' && allDigits(text[:4]) {
-		for layout, format := range map[string]string{time.DateOnly: "yyyy-mm-dd", time.DateTime: "yyyy-mm-dd hh:mm:ss"} {
-			if at, err := time.Parse(layout, text); err == nil && len(text) == len(layout) && at.Year() > 1900 {
-				return value{float64(at.Unix()-DayZero.Unix()) / (24 * 60 * 60), format}, true
-			}
-		}
+	if date, ok := readDate(text, plainDates...); ok {
+		return date, true
 	}
 	if len(text) < 32 && strings.ContainsAny(text, "eE") && allDigits(text[len(text)-1:]) && scientific.MatchString(text) {
 		number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)

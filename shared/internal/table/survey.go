@@ -23,6 +23,7 @@ type column struct {
 	codes bool
 	// doubtful is a cell that is another number with each mark.
 	doubtful string
+	dates    slashDates
 	width    int
 
 	// mark is the decimal mark. Without it, doubtful cells stay text.
@@ -39,6 +40,7 @@ func (s *survey) add(row []Cell) {
 		if i > 0 || len(s.top) > mostTitleRows || filled(row) > 1 || len(text) < 20 {
 			c.width = max(c.width, utf8.RuneCountInString(text))
 		}
+		c.dates.add(text)
 		a, ok := parseAmount(text)
 		if !ok || cell.Number != nil {
 			continue
@@ -64,7 +66,10 @@ func (s *survey) add(row []Cell) {
 // decide gives each column its mark: by its own cells, else by the other columns', else by the delimiter.
 func (s *survey) decide(semicolons bool) {
 	var point, comma bool
-	for _, c := range s.columns {
+	for i, c := range s.columns {
+		if c.dates.doubtful != "" && !c.dates.known() {
+			s.note(i, fmt.Sprintf("has %q, which stays text because either the day or the month could be first", c.dates.doubtful))
+		}
 		point, comma = point || c.point, comma || (c.comma && !c.list)
 	}
 	for i := range s.columns {
@@ -109,6 +114,9 @@ func (c column) value(cell Cell) (value, bool) {
 	text := strings.TrimSpace(cell.Text)
 	if read, ok := unambiguous(text); ok {
 		return read, true
+	}
+	if date, ok := c.dates.read(text); ok {
+		return date, true
 	}
 	a, ok := parseAmount(text)
 	if !ok || (c.codes && allDigits(text)) {

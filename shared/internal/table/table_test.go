@@ -35,7 +35,7 @@ func view(content string, encoding api.TextEncoding) (api.Table, error) {
 	if err != nil {
 		return api.Table{}, err
 	}
-	return table.View(sheet, false)
+	return table.View(sheet)
 }
 
 // values spells a table with its numbers as #N.
@@ -77,8 +77,11 @@ func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestNumbersAreToldFromText(t *testing.T) {
 	for _, test := range []struct{ content, want, note string }{
-		{"a\t+4915112345\t612 345 678\t4111111111111111\t12E3\t192.168.100.200\t(1)\t1.2.3\t01/02/2024\t2024-02-30", "", ""},
+		{"a\t+4915112345\t612 345 678\t4111111111111111\t12E3\t192.168.100.200\t(1)\t1.2.3\t2024-02-30", "", ""},
 		{"1e-7\t12.5%\t49,00 €\t1'234.5\t.5\t2024-01-31", "#1e-07|#0.125|#49|#1234.5|#0.5|#45322", ""},
+		{"2024/1/31\t31.01.2024\t31 Jan 2024\tJanuary 31, 2024\t49.25-", "#45322|#45322|#45322|#45322|#-49.25", ""},
+		{"a,b\n01/02/2024,01/02/2024\n31/01/2024,1/31/2024", "a|b / #45323|#45293 / #45322|#45322", ""},
+		{"a,b\nx,01/02/2024", "a|b / x|01/02/2024", "either the day or the month"},
 		{"a,b\nx,1.234", "a|b / x|#1.234", ""},
 		{"a,b\nx,\"1,234\"", "a|b / x|#1234", `"1,234", which is taken as 1234`},
 		{"a;b\nx;1.234\ny;7", "a|b / x|1.234 / y|#7", "stays text"},

@@ -7,8 +7,8 @@ import (
 	"bobbin/shared/api"
 )
 
-// View reads as much of a sheet as one answer holds. With typed, the sheet's cells already know their numbers.
-func View(sheet Sheet, typed bool) (api.Table, error) {
+// View reads as much of a sheet as one answer holds.
+func View(sheet Sheet) (api.Table, error) {
 	view := api.Table{Titles: []string{}, Header: []Cell{}, Rows: [][]Cell{}}
 	var seen survey
 	cells, size := 0, 0
@@ -33,13 +33,12 @@ func View(sheet Sheet, typed bool) (api.Table, error) {
 	if len(view.Rows) == 0 {
 		return view, nil
 	}
-	if seen.decide(sheet.Semicolons); !typed {
-		view.Notes = seen.notes
-	}
+	seen.decide(sheet.Semicolons)
+	view.Notes = seen.notes
 	for _, row := range view.Rows {
 		for i := range row {
 			row[i] = linked(row[i])
-			if read, ok := seen.columns[i].value(row[i]); ok && !typed {
+			if read, ok := seen.columns[i].value(row[i]); ok {
 				row[i].Number = &read.number
 			}
 		}

@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -75,7 +76,7 @@ func (s *sheetWriter) writeCell(out *bufio.Writer, place string, in column, cell
 	}
 	if read, ok := in.value(cell); ok {
 		look.format = read.format
-		fmt.Fprintf(out, `<c r="%s" s="%d"><v>%s</v></c>`, place, s.styles.index(look), strconv.FormatFloat(read.number, 'g', -1, 64))
+		fmt.Fprintf(out, `<c r="%s" s="%d"><v>%s</v></c>`, place, s.styles.index(look), spell(read.number))
 		return
 	}
 	if cell.Text == "" {
@@ -85,6 +86,14 @@ func (s *sheetWriter) writeCell(out *bufio.Writer, place string, in column, cell
 	look.prefixed = strings.ContainsRune("=+-@\t\r", rune(cell.Text[0])) || allDigits(cell.Text)
 	look.wrapped = strings.Contains(cell.Text, "\n")
 	fmt.Fprintf(out, `<c r="%s" s="%d" t="inlineStr"><is><t xml:space="preserve">%s</t></is></c>`, place, s.styles.index(look), escapeText(cell.Text))
+}
+
+// spell avoids an exponent where it can, as some readers take that for a fraction.
+func spell(number float64) string {
+	if size := math.Abs(number); size >= 1 && size < 1e16 {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(number, 'g', -1, 64)
 }
 
 func (s *sheetWriter) relations() string {

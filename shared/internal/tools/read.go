@@ -11,6 +11,7 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/office"
 	"bobbin/shared/internal/picture"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/workspace"
 	"bobbin/shared/transcript"
 )
@@ -23,6 +24,7 @@ var read = Tool{
 			`"from":{"type":"integer","description":"First line, from 1"},` +
 			`"lines":{"type":"integer","description":"How many"},` +
 			`"page":{"type":"integer","description":"See this page of a PDF as an image"},` +
+			`"encoding":{"type":"string","enum":["utf-8","windows-1252"]},` +
 			`"column":{"type":"integer","description":"Only when a result names one"}},"required":["path"]}`,
 	},
 	Local: localReport(readFile),
@@ -33,8 +35,9 @@ type readArgs struct {
 	From  int    `json:"from,omitempty"`
 	Lines int    `json:"lines,omitempty"`
 	// Column counts the bytes of the first line, from 1.
-	Column int `json:"column,omitempty"`
-	Page   int `json:"page,omitempty"`
+	Column   int              `json:"column,omitempty"`
+	Page     int              `json:"page,omitempty"`
+	Encoding api.TextEncoding `json:"encoding,omitempty"`
 }
 
 const (
@@ -51,7 +54,7 @@ func (args *readArgs) clean() error {
 		return api.Errorf(api.Invalid, "from, lines, column and page cannot be negative; the first is 1")
 	}
 	args.From, args.Column = max(args.From, 1), max(args.Column, 1)
-	return nil
+	return plaintext.CheckEncoding(args.Encoding)
 }
 
 func readFile(files *Files, args readArgs) (report transcript.Report, err error) {
@@ -79,7 +82,7 @@ func readFile(files *Files, args readArgs) (report transcript.Report, err error)
 }
 
 func readText(files *Files, file workspace.File, args readArgs) (string, error) {
-	in := openText(files.Tree, file, max(files.room()+1, sniffBytes))
+	in := openTextAs(args.Encoding, files.Tree, file, max(files.room()+1, sniffBytes))
 	binary, err := in.isBinary()
 	if err != nil {
 		return "", err
@@ -110,7 +113,7 @@ type part struct {
 // withNotes is the part as the model gets it. extent names the whole.
 func (p part) withNotes(extent string, args readArgs, notes ...string) string {
 	if !utf8.Valid(p.text) {
-		notes = append(notes, "The file is not UTF-8: ? stands for each run of bytes that cannot be shown.")
+		notes = append(notes, "The file is not UTF-8: ? stands for each run of bytes that cannot be shown. If it is from Windows, try encoding: windows-1252.")
 	}
 	if note := p.note(extent, args); note != "" {
 		notes = append(notes, note)

@@ -35,7 +35,7 @@ func TestReadSaysWhatItLeavesOut(t *testing.T) {
 		{"a\nb\n", 0, 2, "a\nb\n"},
 		{"\n", 1, 0, "\n"},
 		{"", 0, 0, "[The file is empty.]"},
-		{"caf\xe9\n", 0, 0, "caf?\n\n[The file is not UTF-8: ? stands for each run of bytes that cannot be shown.]"},
+		{"caf\xe9\n", 0, 0, "caf?\n\n[The file is not UTF-8: ? stands for each run of bytes that cannot be shown. If it is from Windows, try encoding: windows-1252.]"},
 	} {
 		if got := d.put("a", test.content).call("read", fields{"path": "a", "from": test.from, "lines": test.lines}); got != test.want {
 			t.Errorf("%+v: got %q", test, got)

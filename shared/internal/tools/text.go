@@ -26,9 +26,13 @@ func rawBytes(tree workspace.Tree, file workspace.File) *io.SectionReader {
 
 // openText buffers up to window bytes, which is the longest line that comes in one piece.
 func openText(tree workspace.Tree, file workspace.File, window int) text {
-	decoded := plaintext.NewReader(rawBytes(tree, file), api.EncodingUTF8)
-	// UTF-16 grows by at most half as UTF-8.
-	return text{bufio.NewReaderSize(decoded, min(window, 2*int(file.Size)+1))}
+	return openTextAs(api.EncodingUTF8, tree, file, window)
+}
+
+func openTextAs(encoding api.TextEncoding, tree workspace.Tree, file workspace.File, window int) text {
+	decoded := plaintext.NewReader(rawBytes(tree, file), encoding)
+	// A byte grows to at most three as UTF-8.
+	return text{bufio.NewReaderSize(decoded, min(window, 3*int(file.Size)+1))}
 }
 
 // isBinary must come before any other read.

@@ -10,10 +10,16 @@ import (
 	"bobbin/shared/internal/table"
 )
 
-var markdownRule = regexp.MustCompile(`(?m)^\|( *:?-+:? *\|)+ *$`)
+var (
+	markdownRule = regexp.MustCompile(`(?m)^\|( *:?-+:? *\|)+ *$`)
+	fenced       = regexp.MustCompile("(?s)^\\s*```\\w*\n(.*\n)```\\s*$")
+)
 
 func writeWorkbook(files *Files, args writeArgs) (string, error) {
 	content := toLF.Replace(strings.TrimPrefix(args.Content, "\ufeff"))
+	if inner := fenced.FindStringSubmatch(content); inner != nil {
+		content = inner[1]
+	}
 	if start := strings.TrimSpace(content); start == "" || strings.HasPrefix(start, "[[") || strings.HasPrefix(start, "[{") ||
 		strings.HasPrefix(start, "{") || markdownRule.MatchString(content) {
 		return "", api.Errorf(api.Invalid, "the content of an .xlsx file must be CSV with a header row, not JSON or Markdown")
