@@ -75,7 +75,7 @@ func parseFormat(code string) numberFormat {
 	code, _, _ = strings.Cut(strings.ToLower(code), ";")
 	bare := literal.ReplaceAllString(code, "")
 	format := numberFormat{elapsed: elapsedUnit.MatchString(code), clock: strings.ContainsAny(bare, "hs"), percent: strings.Contains(bare, "%")}
-	format.date = strings.ContainsAny(bare, "yd") || (strings.Contains(bare, "m") && !format.clock)
+	format.date = strings.ContainsAny(bare, "yd") || (strings.Contains(bare, "m") && !format.clock && !format.elapsed)
 	if found := zeros.FindStringSubmatch(bare); found != nil && !strings.Contains(bare, "e") {
 		format.digits, format.decimals = min(len(found[1]), 30), min(len(found[2]), 30)
 	}
