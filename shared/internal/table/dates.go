@@ -26,10 +26,11 @@ var (
 	}
 )
 
-// mayBeDate spares most cells the parsing: a date starts or ends with its year.
+// mayBeDate spares most cells the parsing: a date has three parts, and starts or ends with its year.
 func mayBeDate(text string) bool {
-	return len(text) >= len("1/1/2000") && len(text) <= len(time.DateTime) && strings.ContainsAny(text, "-/. ") &&
-		(allDigits(text[:4]) || allDigits(text[len(text)-4:]))
+	const marks = "-/. "
+	return len(text) >= len("1/1/2000") && len(text) <= len(time.DateTime) && (allDigits(text[:4]) || allDigits(text[len(text)-4:])) &&
+		strings.IndexAny(text, marks) != strings.LastIndexAny(text, marks)
 }
 
 func readDate(text string, forms ...dateForm) (value, bool) {

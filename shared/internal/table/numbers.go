@@ -28,7 +28,7 @@ type amount struct {
 const spaces = " \u00a0\u202f"
 
 func parseAmount(text string) (a amount, ok bool) {
-	if len(text) > 48 || !strings.ContainsAny(text, "0123456789") {
+	if len(text) > 48 || !strings.ContainsFunc(text, isDigit) {
 		return a, false
 	}
 	text = strings.ReplaceAll(text, "−", "-")
@@ -58,10 +58,16 @@ func parseAmount(text string) (a amount, ok bool) {
 		return a, false
 	}
 	a.digits, a.negative = text, a.negative || bracketed
-	return a, text != "" && strings.Trim(text, "0123456789.,'’"+spaces) == ""
+	return a, text != "" && !strings.ContainsFunc(text, func(char rune) bool {
+		return notDigit(char) && !strings.ContainsRune(".,'’"+spaces, char)
+	})
 }
 
-func allDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
+func isDigit(char rune) bool { return '0' <= char && char <= '9' }
+
+func notDigit(char rune) bool { return !isDigit(char) }
+
+func allDigits(text string) bool { return !strings.ContainsFunc(text, notDigit) }
 
 // padded is true of a code such as 00123.
 func (a amount) padded() bool { return len(a.digits) > 1 && a.digits[0] == '0' && allDigits(a.digits) }
@@ -100,7 +106,7 @@ func (a amount) read(mark string) (value, bool) {
 
 // ungroup takes the marks out of "1,234,567".
 func (a amount) ungroup(whole string, hasDecimals bool) (string, bool) {
-	at := strings.IndexFunc(whole, func(char rune) bool { return char < '0' || char > '9' })
+	at := strings.IndexFunc(whole, notDigit)
 	if at < 0 {
 		return whole, true
 	}

@@ -94,7 +94,7 @@ func filled(row []Cell) (count int) {
 	return count
 }
 
-func hasDigit(cell Cell) bool { return strings.ContainsAny(cell.Text, "0123456789") }
+func hasDigit(cell Cell) bool { return strings.ContainsFunc(cell.Text, isDigit) }
 
 // headerRow passes over the titles above a table: rows that fill far fewer cells than the rows below.
 func headerRow(top [][]Cell) int {

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"cmp"
+	"compress/flate"
 	"fmt"
 	"io"
 	"slices"
@@ -175,6 +176,7 @@ func (w *Workbook) Write(to io.Writer) error {
 		related.WriteString(relationTo(i+1, "worksheet", fmt.Sprintf("worksheets/sheet%d.xml", i+1), ""))
 	}
 	out := packer{archive: zip.NewWriter(to)}
+	out.archive.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) { return flate.NewWriter(to, flate.BestSpeed) })
 	out.text("[Content_Types].xml", `<Types xmlns="`+standard+`package/2006/content-types">`+
 		`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>`+
 		`<Default Extension="xml" ContentType="application/xml"/>`+
