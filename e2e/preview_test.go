@@ -97,7 +97,7 @@ const kettleFacts = "2 late0 40 200 356 loaded visit "
 func previewTool(s *panelScene) {
 	thread := s.quietThread(append(kettleApp(s.t),
 		"bad é.html", "\ufeff<h1>Café</h1>\r\n<img src='no such.png' alt=Chart>\r\n<script>\r\nconsole.log('total', { a: 1 });\r\nmissing();\r\n</script>"+
-			"<script type=module src=bad.js></script><script src='https://cdn.test/chart.js'></script><script>Promise.reject(Error('late'))</script>",
+			"<script type=module src=bad.js></script><script src='//cdn.test/chart.js'></script><script>Promise.reject(Error('late'))</script>",
 		"size.html", "<body><p hidden>Hidden</p><script>document.body.append(innerWidth, ' ', getComputedStyle(document.body).fontSize)</script>",
 		"bad.js", "let a;\nlet a;",
 		"loop.html", "<script>console.error('before'); for (;;);</script>",

@@ -28,6 +28,8 @@ const candidate = /([^\s,]\S*[^\s,]|[^\s,])(,|\s[^,]*|$)/g;
 /** The value that loads the same from the workspace, or undefined if there is nothing to change. */
 export function rewritten(element: Element, name: string, value: string): Promise<string> | undefined {
   if (!Object.hasOwn(loaders, element.localName) || !loaders[element.localName]?.includes(name)) return undefined;
+  // Such an address would get the extension's scheme.
+  if (value.startsWith("//")) return Promise.resolve(`https:${value}`);
   if (name !== "srcset") {
     const url = own(value);
     return url && addressFor(element, url);
