@@ -113,21 +113,21 @@ func TestAWorkbookFromAnotherWriter(t *testing.T) {
 			{true, "", "TRUE"},
 			{"## Sheet: no", "", `"## Sheet: no"`},
 		}
-		want := "## Sheet: Sheet1\n"
+		lines := []string{"## Sheet: Sheet1"}
 		for i, test := range cases {
 			cell := must(excelize.CoordinatesToCellName(1, 2*i+1))
 			must(0, file.SetCellValue("Sheet1", cell, test.value))
 			if test.format != "" {
 				must(0, file.SetCellStyle("Sheet1", cell, cell, must(file.NewStyle(&excelize.Style{CustomNumFmt: &test.format}))))
 			}
-			want += test.want + "\n"
+			lines = append(lines, test.want)
 		}
 		must(file.NewSheet("Équipe"))
 		must(0, file.SetSheetRow("Équipe", "B1", &[]any{"Shop", nil, "Disk"}))
 		must(0, file.SetCellHyperLink("Équipe", "B1", "https://example.com/a", "External"))
 		must(0, file.SetCellHyperLink("Équipe", "D1", "file:///c:/a.exe", "External"))
 		must(0, file.SetSheetVisible("Équipe", false))
-		want += "## Sheet: Équipe (hidden)\n,[Shop](https://example.com/a),,Disk\n"
+		want := strings.Join(lines, "\n") + "\n## Sheet: Équipe (hidden)\n,[Shop](https://example.com/a),,Disk\n"
 		if got := must(workbookText(must(file.WriteToBuffer()).Bytes())); got != want {
 			t.Errorf("got\n%swant\n%s", got, want)
 		}

@@ -35,67 +35,89 @@ func (s *survey) add(row []Cell) {
 		s.top = append(s.top, row)
 	}
 	s.columns = append(s.columns, make([]column, max(len(row)-len(s.columns), 0))...)
+	// A title runs on over the empty cells beside it, so it needs no wide column.
+	title := len(s.top) <= mostTitleRows && filled(row) == 1
 	for i, cell := range row {
 		c, text := &s.columns[i], strings.TrimSpace(linked(cell).Text)
-		if i > 0 || len(s.top) > mostTitleRows || filled(row) > 1 || len(text) < 20 {
+		if !title || len(text) < longTitle {
 			c.width = max(c.width, utf8.RuneCountInString(text))
 		}
-		c.dates.add(text)
-		a, ok := parseAmount(text)
-		if !ok || cell.Number != nil {
-			continue
+		if cell.Number == nil {
+			c.dates.add(text)
+			c.addAmount(text)
 		}
-		byPoint, point := a.read(".")
-		byComma, comma := a.read(",")
-		differ := point && comma && byPoint.number != byComma.number
-		switch {
-		case a.padded():
-			c.codes = true
-		case point && !comma, differ && strings.ContainsAny(a.before, "$£¥₹₩"):
-			c.point = true
-		case comma && !point:
-			c.comma = true
-		case differ && (c.doubtful == "" || strings.Contains(text, ",")):
-			c.doubtful = text
-		case !point && strings.Contains(a.digits, ","):
-			c.list = true
-		}
+	}
+}
+
+const longTitle = 20
+
+func (c *column) addAmount(text string) {
+	a, ok := parseAmount(text)
+	if !ok {
+		return
+	}
+	byPoint, point := a.read(".")
+	byComma, comma := a.read(",")
+	differ := point && comma && byPoint.number != byComma.number
+	switch {
+	case a.padded():
+		c.codes = true
+	case point && !comma, differ && strings.ContainsAny(a.before, "$£¥₹₩"):
+		c.point = true
+	case comma && !point:
+		c.comma = true
+	case differ && (c.doubtful == "" || strings.Contains(text, ",")):
+		c.doubtful = text
+	case !point && strings.Contains(a.digits, ","):
+		c.list = true
 	}
 }
 
 // decide gives each column its mark: by its own cells, else by the other columns', else by the delimiter.
 func (s *survey) decide(semicolons bool) {
-	var point, comma bool
-	for i, c := range s.columns {
+	usual := s.usualMark(semicolons)
+	for i := range s.columns {
+		c := &s.columns[i]
 		if c.dates.doubtful != "" && !c.dates.known() {
 			s.note(i, fmt.Sprintf("has %q, which stays text because either the day or the month could be first", c.dates.doubtful))
 		}
+		switch {
+		case c.comma && c.point:
+			s.note(i, "has both decimal points and decimal commas, so only the numbers with a point are numbers")
+		case c.comma && c.list:
+		case c.point:
+			c.mark = "."
+		case c.comma:
+			c.mark = ","
+		default:
+			// "1.234" in a table of commas is too usual to be worth a note.
+			if c.mark = usual; c.doubtful != "" && (usual != "." || semicolons || strings.Contains(c.doubtful, ",")) {
+				s.noteDoubt(i)
+			}
+		}
+	}
+}
+
+func (s *survey) usualMark(semicolons bool) string {
+	var point, comma bool
+	for _, c := range s.columns {
 		point, comma = point || c.point, comma || (c.comma && !c.list)
 	}
-	for i := range s.columns {
-		c := &s.columns[i]
-		switch {
-		case c.comma && (c.point || c.list):
-			if c.point {
-				s.note(i, "has both decimal points and decimal commas, so only the numbers with a point are numbers")
-			}
-			continue
-		case c.point, c.comma:
-			c.mark = map[bool]string{true: ".", false: ","}[c.point]
-			continue
-		case comma && !point:
-			c.mark = ","
-		case !comma && (point || !semicolons):
-			c.mark = "."
-		}
-		if c.doubtful == "" || (c.mark == "." && !semicolons && !strings.Contains(c.doubtful, ",")) {
-			continue
-		}
-		if read, ok := c.value(Cell{Text: c.doubtful}); ok {
-			s.note(i, fmt.Sprintf("has %q, which is taken as %v", c.doubtful, read.number))
-		} else {
-			s.note(i, fmt.Sprintf("has %q, which stays text because its mark could be for thousands or for decimals", c.doubtful))
-		}
+	switch {
+	case comma && !point:
+		return ","
+	case !comma && (point || !semicolons):
+		return "."
+	}
+	return ""
+}
+
+func (s *survey) noteDoubt(at int) {
+	c := s.columns[at]
+	if read, ok := c.value(Cell{Text: c.doubtful}); ok {
+		s.note(at, fmt.Sprintf("has %q, which is taken as %v", c.doubtful, read.number))
+	} else {
+		s.note(at, fmt.Sprintf("has %q, which stays text because its mark could be for thousands or for decimals", c.doubtful))
 	}
 }
 

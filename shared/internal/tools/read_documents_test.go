@@ -11,10 +11,11 @@ import (
 
 func TestAWorkbookReadsAsItWasWritten(t *testing.T) {
 	d := newDesk(t)
-	content := "## Sheet: Café\nZip,Price,Link\n01234,$49.00,[Shop](https://example.com/)\n## Sheet: Rows\n"
+	var rows strings.Builder
 	for row := range 600 {
-		content += fmt.Sprintf("row %d,2024-01-31,%d.5%%\n", row, row)
+		fmt.Fprintf(&rows, "row %d,2024-01-31,%d.5%%\n", row, row)
 	}
+	content := "## Sheet: Café\nZip,Price,Link\n01234,$49.00,[Shop](https://example.com/)\n## Sheet: Rows\n" + rows.String()
 	if got := d.call("write", fields{"path": "a.XLSX", "content": content}); got != `Wrote a.XLSX: "Café" has 2 rows of 3 columns, "Rows" has 600 rows of 3 columns.` {
 		t.Errorf("write says %q", got)
 	}
