@@ -20,3 +20,10 @@ func benchmark(ctx context.Context, checkout build.Checkout, names []string) err
 	}
 	return plan.Run(ctx, checkout, os.Stdout)
 }
+
+func screenshots(ctx context.Context, checkout build.Checkout) error {
+	if _, err := ensureBrowser(ctx, checkout); err != nil {
+		return err
+	}
+	return bench.Screenshots(ctx, checkout)
+}

@@ -24,6 +24,7 @@ var commands = []command{
 	{"test", "Run every linter and test, or only the steps that are named", test},
 	{"build", "Write dist/extension, dist/embed and dist/bobbin", withoutArgs(buildAll)},
 	{"bench", "Measure the engine natively and in a browser, in every benchmark or those that are named", benchmark},
+	{"screenshots", "Take the README's pictures again", withoutArgs(screenshots)},
 	{"generate", "Write the TypeScript types and docs/api.md from shared/api", withoutArgs(generate)},
 	{"catalog", "Write the table of context sizes and prices from the installed price data", withoutArgs(cataloggen.Write)},
 }
@@ -33,7 +34,7 @@ func main() {
 	if at < 0 {
 		fmt.Fprint(os.Stderr, "Usage: go run ./scripts COMMAND\n\n")
 		for _, c := range commands {
-			fmt.Fprintf(os.Stderr, "  %-9s %s\n", c.name, c.summary)
+			fmt.Fprintf(os.Stderr, "  %-12s %s\n", c.name, c.summary)
 		}
 		os.Exit(2)
 	}

@@ -2,8 +2,8 @@
 
 import type { Tab } from "../../wasm/embed/api.gen";
 import { Client } from "../../wasm/embed/client";
-import { baseUrl } from "../preview/policy";
 import type { Capture } from "../background/capture";
+import { baseUrl } from "../preview/policy";
 import { endingId, unseenKey, unseenPrefix, viewingLock } from "../unseen";
 
 /** Starts the engine and connects to it. `onStartError` hears each failed try. */

@@ -51,7 +51,7 @@ export function ChangesScreen({ path, ...turn }: TurnRef & { path: string | unde
           {page?.total === 0 && <p class="empty">This turn changed no files.</p>}
           {page && page.total > 0 && (
             <div class="row">
-              <p class="hint grow">Reverting keeps the messages, and Bobbin is told.</p>
+              <p class="hint grow">Reverting keeps the messages.</p>
               <RevertAll turn={turn} page={page} />
             </div>
           )}

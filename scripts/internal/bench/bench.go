@@ -1,6 +1,7 @@
 // Package bench measures the engine against its targets, natively and in a browser.
 // It sees only API v1 and the ports; docs/performance.md describes each measure,
 // and docs/page-speed.md the comparison of the page tools with their peers.
+// The stage that measures the panel also takes the README's screenshots.
 package bench
 
 import (
@@ -38,14 +39,14 @@ var hosts = []string{"native", inBrowser}
 type Plan struct {
 	scenarios []scenario
 	hosts     []string
-	// pages is the page benchmark, which runs the whole extension and so has no choice of host.
-	pages bool
+	// pages and panel run the whole extension, and so have no choice of host.
+	pages, panel bool
 }
 
 // Choose takes names of scenarios and of hosts. With none of a sort, it takes all of that sort.
 func Choose(names []string) (Plan, error) {
-	plan := Plan{pages: slices.Contains(names, pageBenchmark)}
-	known := []string{pageBenchmark}
+	plan := Plan{pages: slices.Contains(names, pageBenchmark), panel: slices.Contains(names, panelBenchmark)}
+	known := []string{pageBenchmark, panelBenchmark}
 	for _, s := range scenarios {
 		if known = append(known, s.name); slices.Contains(names, s.name) {
 			plan.scenarios = append(plan.scenarios, s)
@@ -63,16 +64,17 @@ func Choose(names []string) (Plan, error) {
 	}
 	switch {
 	case len(plan.scenarios) > 0:
-	case plan.pages:
+	case plan.pages || plan.panel:
 		plan.hosts = nil
 	default:
 		plan.scenarios, plan.pages = scenarios, slices.Contains(plan.hosts, inBrowser)
+		plan.panel = plan.pages
 	}
 	return plan, nil
 }
 
 // NeedsBrowser reports whether Run will start one.
-func (p Plan) NeedsBrowser() bool { return p.pages || slices.Contains(p.hosts, inBrowser) }
+func (p Plan) NeedsBrowser() bool { return p.pages || p.panel || slices.Contains(p.hosts, inBrowser) }
 
 // Run prints a table of the figures. It fails if one misses its target or could not be taken.
 func (p Plan) Run(ctx context.Context, checkout build.Checkout, out io.Writer) error {
@@ -91,6 +93,14 @@ func (p Plan) Run(ctx context.Context, checkout build.Checkout, out io.Writer) e
 			return context.Cause(ctx)
 		} else if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", pageBenchmark, err))
+		}
+		results.add(inBrowser, figures)
+	}
+	if p.panel {
+		fmt.Fprintln(out, "Running the panel. This takes some minutes.")
+		figures, err := measurePanel(ctx, checkout, scratch)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", panelBenchmark, err))
 		}
 		results.add(inBrowser, figures)
 	}

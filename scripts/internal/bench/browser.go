@@ -20,8 +20,8 @@ import (
 	"bobbin/shared/enginetest"
 )
 
-// page hands orders to worker.ts, one at a time.
-const page = `<!doctype html><script>
+// workerPage hands orders to worker.ts, one at a time.
+const workerPage = `<!doctype html><script>
 	const worker = new Worker("worker.js", { type: "module" });
 	const order = (...words) => new Promise((resolve, reject) => {
 		worker.onmessage = ({ data }) => data.error ? reject(data.error) : resolve(data.result);
@@ -58,7 +58,7 @@ func launchBrowser(ctx context.Context, checkout build.Checkout, scratch string)
 	}
 	routes := http.NewServeMux()
 	routes.Handle("/", http.FileServer(http.Dir(built)))
-	routes.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) })
+	routes.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, workerPage) })
 	routes.HandleFunc("/v1/", func(w http.ResponseWriter, r *http.Request) { modelserver.Handler(b.model.Load()).ServeHTTP(w, r) })
 	b.site = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// An isolated page's clock ticks in 5 µs, not in 100.
