@@ -1,0 +1,159 @@
+package view
+
+import (
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+
+	"bobbin/shared/internal/pace"
+	"bobbin/shared/internal/workspace"
+)
+
+// Result is a view as a tree.
+type Result struct {
+	Tree workspace.Tree
+	// Cut names the files that are left as they were, because not all that was written to them fitted.
+	Cut []string
+}
+
+// Store stores the view's changes through a tree that can be written, which is its base.
+// It leaves the view as it is, so after a failed commit it can be called again.
+func (v *View) Store(base workspace.Tree) (Result, error) {
+	c := collector{tree: base}
+	if err := c.folder(v.root, "", true); err != nil {
+		return Result{}, err
+	}
+	tree, err := base.Apply(c.changes)
+	return Result{Tree: tree, Cut: c.cut}, err
+}
+
+// Changed reports whether Store might find anything.
+func (v *View) Changed() bool { return v.root.changed() }
+
+func (n *node) changed() bool {
+	if !n.mode.IsDir() {
+		return n.origin == nil || n.written || n.mode != n.origin.Mode
+	}
+	for _, child := range n.entries {
+		if n.edited || child.changed() {
+			return true
+		}
+	}
+	return n.edited
+}
+
+// collector goes over the nodes that a command has touched.
+type collector struct {
+	tree    workspace.Tree
+	changes []workspace.Change
+	cut     []string
+	pacer   pace.Pacer
+}
+
+// folder collects a folder that is now at a path. inPlace means that the base has it there too.
+func (c *collector) folder(n *node, at string, inPlace bool) error {
+	if !inPlace {
+		if err := n.load(); err != nil {
+			return err
+		}
+	}
+	for name, child := range n.entries {
+		if err := c.entry(child, path.Join(at, name), inPlace); err != nil {
+			return err
+		}
+	}
+	if at == "" || (inPlace && !n.edited) {
+		return nil
+	}
+	empty, err := n.isEmpty()
+	if !empty || err != nil {
+		return err
+	}
+	folder, err := c.tree.Store(fs.ModeDir, strings.NewReader(""))
+	c.changes = append(c.changes, workspace.Change{Path: at, After: &folder})
+	return err
+}
+
+func (c *collector) entry(n *node, at string, parentInPlace bool) error {
+	c.pacer.Step()
+	if n != nil && n.cut {
+		c.cut = append(c.cut, at)
+		return nil
+	}
+	inPlace := parentInPlace && n != nil && n.origin != nil && n.origin.Path == at
+	if parentInPlace && !inPlace {
+		for old, err := range c.tree.Under(at) {
+			if err != nil {
+				return err
+			}
+			c.changes = append(c.changes, workspace.Change{Path: old.Path})
+		}
+	}
+	switch {
+	case n == nil:
+		return nil
+	case n.mode.IsDir():
+		return c.folder(n, at, inPlace)
+	case inPlace && !n.changed():
+		return nil
+	}
+	file, err := c.file(n)
+	c.changes = append(c.changes, workspace.Change{Path: at, After: &file})
+	return err
+}
+
+func (c *collector) file(n *node) (workspace.File, error) {
+	if n.origin != nil && !n.written {
+		return n.origin.WithMode(n.mode), nil
+	}
+	return c.tree.Store(n.mode, io.NewSectionReader(unlocked{n}, 0, n.size))
+}
+
+// unlocked reads a node for a caller that holds the lock.
+type unlocked struct{ *node }
+
+func (u unlocked) ReadAt(into []byte, offset int64) (int, error) { return u.read(into, offset) }
+
+// Rebase makes the view that of another tree, given the tree that Store made of it.
+// Folders, and files that are the same in both, keep their nodes, so a shell stays where it is.
+func (v *View) Rebase(stored, next workspace.Tree) error {
+	v.base, v.counted = next, false
+	return v.root.rebase("", stored)
+}
+
+func (n *node) rebase(at string, stored workspace.Tree) error {
+	n.reset(workspace.File{Path: at, Mode: n.mode})
+	for name, child := range n.entries {
+		kept, err := child.follow(path.Join(at, name), stored)
+		if err != nil {
+			return err
+		}
+		if !kept {
+			if delete(n.entries, name); child != nil {
+				child.links--
+				child.freeIfUnused()
+			}
+		}
+	}
+	return nil
+}
+
+// follow moves a node on to the new base, if that has its like at the path.
+func (n *node) follow(at string, stored workspace.Tree) (kept bool, err error) {
+	if n == nil || n.cut {
+		return false, nil
+	}
+	now, err := n.view.base.Entry(at)
+	if now == nil || err != nil || now.Mode.IsDir() != n.mode.IsDir() {
+		return false, err
+	}
+	if n.mode.IsDir() {
+		return true, n.rebase(at, stored)
+	}
+	was, err := stored.Entry(at)
+	if kept = err == nil && workspace.Same(was, now); kept {
+		n.reset(*now)
+	}
+	return kept, err
+}
