@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"syscall/js"
 
+	"bobbin/internal/linux"
 	"bobbin/shared/api"
 	"bobbin/shared/engine"
 	"bobbin/wasm/internal/fetch"
@@ -25,6 +26,9 @@ func open([]js.Value) (any, error) {
 	ports := engine.Ports{Disk: opfs.New(host.Get("disk")), HTTP: fetch.New(host.Get("http")), Clock: clock{}}
 	if tools := host.Get("app"); tools.Truthy() {
 		ports.App = app{tools}
+	}
+	if start := host.Get("startMachine"); start.Truthy() {
+		ports.Runner = linux.New(machineStarter(start), linux.UsualPace)
 	}
 	opened, err := engine.Open(ports, func(event api.Event) {
 		host.Call("notify", jsbridge.FromBytes(event.Notification()))

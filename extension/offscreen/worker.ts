@@ -16,6 +16,7 @@ const side: WorkerSide = {
   async open() {
     const engine = await openEngine({
       wasm: "bobbin.wasm",
+      linux: "linux/worker.js",
       keys: (connection) => keys.get(connection),
       app: withDocumentTools(
         link,

@@ -39,7 +39,9 @@ func (c Checkout) options(dir string, format esbuild.Format, entries ...esbuild.
 		Write:               true,
 		Target:              esbuild.ES2024,
 		Charset:             esbuild.CharsetASCII,
-		Plugins:             []esbuild.Plugin{c.goSupport()},
+		// v86 imports these only when it runs under Node.
+		External: []string{"node:*", "perf_hooks", "crypto", "fs", "fs/promises"},
+		Plugins:  []esbuild.Plugin{c.goSupport()},
 	}
 }
 

@@ -3,10 +3,12 @@ package build
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
 
@@ -55,7 +57,13 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 	if err := c.copyInto(filepath.Join(dir, "icons"), icons...); err != nil {
 		return err
 	}
-	return c.Engine(ctx, dir)
+	// The emulator and the compiler each keep a core busy.
+	var image error
+	var both sync.WaitGroup
+	both.Go(func() { image = c.linux(ctx, filepath.Join(dir, "linux")) })
+	err = c.Engine(ctx, dir)
+	both.Wait()
+	return errors.Join(err, image)
 }
 
 // Embed replaces dir with the npm package that runs the engine in any web app.

@@ -14,6 +14,8 @@ const (
 	EventDelta       EventType = "delta"
 	EventRewound     EventType = "rewound"
 	EventFiles       EventType = "files"
+	EventJobs        EventType = "jobs"
+	EventOutput      EventType = "output"
 	EventDeleted     EventType = "deleted"
 	EventSettings    EventType = "settings"
 	EventConnections EventType = "connections"
@@ -31,6 +33,8 @@ var EventDocs = map[EventType]string{
 	EventDelta:       "`delta` is the next piece of the reply that is streaming. It is not durable yet.",
 	EventRewound:     "The head moved to another line: list the messages again.",
 	EventFiles:       "The thread's files changed.",
+	EventJobs:        "The thread's jobs, or its changes that are kept aside, changed.",
+	EventOutput:      "The command `source` has written more, or has ended: call output.read.",
 	EventDeleted:     "The thread was deleted.",
 	EventSettings:    "The settings changed; `settings` holds them.",
 	EventConnections: "A connection was saved or deleted.",
@@ -49,6 +53,7 @@ type Event struct {
 	State    *Thread             `json:"state,omitempty"`
 	Message  *transcript.Message `json:"message,omitempty"`
 	Delta    *Delta              `json:"delta,omitempty"`
+	Source   string              `json:"source,omitempty"`
 	Settings *Settings           `json:"settings,omitempty"`
 	Pull     *Pull               `json:"pull,omitempty"`
 	Vault    *Vault              `json:"vault,omitempty"`

@@ -27,6 +27,11 @@ const (
 	MaxImagePixels      = 50_000_000
 	MaxInstructionBytes = 32 << 10
 	MaxTableCells       = 250_000
+	MaxCommandSeconds   = 1800
+	MaxCommandBytes     = 1 << 20
+	MaxOutputBytes      = 8 << 20
+	MaxJobsRunning      = 16
+	MaxJobsKept         = 32
 	MaxDollars          = 1_000_000
 )
 
@@ -57,6 +62,11 @@ type Limits struct {
 	ImagePixels      int64 `json:"imagePixels" jsonschema:"One image, before it is scaled down for a model."`
 	InstructionBytes int64 `json:"instructionBytes" jsonschema:"A saved prompt, or the standing instructions."`
 	TableCells       int64 `json:"tableCells" jsonschema:"The cells that tables.read returns."`
+	CommandSeconds   int64 `json:"commandSeconds" jsonschema:"The run time of a command or a job."`
+	CommandBytes     int64 `json:"commandBytes" jsonschema:"A command, or one write to a terminal."`
+	OutputBytes      int64 `json:"outputBytes" jsonschema:"The output of a command or a job. One that writes more is ended."`
+	JobsRunning      int64 `json:"jobsRunning" jsonschema:"Jobs that run at once in a thread."`
+	JobsKept         int64 `json:"jobsKept" jsonschema:"Ended jobs that a thread lists."`
 	Dollars          int64 `json:"dollars" jsonschema:"A limit on spend, or a price, in US dollars."`
 }
 
@@ -88,6 +98,11 @@ func CurrentLimits() Limits {
 		ImagePixels:      MaxImagePixels,
 		InstructionBytes: MaxInstructionBytes,
 		TableCells:       MaxTableCells,
+		CommandSeconds:   MaxCommandSeconds,
+		CommandBytes:     MaxCommandBytes,
+		OutputBytes:      MaxOutputBytes,
+		JobsRunning:      MaxJobsRunning,
+		JobsKept:         MaxJobsKept,
 		Dollars:          MaxDollars,
 	}
 }

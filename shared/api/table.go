@@ -89,6 +89,16 @@ var (
 	TablesExport  = define[TableExportParams, Download]("tables.export", "Starts a download of a table as .xlsx. The last range's warning says what was assumed about its numbers.", slow)
 	DocumentsRead = define[DocumentParams, Document]("documents.read", "Reads the text of a Word document.", slow)
 
+	JobsList      = define[ThreadRef, JobList]("jobs.list", "Lists a thread's background commands, newest first.")
+	JobsStop      = define[JobRef, Job]("jobs.stop", "Ends a job with all that it started. Its changes are kept aside.", slow)
+	OutputRead    = define[OutputParams, Output]("output.read", "Reads what a command has written. The event `output` says when there is more.")
+	TerminalOpen  = define[TerminalParams, Terminal]("terminal.open", "Starts a shell on the thread's files, or resizes the one that is open. Its changes are saved at each prompt.")
+	TerminalType  = define[TerminalWrite, Empty]("terminal.write", "Types into the thread's terminal.")
+	TerminalClose = define[ThreadRef, Empty]("terminal.close", "Ends the thread's terminal. The changes of a command that is running there are kept aside.", slow)
+	AsidesList    = define[ThreadRef, AsideList]("asides.list", "Lists the newest changes that are kept aside.")
+	AsidesApply   = define[ApplyAsideParams, Thread]("asides.apply", "Makes changes that were kept aside, as a new revision.")
+	AsidesDiscard = define[AsideRef, Thread]("asides.discard", "Forgets changes that were kept aside, for good.")
+
 	ThreadsExport  = define[ExportParams, Download]("threads.export", "Starts a download of a thread, as a bundle or as Markdown.")
 	ThreadsImport  = define[ImportParams, Thread]("threads.import", "Checks an uploaded bundle and makes it a new thread, at rest.", slow)
 	TransfersWrite = define[TransferWrite, Upload]("transfers.write", "Adds a range to an upload, for files.write or threads.import.")

@@ -94,8 +94,8 @@ type ThreadList struct {
 
 // CreateParams are the params of threads.create.
 type CreateParams struct {
-	Connection    string  `json:"connection"`
-	Model         string  `json:"model"`
+	Connection    string  `json:"connection,omitempty" jsonschema:"Without this and model, the thread has files and a terminal, and takes no message until threads.update gives it both."`
+	Model         string  `json:"model,omitempty"`
 	Title         string  `json:"title,omitempty"`
 	ContextTokens int64   `json:"contextTokens,omitempty" jsonschema:"The model's window, at least 2,048. By default, what models.get says."`
 	Effort        Effort  `json:"effort,omitempty"`

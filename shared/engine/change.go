@@ -16,12 +16,14 @@ type change struct {
 	events []api.Event
 	// launch is the effect that this transaction has reserved.
 	launch *flight
+	jobs   []jobLaunch
 	wake   int64
 	// model and setup are looked up once, when a decision first needs them.
 	model *model
 	setup transcript.Setup
 	// cutOff means that an attempt of an earlier owner was found open.
-	cutOff bool
+	cutOff  bool
+	rewound bool
 }
 
 // change runs one transaction, and so one flush: it stores the receipts that are
@@ -103,6 +105,11 @@ func (c *change) committed() {
 		// A commit that was reported as failed may have happened, unannounced.
 		c.events = append(c.events, api.Event{Type: api.EventRewound}, api.Event{Type: api.EventFiles})
 	}
+	for source := range t.held {
+		if cmd := t.commands[source]; cmd != nil {
+			t.letGo(cmd)
+		}
+	}
 	t.held, t.problem, t.retries, t.stopWanted, t.wake = nil, nil, 0, false, c.wake
 	for _, flight := range t.flights {
 		if !c.At.IsFirst(flight.intent.ID) {
@@ -112,6 +119,12 @@ func (c *change) committed() {
 	// A tool call must wait for the fence, which can be put up while the model thinks.
 	if c.cutOff || (c.launch != nil && c.launch.intent.Kind != turn.IntentTool && t.fenced < c.At.Epoch) {
 		t.fenceSoon(c.At.Epoch)
+	}
+	if c.rewound {
+		t.endJobsOffLine()
+	}
+	for _, job := range c.jobs {
+		t.launchJob(job)
 	}
 	if c.launch != nil {
 		t.start(c.launch)
@@ -128,9 +141,7 @@ func (t *thread) noteProblem(err error) {
 	t.problem, t.retryAt = api.AsError(err), t.engine.now()+(retryBase<<min(t.retries, retryDoublings)).Milliseconds()
 	if t.problem.Kind == api.Corrupt {
 		t.problem = damage(err)
-		for _, flight := range t.flights {
-			flight.cancel()
-		}
+		t.cancelAll()
 	}
 	if t.shown.ID != "" {
 		t.show(withProblem(t.shown, t.problem), nil)
@@ -215,7 +226,7 @@ func (c *change) apply(proposal turn.Proposal) error {
 }
 
 func (c *change) rewind(revision int64) error {
-	c.thread.context = nil
+	c.thread.context, c.rewound = nil, true
 	c.events = append(c.events, api.Event{Type: api.EventRewound})
 	return c.Rewind(revision)
 }

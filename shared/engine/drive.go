@@ -53,6 +53,10 @@ func (c *change) startCall(intent store.Intent) error {
 		tool = tools.Resolve(tool, files, call.Arguments, app.Tools())
 	}
 	switch {
+	case tool.Spec.Name == tools.Bash.Spec.Name:
+		return c.startBash(intent, call, files)
+	case tool.Spec.Name == tools.Jobs.Spec.Name:
+		return c.startJobsCall(intent, call, files)
 	case tool.Outside != nil:
 		if err := c.reserve(intent, c.thread.toolEffect(head, tool, call, intent, c.At.Info.Sites)); err != nil || !tool.Stepwise {
 			return err

@@ -68,8 +68,8 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	}
 	e := &Engine{
 		ports:     ports,
-		broker:    broker.Broker{HTTP: ports.HTTP, App: ports.App, Clock: ports.Clock},
-		tools:     offeredTools(ports.App),
+		broker:    broker.Broker{HTTP: ports.HTTP, App: ports.App, Runner: ports.Runner, Clock: ports.Clock},
+		tools:     offeredTools(ports),
 		recovered: make(chan struct{}),
 		threads:   map[string]*thread{},
 		building:  map[string]bool{},

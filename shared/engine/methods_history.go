@@ -63,6 +63,9 @@ func (e *Engine) lines(_ context.Context, ref api.ThreadRef) (api.LineList, erro
 	err := e.withThread(ref.Thread, func(t *thread) error {
 		lines, err := t.store.Lines()
 		for _, line := range lines {
+			if line.Aside != "" {
+				continue
+			}
 			preview, err := t.preview(line.Revision)
 			if err != nil {
 				return err

@@ -46,7 +46,7 @@ func (e *Engine) restore(ctx context.Context, from *bundle.Bundle) (api.Thread, 
 	info.Sites = nil
 	// A limit of the thread's own could exceed the user's, and a bundle carries no authority.
 	info.Created, info.SpendLimit, info.Prompt = min(max(info.Created, 0), now), 0, transcript.Clip(info.Prompt, api.MaxNameBytes)
-	if err := cmp.Or(tidyInfo(&info), checkName("connection's id", info.Connection)); err != nil {
+	if err := tidyInfo(&info); err != nil {
 		return api.Thread{}, err
 	}
 	origin := store.FromBundle

@@ -30,7 +30,7 @@ func (e *Engine) createThread(_ context.Context, params api.CreateParams) (api.T
 	if err := cmp.Or(tidyInfo(&info), e.checkPrompt(info.Prompt)); err != nil {
 		return api.Thread{}, err
 	}
-	if _, err := e.host.Connection(info.Connection); err != nil {
+	if _, err := e.host.Connection(info.Connection); err != nil && info.Model != "" {
 		return api.Thread{}, err
 	}
 	return e.build(info, nil)
@@ -49,7 +49,12 @@ func tidyInfo(info *store.Info) error {
 			return err
 		}
 	}
-	return cmp.Or(checkName("model's name", info.Model), checkWindow(info.ContextTokens), checkDollars("limit", info.SpendLimit))
+	if info.Connection != "" || info.Model != "" {
+		if err := cmp.Or(checkName("model's name", info.Model), checkName("connection's id", info.Connection)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(checkWindow(info.ContextTokens), checkDollars("limit", info.SpendLimit))
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -52,6 +52,9 @@ func (e *Engine) sendAfter(params api.SendParams, prepare func(*change) error) (
 				return err
 			}
 		}
+		if c.At.Info.Model == "" {
+			return api.Errorf(api.Invalid, "This thread has no model yet. Choose one, and send the message again.")
+		}
 		if err := prepare(c); err != nil {
 			return err
 		}
@@ -145,6 +148,13 @@ func (c *change) stop() error {
 	var stop turn.Stop
 	if flight := c.thread.flightOf(intent.ID); flight != nil {
 		stop.Underway, stop.Partial = true, flight.streamed()
+		if cmd := c.thread.commands[flight.ticket.Attempt().Name]; cmd != nil {
+			head, err := c.head()
+			if err != nil {
+				return err
+			}
+			stop.Result = stoppedReport(cmd, head.ResultBudget())
+		}
 	}
 	if intent.Kind == turn.IntentTool {
 		if stop.StepsDone, err = c.StepsDone(intent); err != nil {

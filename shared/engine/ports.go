@@ -12,6 +12,8 @@ type Ports struct {
 	HTTP HTTP
 	// App may be nil: threads then have only the file tools.
 	App App
+	// Runner may be nil: threads then have no commands and no terminal.
+	Runner Runner
 	// Clock defaults to the Go runtime's.
 	Clock Clock
 	// Random defaults to crypto/rand.
@@ -40,8 +42,34 @@ type (
 	AppCall = port.AppCall
 	// SharedTab is a tab, and the message that it was shared with.
 	SharedTab = port.SharedTab
+	// Runner runs shell commands in isolation.
+	Runner = port.Runner
+	// Command is one run of bash.
+	Command = port.Command
+	// Exit is how a command ended.
+	Exit = port.Exit
+	// TerminalInput is what a user typed, or a new size.
+	TerminalInput = port.TerminalInput
+	// Node is a file, folder or link that a command works on.
+	Node = port.Node
+	// NodeInfo describes a Node.
+	NodeInfo = port.NodeInfo
+	// NamedNode is an entry of a folder.
+	NamedNode = port.NamedNode
+	// Content is a Node that is open.
+	Content = port.Content
+	// Errno is a Node's error, with the number that Linux gives it.
+	Errno = port.Errno
 	// Clock tells the time and runs timers.
 	Clock = port.Clock
+)
+
+// The errors of a Node that a host may have to give or tell apart.
+const (
+	ErrNotPermitted = port.ErrNotPermitted
+	ErrNoEntry      = port.ErrNoEntry
+	ErrIO           = port.ErrIO
+	ErrInvalid      = port.ErrInvalid
 )
 
 var (

@@ -27,7 +27,7 @@ func (c *change) settleAttempts() error {
 	for _, attempt := range open {
 		receipt, held := c.thread.held[attempt.Name]
 		if !held {
-			if c.thread.flights[cmp.Or(attempt.Parent, attempt.ID)] != nil {
+			if c.thread.flights[cmp.Or(attempt.Parent, attempt.ID)] != nil || c.thread.commands[attempt.Name] != nil {
 				continue
 			}
 			receipt, c.cutOff = store.Receipt{Outcome: transcript.OutcomeUnknown}, true
@@ -41,7 +41,16 @@ func (c *change) settleAttempts() error {
 
 // settle stores a receipt. The turn adopts it only if its intent is still the one that is due.
 func (c *change) settle(attempt store.Attempt, receipt store.Receipt) error {
-	if attempt.Parent != 0 || receipt.Outcome == transcript.OutcomeUnsent || !c.At.IsFirst(attempt.Intent) {
+	cmd := c.thread.commands[attempt.Name]
+	if cmd != nil && cmd.ending == nil {
+		cmd = nil
+	}
+	switch {
+	case attempt.Job != nil:
+		return c.settleJob(attempt, receipt, cmd)
+	case cmd != nil:
+		return c.settleBash(attempt, cmd)
+	case attempt.Parent != 0 || receipt.Outcome == transcript.OutcomeUnsent || !c.At.IsFirst(attempt.Intent):
 		return c.Settle(attempt.ID, receipt, 0)
 	}
 	intent, err := c.FirstIntent()
@@ -71,6 +80,8 @@ func (c *change) adoptCall(attempt store.Attempt, intent store.Intent, report *t
 	}
 	if report != nil {
 		reported.Report = *report
+	} else if call.Name == tools.Bash.Spec.Name {
+		reported.Report.Text = "Bobbin was shut down while the command ran, so how far it got is unknown. The workspace is as it was before."
 	}
 	if reported.StepsDone, err = c.StepsDone(intent); err != nil {
 		return err

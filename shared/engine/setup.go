@@ -20,11 +20,11 @@ const systemPrompt = `You are Bobbin, an assistant that does tasks for the user 
 const noToolsPrompt = `You are Bobbin, an assistant in the user's browser. Answer in the user's language, in Markdown. ` +
 	`You have no tools, so you cannot read or act on pages or files. If asked to, say so, and that another model can.`
 
-func offeredTools(app App) []transcript.ToolSpec {
-	if app == nil {
-		return tools.Offered(nil)
+func offeredTools(ports Ports) []transcript.ToolSpec {
+	if ports.App == nil {
+		return tools.Offered(nil, ports.Runner)
 	}
-	return tools.Offered(app.Tools())
+	return tools.Offered(ports.App.Tools(), ports.Runner)
 }
 
 // setupFor chooses the system prompt and tools of a thread's next request.

@@ -36,7 +36,7 @@ type steps struct {
 func (s steps) Settle(attempt store.Attempt, report transcript.Report) transcript.Report {
 	if report.File != nil {
 		var kept transcript.Report
-		err := s.whenThereIsRoom(func() (err error) {
+		err := s.thread.engine.whenThereIsRoom(s.ctx, func() (err error) {
 			kept, err = s.keep(attempt, report)
 			return err
 		})
@@ -99,24 +99,25 @@ func (s steps) Load(path string, most int) (data []byte, err error) {
 }
 
 func (s steps) Reserve(key string) (done *transcript.Report, ticket *store.Ticket, err error) {
-	err = s.whenThereIsRoom(func() error {
+	err = s.thread.engine.whenThereIsRoom(s.ctx, func() error {
 		done, ticket, err = s.tryReserve(key)
 		return err
 	})
 	return done, ticket, err
 }
 
-// whenThereIsRoom waits out a full disk: the call goes on once there is room.
-func (s steps) whenThereIsRoom(write func() error) error {
+// whenThereIsRoom waits out a full disk: the work goes on once there is room.
+func (e *Engine) whenThereIsRoom(ctx context.Context, write func() error) error {
 	for {
-		if err := write(); api.KindOf(err) != api.Unavailable {
+		ended := ctx.Err() != nil
+		if err := write(); ended || api.KindOf(err) != api.Unavailable {
 			return err
 		}
 		due := make(chan struct{})
-		stop := s.thread.engine.ports.Clock.AfterFunc(time.Second, func() { close(due) })
+		stop := e.ports.Clock.AfterFunc(time.Second, func() { close(due) })
 		select {
 		case <-due:
-		case <-s.ctx.Done():
+		case <-ctx.Done():
 			stop()
 		}
 	}

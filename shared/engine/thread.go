@@ -31,6 +31,9 @@ type thread struct {
 
 	// flights holds the attempts whose effects have not returned, by id.
 	flights map[int64]*flight
+	// commands holds those that run or are not yet stored, by source. terminal stays after its end, for its last output.
+	commands map[string]*command
+	terminal *terminal
 	// held holds receipts that are not yet stored, by attempt name.
 	held map[string]store.Receipt
 	// fenced is the epoch that the App was last told of.
@@ -101,7 +104,7 @@ func (t *thread) onTimer() {
 func (t *thread) stalled() bool { return t.problem != nil && t.problem.Kind != api.Corrupt }
 
 func (t *thread) atRest() bool {
-	return t.store != nil && len(t.flights) == 0 && !t.stalled() && (t.shown.Status != api.StatusRunning || t.problem != nil)
+	return t.store != nil && len(t.flights) == 0 && len(t.commands) == 0 && !t.stalled() && (t.shown.Status != api.StatusRunning || t.problem != nil)
 }
 
 // load opens the store, and applies the rules for opening after a crash.
@@ -158,11 +161,19 @@ func (t *thread) release() error {
 	return err
 }
 
-// close drops the store and all that depends on it.
-func (t *thread) close() error {
+// cancelAll ends all that the thread has under way, for a store that can take no more.
+func (t *thread) cancelAll() {
 	for _, flight := range t.flights {
 		flight.cancel()
 	}
+	for _, cmd := range t.commands {
+		t.letGo(cmd)
+	}
+}
+
+// close drops the store and all that depends on it.
+func (t *thread) close() error {
+	t.cancelAll()
 	if t.stopTimer != nil {
 		t.stopTimer()
 	}

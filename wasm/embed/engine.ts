@@ -2,6 +2,7 @@ import type { ApiError, ApiEvent, Methods, Vault } from "./api.gen";
 import { type App, appHost } from "./app";
 import { httpHost, type KeySource } from "./http";
 import { decodeJSON, encodeJSON } from "./json";
+import { machineStarter } from "./linux";
 import { Folder } from "./opfs";
 import { BobbinError, codes, messageOf } from "./rpc";
 import { startProgram } from "./runtime";
@@ -15,6 +16,8 @@ export interface EngineOptions {
   keys?: KeySource;
   /** Without this, threads have only the file tools. */
   app?: App;
+  /** The URL of worker.js in the extension's linux folder. Without this, threads run no commands. */
+  linux?: string | URL;
   /** Hears every event in order, `ready` first. */
   onEvent?: (event: ApiEvent) => void;
 }
@@ -72,12 +75,13 @@ function holdLock(name: string, until: Promise<unknown>): Promise<void> {
   });
 }
 
-async function openCore({ wasm, keys, app, onEvent }: EngineOptions, disk: Folder, life: Life): Promise<Core> {
+async function openCore({ wasm, keys, app, linux, onEvent }: EngineOptions, disk: Folder, life: Life): Promise<Core> {
   void life.ended.then(() => disk.close());
   const host = {
     disk,
     http: httpHost(keys ?? (() => undefined)),
     app: app && appHost(app),
+    startMachine: linux && machineStarter(linux, life.ended),
     // Deferred, so that a listener can neither throw into Go nor enter it again.
     notify: (bytes: Uint8Array) => queueMicrotask(() => onEvent?.(decodeJSON<{ params: ApiEvent }>(bytes).params)),
   };

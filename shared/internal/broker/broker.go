@@ -15,9 +15,10 @@ import (
 
 // Broker holds the ports that reach the world.
 type Broker struct {
-	HTTP  port.HTTP
-	App   port.App
-	Clock port.Clock
+	HTTP   port.HTTP
+	App    port.App
+	Runner port.Runner
+	Clock  port.Clock
 }
 
 const noTicket = "Bobbin refused to act without a durable attempt. This is a fault in Bobbin."
@@ -43,6 +44,14 @@ func (b Broker) Ask(ctx context.Context, ticket *store.Ticket, request provider.
 	}
 	defer func() { _ = response.Body.Close() }()
 	return wire.Decode(request, response, b.Clock.Now(), stream)
+}
+
+// Execute runs one command.
+func (b Broker) Execute(ctx context.Context, ticket *store.Ticket, command port.Command) (port.Exit, error) {
+	if !ticket.Use() {
+		return port.Exit{}, api.Errorf(api.Internal, noTicket)
+	}
+	return b.Runner.Run(ctx, command)
 }
 
 // Rejected is the reply to a request that could not be made.

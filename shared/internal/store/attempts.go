@@ -19,6 +19,8 @@ type Attempt struct {
 	Parent int64  `json:"parent,omitempty"`
 	Step   string `json:"step,omitempty"`
 	Time   int64  `json:"time"`
+	// Job is set for an attempt that outlives its intent.
+	Job *JobStart `json:"job,omitempty"`
 }
 
 // Ticket is the right to perform one attempt's effect. It is worthless until the
@@ -55,7 +57,7 @@ func (tx *Tx) NextAttempt() Attempt {
 
 func (tx *Tx) reserve(of Attempt) (*Ticket, error) {
 	attempt := tx.NextAttempt()
-	attempt.Intent, attempt.Parent, attempt.Step = of.Intent, of.Parent, of.Step
+	attempt.Intent, attempt.Parent, attempt.Step, attempt.Job = of.Intent, of.Parent, of.Step, of.Job
 	ticket := &Ticket{attempt: attempt}
 	tx.tickets = append(tx.tickets, ticket)
 	return ticket, tx.insertAttempt(attempt)
@@ -63,7 +65,8 @@ func (tx *Tx) reserve(of Attempt) (*Ticket, error) {
 
 func (tx *Tx) insertAttempt(a Attempt) error {
 	tx.At.LastAttempt = max(tx.At.LastAttempt, a.ID)
-	return tx.db.Exec("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, nullif(?, ''), ?)", a.ID, a.Name, a.Epoch, a.Intent, orNull(a.Parent), a.Step, a.Time)
+	return tx.db.Exec("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, 'null'))",
+		a.ID, a.Name, a.Epoch, a.Intent, orNull(a.Parent), a.Step, a.Time, asJSON(a.Job))
 }
 
 // Reserved lists the attempts that this transaction has reserved.
@@ -82,23 +85,24 @@ func (t *Thread) OpenAttempts() ([]Attempt, error) {
 		return nil, err
 	}
 	var open []Attempt
-	err = t.db.Query(`SELECT id, name, epoch, intent, parent, step, time FROM attempts
+	err = t.db.Query(`SELECT id, name, epoch, intent, parent, step, time, job FROM attempts
 		WHERE id > ? AND NOT EXISTS (SELECT 1 FROM receipts WHERE attempt = id) ORDER BY id DESC`,
 		[]any{at.SettledAttempts}, func(row sqlitedb.Row) error {
 			var a Attempt
-			err := row.Scan(&a.ID, &a.Name, &a.Epoch, &a.Intent, &a.Parent, &a.Step, &a.Time)
+			err := row.Scan(&a.ID, &a.Name, &a.Epoch, &a.Intent, &a.Parent, &a.Step, &a.Time, asJSON(&a.Job))
 			open = append(open, a)
 			return err
 		})
 	return open, err
 }
 
-// Receipt is what came of an attempt: a model's reply or a tool's report, or
-// neither when the engine knows no more than the outcome.
+// Receipt is what came of an attempt: a model's reply, a tool's report or a job's
+// ending, or none of them when the engine knows no more than the outcome.
 type Receipt struct {
 	Outcome transcript.Outcome `json:"-"`
 	Reply   *transcript.Reply  `json:"reply,omitempty"`
 	Report  *transcript.Report `json:"report,omitempty"`
+	Ending  *JobEnding         `json:"ending,omitempty"`
 }
 
 // Settle stores an attempt's receipt. adopted is the revision that took it in, or 0.

@@ -11,7 +11,12 @@ import (
 // Files is the workspace at the head, to read.
 func (t *Thread) Files() (workspace.Tree, error) {
 	at, err := t.Position()
-	return workspace.Open(objectTable{thread: t}, at.Workspace), err
+	return t.FilesAt(at.Workspace), err
+}
+
+// FilesAt is the workspace with a root, to read.
+func (t *Thread) FilesAt(root string) workspace.Tree {
+	return workspace.Open(objectTable{thread: t}, root)
 }
 
 // Files is the workspace at the head, to read and to derive new trees from.

@@ -157,7 +157,8 @@ func (r *restorer) addLine(line Line) error {
 	if nearest == 0 || nearest != line.Revision || !validTime(line.Time) {
 		return broken("a line ends at revision %d, which is missing, or has an impossible time", line.Revision)
 	}
-	return r.db.Exec("INSERT OR IGNORE INTO lines VALUES (?, ?)", line.Revision, line.Time)
+	line.Aside = transcript.Clip(line.Aside, api.MaxNameBytes)
+	return r.insertLine(line)
 }
 
 func (r *restorer) addQueued(message transcript.Message) error {
@@ -199,11 +200,15 @@ func (r *restorer) finish() error {
 			return err
 		}
 	}
-	if at.Inner, err = r.db.Get("SELECT 1 FROM revisions WHERE parent = ?", []any{at.Head}); err != nil {
+	if err := r.checkAsides(); err != nil {
+		return err
+	}
+	at.Inner, err = r.db.Get("SELECT 1 FROM revisions WHERE parent = ? AND id NOT IN (SELECT revision FROM lines WHERE aside IS NOT NULL)", []any{at.Head})
+	if err != nil {
 		return err
 	}
 	// Every line but the head's must be listed, or a prune would take it for forgotten.
-	err = r.db.Exec(`INSERT OR IGNORE INTO lines SELECT id, time FROM revisions
+	err = r.db.Exec(`INSERT OR IGNORE INTO lines SELECT id, time, NULL FROM revisions
 		WHERE id NOT IN (SELECT parent FROM revisions WHERE parent IS NOT NULL)`)
 	if err == nil {
 		err = r.db.Exec("DELETE FROM lines WHERE revision = ?", at.Head)

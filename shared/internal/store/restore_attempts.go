@@ -41,7 +41,7 @@ func (r *restorer) addAttempt(a AttemptRecord) error {
 	}
 	if a.Outcome == "" {
 		a = AttemptRecord{Attempt: a.Attempt, Outcome: transcript.OutcomeUnknown, Settled: r.Now}
-		if a.Parent == 0 && a.Intent == r.head.Intent && !r.mending {
+		if a.Parent == 0 && a.Job == nil && a.Intent == r.head.Intent && !r.mending {
 			r.cutOff = a.Attempt
 		}
 	}
@@ -49,6 +49,9 @@ func (r *restorer) addAttempt(a AttemptRecord) error {
 	report, doneStep := a.Receipt.Report, a.Parent != 0 && a.Outcome == transcript.OutcomeOK
 	if !slices.Contains(outcomes, a.Outcome) || (doneStep && (report == nil || report.Outcome != a.Outcome)) {
 		return broken("the receipt of attempt %d does not fit its outcome, %.40q", a.ID, a.Outcome)
+	}
+	if ending := a.Receipt.Ending; ending != nil && ending.Status == api.JobRunning {
+		return broken("the receipt of attempt %d says that it is running", a.ID)
 	}
 	if report != nil {
 		if slices.ContainsFunc(report.Images, func(image transcript.Image) bool { return !fitsImage(image) }) {

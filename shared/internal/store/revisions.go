@@ -81,7 +81,7 @@ func (tx *Tx) Rewind(id int64) error {
 	at := tx.At
 	if id != at.Head {
 		if !at.Inner {
-			if err := tx.db.Exec("INSERT OR REPLACE INTO lines VALUES (?, ?)", at.Head, tx.Now); err != nil {
+			if err := tx.insertLine(Line{Revision: at.Head, Time: tx.Now}); err != nil {
 				return err
 			}
 		}
@@ -100,14 +100,16 @@ func (tx *Tx) Rewind(id int64) error {
 type Line struct {
 	Revision int64 `json:"revision"`
 	Time     int64 `json:"time"`
+	// Aside is set for changes that are kept aside, and says why.
+	Aside string `json:"aside,omitempty"`
 }
 
 // Lines lists the lines that were left, the latest first.
 func (t *Thread) Lines() ([]Line, error) {
 	var lines []Line
-	err := t.db.Query("SELECT revision, time FROM lines ORDER BY time DESC, revision DESC", nil, func(row sqlitedb.Row) error {
+	err := t.db.Query("SELECT revision, time, aside FROM lines ORDER BY time DESC, revision DESC", nil, func(row sqlitedb.Row) error {
 		var line Line
-		err := row.Scan(&line.Revision, &line.Time)
+		err := row.Scan(&line.Revision, &line.Time, &line.Aside)
 		lines = append(lines, line)
 		return err
 	})

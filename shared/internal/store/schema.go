@@ -38,7 +38,8 @@ var threadSchema = sqlitedb.Schema{ID: 0x42624e54, Steps: []func(*sqlitedb.DB) e
 	) STRICT;
 	CREATE TABLE lines (
 		revision INTEGER PRIMARY KEY REFERENCES revisions,
-		time     INTEGER NOT NULL
+		time     INTEGER NOT NULL,
+		aside    TEXT
 	) STRICT;
 	CREATE TABLE queue (
 		id      INTEGER PRIMARY KEY,
@@ -58,8 +59,10 @@ var threadSchema = sqlitedb.Schema{ID: 0x42624e54, Steps: []func(*sqlitedb.DB) e
 		intent INTEGER NOT NULL REFERENCES intents,
 		parent INTEGER REFERENCES attempts CHECK (parent < id),
 		step   TEXT,
-		time   INTEGER NOT NULL
+		time   INTEGER NOT NULL,
+		job    TEXT
 	) STRICT;
+	CREATE INDEX jobs ON attempts (id) WHERE job IS NOT NULL;
 	CREATE INDEX attempts_by_step ON attempts (step) WHERE step IS NOT NULL;
 	CREATE TABLE receipts (
 		attempt INTEGER PRIMARY KEY REFERENCES attempts,

@@ -9,6 +9,7 @@ var compactSchemas = map[string]string{
 	"write":     write.Spec.Schema,
 	"search":    `{"type":"object","properties":{"glob":{"type":"string"},"pattern":{"type":"string","description":"Regular expression"}}}`,
 	"preview":   preview.Spec.Schema,
+	"bash":      `{"type":"object","properties":{"command":{"type":"string"},"timeout":{"type":"integer"}},"required":["command"]}`,
 	"page_open": `{"type":"object","properties":{"url":{"type":"string"},"view":{"type":"string","enum":["outline","text"]}},"required":["url"]}`,
 	"page_read": `{"type":"object","properties":{` + tabSchema + `,"view":{"type":"string","enum":["outline","text"]},` +
 		`"find":{"type":"string"},"from":{"type":"integer"}}}`,

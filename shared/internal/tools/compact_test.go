@@ -64,7 +64,7 @@ func TestCompactSchemasAllowOnlyWhatTheToolsTake(t *testing.T) {
 		wantWithin(t, spec.Name, small, full)
 		names = append(names, spec.Name)
 	}
-	if want := []string{"read", "write", "search", "preview", "page_open", "page_read", "page_act", "page_handover", "web_search"}; !slices.Equal(names, want) {
+	if want := []string{"read", "write", "search", "bash", "preview", "page_open", "page_read", "page_act", "page_handover", "web_search"}; !slices.Equal(names, want) {
 		t.Errorf("got the tools %v, want %v", names, want)
 	}
 }

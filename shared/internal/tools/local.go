@@ -21,7 +21,7 @@ func localReport[Args any](run func(*Files, Args) (transcript.Report, error)) fu
 	return func(files *Files, arguments string) (transcript.Report, error) {
 		var args Args
 		if err := strictjson.Decode([]byte(arguments), &args); err != nil {
-			return transcript.Reportf(transcript.OutcomeError, "bad arguments: %v. Correct them and call the tool again.", err), nil
+			return transcript.Report{Outcome: transcript.OutcomeError, Text: badArguments(err).Error()}, nil
 		}
 		report, err := run(files, args)
 		switch {

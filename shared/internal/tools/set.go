@@ -3,19 +3,26 @@ package tools
 import (
 	"slices"
 
+	"bobbin/shared/internal/port"
 	"bobbin/shared/transcript"
 )
 
 // all is every tool, in the order in which a model is offered them.
-var all = []Tool{read, write, edit, search, preview, pageOpen, pageRead, pageAct, pageTabs, pageScreenshot, pageLog, pageHandover, webSearch}
+var all = []Tool{read, write, edit, search, Bash, Jobs, preview, pageOpen, pageRead, pageAct, pageTabs, pageScreenshot, pageLog, pageHandover, webSearch}
 
-// Offered lists the local tools, and the outside tools that the host's App names.
-func Offered(appTools []string) []transcript.ToolSpec {
+// Offered lists the local tools, the outside tools that the host's App names, and those for its runner, if it has one.
+func Offered(appTools []string, runner port.Runner) []transcript.ToolSpec {
 	var specs []transcript.ToolSpec
 	for _, tool := range all {
-		if tool.Local != nil || slices.Contains(appTools, tool.Spec.Name) {
-			specs = append(specs, tool.Spec)
+		switch {
+		case tool.NeedsRunner && runner == nil:
+			continue
+		case tool.Spec.Name == Bash.Spec.Name:
+			tool.Spec.Description += " " + runner.Describe()
+		case tool.Outside != nil && tool.Local == nil && !slices.Contains(appTools, tool.Spec.Name):
+			continue
 		}
+		specs = append(specs, tool.Spec)
 	}
 	return specs
 }

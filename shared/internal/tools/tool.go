@@ -7,7 +7,7 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// Tool has exactly one of Local and Outside. Both take the arguments as the model
+// Tool has at most one of Local and Outside. Both take the arguments as the model
 // wrote them, and report a model's mistakes as an error outcome.
 type Tool struct {
 	Spec transcript.ToolSpec
@@ -19,6 +19,8 @@ type Tool struct {
 	// Stepwise means that Outside runs steps with the keys "0", "1" and so on.
 	// The one that is due can then be reserved in the same flush as the call.
 	Stepwise bool
+	// NeedsRunner marks a tool with neither: the engine carries it out, through the Runner port.
+	NeedsRunner bool
 }
 
 // Files is what a local tool works on.

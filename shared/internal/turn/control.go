@@ -26,6 +26,8 @@ type Stop struct {
 	StepsDone int
 	// Partial is what the model had streamed.
 	Partial []transcript.Block
+	// Result is set if it is known what a call that is under way has done.
+	Result *transcript.Report
 }
 
 func (s Stop) apply(d *decision) error {
@@ -35,6 +37,8 @@ func (s Stop) apply(d *decision) error {
 		d.abandonCalls("")
 	case state.Answered == state.Calls:
 		d.addPartial(s.Partial, nil)
+	case s.Result != nil:
+		d.addResult(*s.Result)
 	case s.Underway:
 		d.addResult(transcript.Reportf(transcript.OutcomeStopped,
 			"The user stopped this call while it ran, so it may have taken effect.%s Check before doing it again.", stepsDone(s.StepsDone)))

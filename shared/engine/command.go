@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/tools"
+	"bobbin/shared/internal/view"
+)
+
+// command is a bash call, a job or a terminal, from its start until its changes are stored.
+type command struct {
+	// source is an attempt's name, or a terminal's.
+	source string
+	line   string
+	// revision is the head that it began at. Once a rewind leaves that behind, its changes are dropped.
+	revision int64
+	view     *view.View
+	output   *output
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	// done is closed when the thread has let go of it.
+	done chan struct{}
+
+	// The thread's lock guards the rest. job is 0 for any other command.
+	job      int64
+	ending   *tools.Ending
+	refusals []string
+}
+
+var (
+	errTimedOut = errors.New("timed out")
+	errFlooded  = api.Errorf(api.Limit, "it wrote more than %d MiB of output; send that to a file, or print less", api.MaxOutputBytes>>20)
+	errNoMemory = api.Errorf(api.Limit, "it ran out of memory; work on less at a time")
+	errForked   = api.Errorf(api.Limit, "it started too many processes")
+)
+
+// newCommand opens a view of the workspace with a root. The thread must be locked.
+func (t *thread) newCommand(ctx context.Context, source, line string, revision int64, root string) *command {
+	e := t.engine
+	c := &command{source: source, line: line, revision: revision, done: make(chan struct{})}
+	c.ctx, c.cancel = context.WithCancelCause(ctx)
+	c.output = &output{engine: e, thread: t.id, source: source, overflow: func() { c.cancel(errFlooded) }}
+	c.view = view.New(t.store.FilesAt(root), &t.mu, e.ports.Clock.Now, func() (File, error) { return e.transfers.openScratch(source) })
+	if t.commands == nil {
+		t.commands = map[string]*command{}
+	}
+	t.commands[source] = c
+	return c
+}
+
+// letGo ends a command whose changes are stored, or are of no more use.
+func (t *thread) letGo(c *command) {
+	if t.commands[c.source] != c {
+		return
+	}
+	delete(t.commands, c.source)
+	c.cancel(nil)
+	_ = c.view.Close()
+	c.output.end()
+	close(c.done)
+}
+
+// run waits for the runner, without the thread's lock. A limit of 0 is none.
+func (c *command) run(e *Engine, limit time.Duration, to io.Writer, terminal <-chan port.TerminalInput, perform func(context.Context, Command) (Exit, error)) tools.Ending {
+	stopTimer := func() {}
+	exit, err := perform(c.ctx, Command{
+		Thread: c.output.thread, Line: c.line, Files: c.view.Root(), Output: to, Terminal: terminal,
+		Started: func() {
+			if limit > 0 {
+				stopTimer = e.ports.Clock.AfterFunc(limit, func() { c.cancel(errTimedOut) })
+			}
+		},
+	})
+	stopTimer()
+	ending := tools.Ending{Status: api.JobFailed, Exit: exit, Limit: limit, Failure: err}
+	switch cause := context.Cause(c.ctx); {
+	case errors.Is(cause, errTimedOut):
+		ending.Status = api.JobTimedOut
+	case errors.Is(cause, errFlooded):
+		ending.Failure = errFlooded
+	case cause != nil:
+		ending.Status = api.JobStopped
+	case exit.OutOfMemory:
+		ending.Failure = errNoMemory
+	case exit.TooManyProcesses:
+		ending.Failure = errForked
+	case err == nil:
+		ending.Status = api.JobExited
+	}
+	return ending
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/store"
+	"bobbin/shared/internal/tools"
+	"bobbin/shared/internal/turn"
+	"bobbin/shared/transcript"
+)
+
+// startBash reserves a command's attempt. A job's call has its result at once.
+func (c *change) startBash(intent store.Intent, call transcript.Call, files *tools.Files) error {
+	args, err := tools.ParseBash(call.Arguments)
+	switch {
+	case err != nil:
+		return c.refuseCall(files, call, err)
+	case args.Background:
+		return c.startJob(intent, call, files, args)
+	}
+	t, revision, root := c.thread, c.At.Head, c.At.Workspace
+	return c.reserve(intent, func(ctx context.Context, f *flight) store.Receipt {
+		t.mu.Lock()
+		var cmd *command
+		if ctx.Err() == nil {
+			cmd = t.newCommand(ctx, f.ticket.Attempt().Name, args.Command, revision, root)
+		}
+		if t.mu.Unlock(); cmd == nil {
+			return store.Receipt{Outcome: transcript.OutcomeUnsent}
+		}
+		return t.execute(cmd, f.ticket, args.Limit())
+	})
+}
+
+func (c *change) refuseCall(files *tools.Files, call transcript.Call, cause error) error {
+	return c.adoptReport(files, call, turn.Reported{Report: transcript.Report{Outcome: transcript.OutcomeError, Text: cause.Error()}})
+}
+
+// execute runs a command under its ticket. The rest of its receipt is written with its changes.
+func (t *thread) execute(cmd *command, ticket *store.Ticket, limit time.Duration) store.Receipt {
+	e := t.engine
+	ending := cmd.run(e, limit, cmd.output, nil, func(ctx context.Context, run Command) (Exit, error) {
+		return e.broker.Execute(ctx, ticket, run)
+	})
+	if e.ctx.Err() != nil && ending.Status != api.JobExited {
+		return store.Receipt{Outcome: transcript.OutcomeUnknown}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	cmd.ending = &ending
+	return store.Receipt{Outcome: ending.Outcome()}
+}
+
+// settleBash stores a command's result and its changes as one revision.
+func (c *change) settleBash(attempt store.Attempt, cmd *command) error {
+	if !c.At.IsFirst(attempt.Intent) {
+		return c.settleStopped(attempt, cmd)
+	}
+	head, err := c.head()
+	if err != nil {
+		return err
+	}
+	saved, err := c.saveChanges(cmd, cmd.ending.Status == api.JobExited)
+	if err != nil {
+		return err
+	}
+	outcome, account := cmd.ending.Outcome(), saved.String()
+	if outcome != transcript.OutcomeOK {
+		account = tools.Sentences(cmd.ending.String(), account)
+	} else if saved.Failure != nil || len(saved.Cut) > 0 {
+		outcome = transcript.OutcomeError
+	}
+	files := &tools.Files{Tree: saved.next, Budget: head.ResultBudget()}
+	output, err := tools.FitOutput(files, account, cmd.output.all())
+	if err != nil {
+		return err
+	}
+	report := tools.CommandReport(outcome, account, output)
+	if err := c.observe(turn.Reported{Attempt: attempt.Name, Report: report, Workspace: files.Tree.Root()}); err != nil {
+		return err
+	}
+	return c.Settle(attempt.ID, store.Receipt{Outcome: outcome}, c.At.Head)
+}
+
+// settleStopped keeps aside the changes of a command whose call already has its result.
+func (c *change) settleStopped(attempt store.Attempt, cmd *command) error {
+	onLine, err := c.OnLine(cmd.revision)
+	if err != nil {
+		return err
+	}
+	if onLine {
+		saved, err := c.saveChanges(cmd, false)
+		if err == nil && saved.Aside != 0 {
+			err = c.apply(turn.Save(c.At.Head, c.At.State.Noting("On the command that was stopped: "+saved.String()), c.At.Workspace))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return c.Settle(attempt.ID, store.Receipt{Outcome: transcript.OutcomeStopped}, 0)
+}
+
+// stoppedReport is the result of a bash call that the user stops.
+func stoppedReport(cmd *command, budget int) *transcript.Report {
+	return new(tools.CommandReport(transcript.OutcomeStopped, "The user stopped the command, so it changed no file.", tools.OutputSoFar(cmd.output.all(), budget)))
+}

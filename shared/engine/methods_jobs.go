@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"context"
+
+	"bobbin/shared/api"
+)
+
+func init() {
+	handle(api.JobsList, (*Engine).listJobs)
+	handle(api.JobsStop, (*Engine).stopJob)
+	handle(api.OutputRead, (*Engine).readOutput)
+}
+
+func (e *Engine) listJobs(_ context.Context, ref api.ThreadRef) (api.JobList, error) {
+	list := api.JobList{Jobs: []api.Job{}}
+	err := e.withThread(ref.Thread, func(t *thread) error {
+		jobs, err := t.store.Jobs()
+		for _, job := range jobs {
+			list.Jobs = append(list.Jobs, job.Job)
+		}
+		return err
+	})
+	return list, err
+}
+
+func (e *Engine) stopJob(ctx context.Context, ref api.JobRef) (job api.Job, err error) {
+	var running *command
+	look := func(t *thread) error {
+		found, err := t.findJob(ref.Job)
+		job, running = found.Job, t.commands[found.Source]
+		return err
+	}
+	if err := e.withThread(ref.Thread, look); err != nil || running == nil {
+		return job, err
+	}
+	running.await(ctx, true)
+	err = e.withThread(ref.Thread, look)
+	return job, err
+}
+
+func (e *Engine) readOutput(_ context.Context, params api.OutputParams) (read api.Output, err error) {
+	err = e.withThread(params.Thread, func(t *thread) error {
+		cmd := t.commands[params.Source]
+		if t.terminal != nil && t.terminal.source == params.Source {
+			cmd = t.terminal.command
+		}
+		if cmd != nil {
+			read = cmd.output.read(params.Offset)
+			return nil
+		}
+		jobs, err := t.store.Jobs()
+		if err != nil {
+			return err
+		}
+		for _, job := range jobs {
+			if job.Source == params.Source {
+				read = window([]byte(job.Output), 0, params.Offset, false)
+				return nil
+			}
+		}
+		return api.Errorf(api.NotFound, "No command %.80q is running. A bash call's result holds its output.", params.Source)
+	})
+	return read, err
+}

@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/tools"
+	"bobbin/shared/internal/turn"
+)
+
+const (
+	// promptMark is the sequence by which shells tell a terminal that a command has finished.
+	promptMark   = "\x1b]133;D\a"
+	terminalLine = `PROMPT_COMMAND='printf "\e]133;D\a"' exec bash -i`
+	// A terminal that has sat at its prompt for this long is closed, so that the runner can be released.
+	terminalIdleTime = 15 * time.Minute
+)
+
+// terminal is the user's shell. The user is who acts, so it needs no attempt.
+type terminal struct {
+	*command
+	thread *thread
+	input  chan port.TerminalInput
+	// partial is the end of the output that may be the start of a mark. Only Write touches it.
+	partial []byte
+
+	// The thread's lock guards the rest.
+	atPrompt bool
+	stopIdle func()
+}
+
+func (t *thread) openTerminal() error {
+	e := t.engine
+	id, err := e.newID()
+	if err != nil {
+		return err
+	}
+	at, err := t.store.Position()
+	if err != nil {
+		return err
+	}
+	cmd := t.newCommand(e.ctx, "terminal-"+id, terminalLine, at.Head, at.Workspace)
+	cmd.output.overflow = nil
+	const mostUnread = 1024
+	opened := &terminal{command: cmd, thread: t, input: make(chan port.TerminalInput, mostUnread), stopIdle: func() {}}
+	t.terminal = opened
+	e.busy.Go(func() { opened.finish(cmd.run(e, 0, opened, opened.input, e.ports.Runner.Run)) })
+	return nil
+}
+
+func (t *thread) liveTerminal() *terminal {
+	if t.terminal == nil || t.commands[t.terminal.source] == nil {
+		return nil
+	}
+	return t.terminal
+}
+
+// Write holds each prompt back until the changes before it are durable.
+func (term *terminal) Write(data []byte) (int, error) {
+	rest := append(term.partial, data...) //nolint:gocritic // partial is set again below.
+	for {
+		before, after, marked := bytes.Cut(rest, []byte(promptMark))
+		if !marked {
+			break
+		}
+		_, _ = term.output.Write(before)
+		term.prompt()
+		rest = after
+	}
+	whole := len(rest)
+	if start := bytes.LastIndexByte(rest, promptMark[0]); start >= 0 && strings.HasPrefix(promptMark, string(rest[start:])) {
+		whole = start
+	}
+	term.partial = bytes.Clone(rest[whole:])
+	_, _ = term.output.Write(rest[:whole])
+	return len(data), nil
+}
+
+func (term *terminal) prompt() {
+	t := term.thread
+	t.mu.Lock()
+	defer t.unlock()
+	if t.liveTerminal() != term {
+		return
+	}
+	term.atPrompt = true
+	term.awaitIdleness()
+	if err := term.save(true); err != nil {
+		term.tell("Not saved yet: " + err.Error())
+	}
+}
+
+func (term *terminal) awaitIdleness() {
+	if term.stopIdle(); term.atPrompt {
+		term.stopIdle = term.thread.engine.ports.Clock.AfterFunc(terminalIdleTime, func() { term.cancel(nil) })
+	}
+}
+
+// send passes on the user's input. At a prompt, the shell first gets the files as they are now.
+func (term *terminal) send(input port.TerminalInput) error {
+	if at, err := term.thread.store.Position(); err == nil && term.atPrompt && at.Workspace != term.view.Base().Root() {
+		_ = term.save(true) // The next prompt tries again, and tells of a failure.
+	}
+	select {
+	case term.input <- input:
+	default:
+		return api.Errorf(api.Unavailable, "The terminal is not reading its input. Wait, or close it.")
+	}
+	term.atPrompt = term.atPrompt && !bytes.ContainsAny(input.Data, "\r\n")
+	term.awaitIdleness()
+	return nil
+}
+
+// save commits the view's changes, or keeps them aside, and moves the view on to the head.
+func (term *terminal) save(merge bool) error {
+	t, base := term.thread, term.view.Base()
+	term.refusals = append(term.refusals, term.view.Refusals()...)
+	saved := saving{Saved: tools.Saved{Refusals: term.refusals}, view: base}
+	changed := term.view.Changed()
+	if changed {
+		err := t.change(func(c *change) (err error) {
+			if saved, err = c.saveChanges(term.command, merge); err != nil || saved.next.Root() == c.At.Workspace {
+				return err
+			}
+			note := fmt.Sprintf("The user changed %s in the terminal.", tools.Listed(saved.Made))
+			return c.apply(turn.Save(c.At.Head, c.At.State.Noting(note), saved.next.Root()))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	term.refusals = nil
+	term.tell(saved.Trouble())
+	head, err := t.store.Files()
+	// After a failure the view keeps its changes, so that the user can delete some and go on.
+	if err != nil || saved.Failure != nil || (!changed && head.Root() == base.Root()) {
+		return err
+	}
+	return term.view.Rebase(head.At(saved.view.Root()), head)
+}
+
+// tell prints a line of Bobbin's own.
+func (term *terminal) tell(text string) {
+	if text != "" {
+		plain := strings.Map(func(char rune) rune {
+			if unicode.IsControl(char) {
+				return ' '
+			}
+			return char
+		}, text)
+		_, _ = fmt.Fprintf(term.output, "\x1b[1m[%s]\x1b[0m\r\n", plain)
+	}
+}
+
+// finish saves what the last command left. That of a shell which was ended in mid-command is kept aside.
+func (term *terminal) finish(ending tools.Ending) {
+	t := term.thread
+	if ending.Status == api.JobFailed {
+		_, _ = term.output.Write([]byte("\r\n"))
+		term.tell(ending.String())
+	}
+	err := t.engine.whenThereIsRoom(t.engine.ctx, func() error {
+		t.mu.Lock()
+		defer t.unlock()
+		if t.liveTerminal() != term {
+			return nil
+		}
+		return term.save(ending.Status == api.JobExited || term.atPrompt)
+	})
+	if err != nil {
+		term.tell("Not saved: " + err.Error())
+	}
+	t.mu.Lock()
+	defer t.unlock()
+	term.stopIdle()
+	t.letGo(term.command)
+}
