@@ -10,9 +10,17 @@ import (
 
 func TestContractOverTheChannel(t *testing.T) {
 	t.Parallel()
+	enginetest.Contract(t, browserHost(t))
+}
+
+func TestCommandsInLinux(t *testing.T) {
+	t.Parallel()
+	enginetest.Commands(t, browserHost(t))
+}
+
+func browserHost(suite *testing.T) enginetest.Host {
 	var b *browser.Browser
-	suite := t
-	enginetest.Contract(t, enginetest.Host{
+	return enginetest.Host{
 		Serve: modelserver.Serve,
 		Start: func(t *testing.T) enginetest.Session {
 			if b == nil {
@@ -24,7 +32,7 @@ func TestContractOverTheChannel(t *testing.T) {
 			again.Start()
 			return again.Connect()
 		},
-	})
+	}
 }
 
 // outliving leaves its cleanups to the suite, as a check's own cleanups still call the engine.

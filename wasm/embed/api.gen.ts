@@ -144,6 +144,24 @@ export interface Methods {
   "tables.export": { params: TableExportParams; result: Download };
   /** Reads the text of a Word document. */
   "documents.read": { params: DocumentParams; result: Document };
+  /** Lists a thread's background commands, newest first. */
+  "jobs.list": { params: ThreadRef; result: JobList };
+  /** Ends a job with all that it started. Its changes are kept aside. */
+  "jobs.stop": { params: JobRef; result: Job };
+  /** Reads what a command has written. The event `output` says when there is more. */
+  "output.read": { params: OutputParams; result: Output };
+  /** Starts a shell on the thread's files, or resizes the one that is open. Its changes are saved at each prompt. */
+  "terminal.open": { params: TerminalParams; result: Terminal };
+  /** Types into the thread's terminal. */
+  "terminal.write": { params: TerminalWrite; result: Empty };
+  /** Ends the thread's terminal. The changes of a command that is running there are kept aside. */
+  "terminal.close": { params: ThreadRef; result: Empty };
+  /** Lists the newest changes that are kept aside. */
+  "asides.list": { params: ThreadRef; result: AsideList };
+  /** Makes changes that were kept aside, as a new revision. */
+  "asides.apply": { params: ApplyAsideParams; result: Thread };
+  /** Forgets changes that were kept aside, for good. */
+  "asides.discard": { params: AsideRef; result: Thread };
   /** Starts a download of a thread, as a bundle or as Markdown. */
   "threads.export": { params: ExportParams; result: Download };
   /** Checks an uploaded bundle and makes it a new thread, at rest. */
@@ -187,6 +205,11 @@ export const limits: Readonly<Limits> = {
   imagePixels: 50000000,
   instructionBytes: 32768,
   tableCells: 250000,
+  commandSeconds: 1800,
+  commandBytes: 1048576,
+  outputBytes: 8388608,
+  jobsRunning: 16,
+  jobsKept: 32,
   dollars: 1000000,
 };
 
@@ -269,13 +292,42 @@ export interface ApiEvent {
   state?: Thread;
   message?: Message;
   delta?: Delta;
+  source?: string;
   settings?: Settings;
   pull?: Pull;
   vault?: Vault;
 }
 
+/** ApplyAsideParams are the params of asides.apply. */
+export interface ApplyAsideParams extends AsideRef {
+  /** Without this, a file that has changed since is a conflict, and nothing is applied. */
+  overwrite?: boolean;
+}
+
 /** Approval says when page tools ask first. */
 export type Approval = "full" | "auto" | "ask";
+
+/** Aside is a command's changes that the workspace did not take: it was cut short, or they were in conflict. */
+export interface Aside {
+  id: number;
+  reason: string;
+  /** Unix milliseconds. */
+  time: number;
+  /** The first 20. */
+  paths: string[];
+  count: number;
+}
+
+/** AsideList is the result of asides.list. */
+export interface AsideList {
+  asides: Aside[];
+}
+
+/** AsideRef names changes that were kept aside. */
+export interface AsideRef {
+  thread: string;
+  aside: number;
+}
 
 /** Block is one part of a message. */
 export interface Block {
@@ -407,8 +459,9 @@ export interface ConnectionRef {
 
 /** CreateParams are the params of threads.create. */
 export interface CreateParams {
-  connection: string;
-  model: string;
+  /** Without this and model, the thread has files and a terminal, and takes no message until threads.update gives it both. */
+  connection?: string;
+  model?: string;
   title?: string;
   /** The model's window, at least 2,048. By default, what models.get says. */
   contextTokens?: number;
@@ -503,7 +556,7 @@ export type Empty = Record<string, never>;
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault";
 
 /** Excerpt is a part of a workspace file, as the user saw it. */
 export interface Excerpt {
@@ -653,6 +706,37 @@ export interface ImportParams {
   transfer: string;
 }
 
+/** Job is a command that a model started in the background. */
+export interface Job {
+  id: number;
+  /** For output.read. */
+  source: string;
+  /** Its first 512 bytes. */
+  command: string;
+  status: JobStatus;
+  exitCode?: number;
+  /** How it ended, and what became of its changes. */
+  account?: string;
+  /** Unix milliseconds. */
+  started: number;
+  /** Unix milliseconds. */
+  ended?: number;
+}
+
+/** JobList is the result of jobs.list. */
+export interface JobList {
+  jobs: Job[];
+}
+
+/** JobRef names a job. */
+export interface JobRef {
+  thread: string;
+  job: number;
+}
+
+/** JobStatus is how a background command stands. */
+export type JobStatus = "running" | "exited" | "stopped" | "timedOut" | "failed" | "lost";
+
 /** KeyInfo says that a key exists. */
 export interface KeyInfo {
   connection: string;
@@ -756,6 +840,16 @@ export interface Limits {
   instructionBytes: number;
   /** The cells that tables.read returns. */
   tableCells: number;
+  /** The run time of a command or a job. */
+  commandSeconds: number;
+  /** A command, or one write to a terminal. */
+  commandBytes: number;
+  /** The output of a command or a job. One that writes more is ended. */
+  outputBytes: number;
+  /** Jobs that run at once in a thread. */
+  jobsRunning: number;
+  /** Ended jobs that a thread lists. */
+  jobsKept: number;
   /** A limit on spend, or a price, in US dollars. */
   dollars: number;
 }
@@ -922,6 +1016,23 @@ export interface NewPassphraseParams {
 
 /** Outcome is how an effect or a tool call ended. */
 export type Outcome = "ok" | "error" | "denied" | "stopped" | "unknown" | "question" | "unsent";
+
+/** Output is the result of output.read. */
+export interface Output {
+  /** Base64. The newest 256 KiB at most. It starts after the offset if the reader fell behind. */
+  data: string;
+  end: number;
+  running: boolean;
+}
+
+/** OutputParams are the params of output.read. */
+export interface OutputParams {
+  thread: string;
+  /** The attempt of a running bash call, or the source of a job or a terminal. */
+  source: string;
+  /** The end of the last read. */
+  offset?: number;
+}
 
 /** OverrideParams are the params of models.set. */
 export interface OverrideParams extends ModelRef, ModelOverride {
@@ -1409,6 +1520,26 @@ export interface TakenBack {
   tab?: Tab;
   thread: Thread;
   mentions?: Mention[];
+}
+
+/** Terminal is the result of terminal.open. */
+export interface Terminal {
+  /** For output.read. */
+  source: string;
+}
+
+/** TerminalParams are the params of terminal.open. */
+export interface TerminalParams {
+  thread: string;
+  columns: number;
+  rows: number;
+}
+
+/** TerminalWrite are the params of terminal.write. */
+export interface TerminalWrite {
+  thread: string;
+  /** Base64. */
+  data: string;
 }
 
 /** TextEncoding is how a text file's bytes are read. */
