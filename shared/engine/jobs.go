@@ -79,7 +79,7 @@ func (c *change) settleJob(attempt store.Attempt, receipt store.Receipt, cmd *co
 	}
 	if onLine {
 		note := tools.DescribeJob(api.Job{ID: attempt.ID, Command: attempt.Job.Command, Account: receipt.Ending.Account}, c.Now)
-		if err := c.apply(turn.Save(c.At.Head, c.At.State.Noting(note), files.Tree.Root())); err != nil {
+		if err := c.apply(turn.Deliver(c.At.Head, c.At.State.Noting(note), files.Tree.Root())); err != nil {
 			return err
 		}
 	}
