@@ -103,6 +103,7 @@ func viewersShowFilesAndLoadNothing(s *panelScene) {
 	view("paper.pdf", says("Rent is due in May.")+" && "+says("The deposit is 900.")+
 		` && document.querySelector("canvas").getContext("2d").getImageData(0, 0, 200, 100).data.some((it) => it < 200)`)
 	s.look("viewer-pdf")
+	s.lookInTab("viewer-pdf")
 	view("lease.docx", says("Mietvertrag für die Bäckerei"))
 
 	view("Preise.csv", says("not UTF-8"))

@@ -44,7 +44,7 @@ export function Preview({ thread, path, place = "file" }: FileProps & { place?: 
         ) : (
           <Icon of={AppWindow} />
         )}
-        <Name class="grow one-line">{shown}</Name>
+        <Name class="grow one-line">{place === "file" && shown === path ? "Live preview" : shown}</Name>
         {hidden ? (
           <IconButton icon={Eye} label="Show the preview" onClick={() => setHidden(false)} />
         ) : (

@@ -39,7 +39,10 @@ function Pages({ pdf }: { pdf: PDFDocumentProxy }) {
   const [zoom, setZoom] = useState(0);
   const [numbers, more] = useShowMore(Array.from({ length: Math.min(pdf.numPages, 100_000) }, (_, index) => index + 1));
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setRoom(Math.floor(entry?.contentRect.width ?? 0)));
+    const observer = new ResizeObserver(([entry]) => {
+      // New pages can bring a scroll bar, which would be a second resize in the same frame.
+      requestAnimationFrame(() => setRoom(Math.floor(entry?.contentRect.width ?? 0)));
+    });
     if (area.current) observer.observe(area.current);
     return () => observer.disconnect();
   }, []);

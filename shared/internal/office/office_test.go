@@ -65,9 +65,9 @@ func oneSheet(sheet string) []byte {
 }
 
 func TestADocumentSavedByLibreOffice(t *testing.T) {
-	want := "# Mietvertrag für die Bäckerei\n\nRent is 1 200 € a month, see [the terms](https://example.com/terms?a=1&b=2).[Footnote 2]\n\n" +
+	want := "# Mietvertrag für die Bäckerei\n\nRent is 1 200 € a month, see [the terms](https://example.com/terms?a=1&b=2).[Footnote 1]\n\n" +
 		"## Duties\n\n1. Pay on time\n   a. by transfer\n   b. in euros\n2. Sweep the yard\n- Keys: 3\n\n" +
-		"| Room | Size | Use |\n|---|---|---|\n| Shop \\| front |  | 日本語 |\n\n[Footnote 2] Without heating.\n"
+		"| Room | Size | Use |\n|---|---|---|\n| Shop \\| front |  | 日本語 |\n\n[Footnote 1] Without heating.\n"
 	if got := must(wordText(must(os.ReadFile("testdata/lease.docx")))); got != want {
 		t.Errorf("got\n%s", got)
 	}
@@ -83,7 +83,7 @@ func TestADocumentReadsAsItsAuthorLastSawIt(t *testing.T) {
 		"styles.xml", `<w:style w:styleId="berschrift2"><w:name w:val="heading 2"/></w:style>`,
 		"c.xml", `<w:comment w:id="0" w:author="Legal"><w:p><w:t>Too soon?</w:t></w:p></w:comment>`,
 	)))
-	if want := "## Titel\n\nDue in 14\tdays[Comment 0]\n\n[Picture: A plan]\nBoxed\n\n[Comment 0] Legal: Too soon?\n"; got != want {
+	if want := "## Titel\n\nDue in 14\tdays[Comment 1]\n\n[Picture: A plan]\nBoxed\n\n[Comment 1] Legal: Too soon?\n"; got != want {
 		t.Errorf("got %q", got)
 	}
 }

@@ -33,19 +33,35 @@ type document struct {
 	outline
 	// related belongs to the part that is being read.
 	related         relations
+	numbers         map[string]map[string]int
 	started, inList bool
 }
 
 // asides are the parts beside the body, with the label that each of their entries gets.
 var asides = map[string]struct{ entry, label string }{
-	"footnotes": {"footnote", "[Footnote %s]"},
-	"endnotes":  {"endnote", "[Endnote %s]"},
-	"comments":  {"comment", "[Comment %s]"},
-	"header":    {"hdr", "[Page header%s]"},
-	"footer":    {"ftr", "[Page footer%s]"},
+	"footnotes": {"footnote", "Footnote"},
+	"endnotes":  {"endnote", "Endnote"},
+	"comments":  {"comment", "Comment"},
+	"header":    {"hdr", "Page header"},
+	"footer":    {"ftr", "Page footer"},
+}
+
+// label numbers the notes of a kind as Word does, in the order that the text refers to them.
+func (d *document) label(kind, id string) string {
+	if id == "" {
+		return "[" + asides[kind].label + "]"
+	}
+	if d.numbers[kind] == nil {
+		d.numbers[kind] = map[string]int{}
+	}
+	if d.numbers[kind][id] == 0 {
+		d.numbers[kind][id] = len(d.numbers[kind]) + 1
+	}
+	return fmt.Sprintf("[%s %d]", asides[kind].label, d.numbers[kind][id])
 }
 
 func (d *document) read() (err error) {
+	d.numbers = map[string]map[string]int{}
 	if d.related, err = d.relations(d.main); err != nil {
 		return err
 	}
@@ -86,7 +102,7 @@ func (d *document) readAsides(parts []relation) (err error) {
 			if err != nil {
 				return err
 			}
-			label := fmt.Sprintf(aside.label, entry.attribute("id")) + " "
+			label := d.label(part.kind, entry.attribute("id")) + " "
 			if author := entry.attribute("author"); author != "" {
 				label += author + ": "
 			}
@@ -130,7 +146,7 @@ func (d *document) write(text *strings.Builder, from *element) {
 	case "t":
 		text.Write(from.text)
 	case "footnoteReference", "endnoteReference", "commentReference":
-		fmt.Fprintf(text, asides[strings.TrimSuffix(from.name, "Reference")+"s"].label, from.attribute("id"))
+		text.WriteString(d.label(strings.TrimSuffix(from.name, "Reference")+"s", from.attribute("id")))
 	case "docPr":
 		text.WriteString("[Picture" + strings.TrimSuffix(": "+oneLine(from.attribute("descr")), ": ") + "]")
 	case "hyperlink":
