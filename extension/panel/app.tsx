@@ -23,6 +23,8 @@ import { Opening } from "./ui/screen";
 const FilesScreen = lazy(async () => (await import("./files/files-screen")).FilesScreen);
 const ChangesScreen = lazy(async () => (await import("./changes/changes-screen")).ChangesScreen);
 
+const TerminalScreen = lazy(() => import("./commands/terminal-screen").then((module) => module.TerminalScreen));
+
 export function App() {
   // What needs nothing from the engine is drawn at once, so that the user can begin to type.
   const drawn = settings.value || (ready.value && ["new", "thread"].includes(route.value.screen));
@@ -44,6 +46,7 @@ function Screen() {
     return <ThreadScreen key={at.thread} id={at.thread} target={at.message} />;
   }
   if (at.screen === "preview") return <Preview thread={at.thread} path={at.path} place="tab" />;
+  if (at.screen === "terminal") return <TerminalScreen key={at.thread} thread={at.thread} />;
   if (at.screen === "files") return <FilesScreen key={at.thread} thread={at.thread} path={at.path} />;
   if (at.screen === "changes") {
     return <ChangesScreen key={hrefOf(at)} thread={at.thread} message={at.message} path={at.path} />;

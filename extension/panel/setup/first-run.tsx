@@ -1,7 +1,8 @@
-import { Settings } from "lucide";
+import { Settings, SquareTerminal } from "lucide";
+import { openNewTerminal } from "../commands/open-terminal";
 import { setDefaultModel } from "../state/models";
 import { go, wide } from "../state/route";
-import { IconButton } from "../ui/button";
+import { Button, IconButton } from "../ui/button";
 import { Mark } from "../ui/icon";
 import { Page } from "../ui/screen";
 import { ModelSetup } from "./model-setup";
@@ -28,6 +29,9 @@ export function FirstRun() {
     <Page title="Bobbin" tools={tools}>
       <div class="stack narrow">
         <ModelSetup heads={heads} save={setDefaultModel} />
+        <Button look="quiet" icon={SquareTerminal} onClick={openNewTerminal}>
+          Try the Linux terminal first
+        </Button>
       </div>
     </Page>
   );

@@ -56,6 +56,12 @@ function phrasesOf({ call, result, labels }: Step): Phrase[] {
       return words(fields.pattern)
         ? [[verbs.search, `the files for ${quoted(fields.pattern)}`]]
         : [[verbs.list, words(fields.glob) ? `the files in ${words(fields.glob)}` : "the files"]];
+    case "bash": {
+      const command = words(fields.command) ? quoted(fields.command) : "a command";
+      return [fields.background ? [verbs.start, `${command} as a job`] : [verbs.run, command]];
+    }
+    case "jobs":
+      return [jobsPhrase(fields)];
     case "page_open":
       return [[verbs.open, words(typeof fields.url === "string" && hostOf(fields.url)) || "a page"]];
     case "page_read":
@@ -77,6 +83,15 @@ function phrasesOf({ call, result, labels }: Step): Phrase[] {
     default:
       return [[verbs.use, words(call.name) || "a tool"]];
   }
+}
+
+function jobsPhrase(fields: Fields): Phrase {
+  const job = typeof fields.id === "number" ? `job ${fields.id}` : "a job";
+  if (fields.do === "read") return [verbs.read, `the output of ${job}`];
+  if (fields.do === "wait") return [verbs.wait, `for ${job}`];
+  if (fields.do === "stop") return [verbs.stop, job];
+  if (fields.do === "apply") return [verbs.apply, "changes that were kept aside"];
+  return [verbs.list, "the jobs"];
 }
 
 function tabsPhrase(fields: Fields, title: string | undefined): Phrase {

@@ -8,6 +8,8 @@ export type StepState = Outcome | "running" | "queued" | "missing";
 export interface Step {
   call: Call;
   state: StepState;
+  /** Set while it runs. */
+  attempt?: string | undefined;
   result?: Message;
   /** The labels of the page elements that the call names, by ref. */
   labels: Record<string, string>;
@@ -65,6 +67,7 @@ function markOpenSteps(steps: Step[], { status, activity, unknown }: Progress): 
   for (const [at, step] of steps.entries()) {
     if (status === "running") {
       step.state = activity?.call === step.call.id ? "running" : "queued";
+      if (step.state === "running") step.attempt = activity?.attempt;
     } else if (status === "waiting") {
       step.state = at === 0 ? "question" : "queued";
     } else if (status === "interrupted" && unknown?.tool) {

@@ -1,4 +1,4 @@
-import { FileText, Folder, GitFork, Pencil, Square } from "lucide";
+import { FileText, Folder, GitFork, Pencil, Square, SquareTerminal } from "lucide";
 import type { Thread } from "../../../wasm/embed/api.gen";
 import type { Command } from "../composer/commands";
 import { go } from "../state/route";
@@ -15,6 +15,12 @@ export function threadCommands(thread: Thread, stop: (() => void) | undefined): 
       hint: "Open this thread’s files",
       icon: Folder,
       run: () => go({ screen: "files", thread: thread.id }),
+    },
+    {
+      name: "terminal",
+      hint: "Open a shell on those files",
+      icon: SquareTerminal,
+      run: () => go({ screen: "terminal", thread: thread.id }),
     },
     {
       name: "rename",

@@ -144,7 +144,7 @@ function ModelButton({ model, onClick }: { model: ModelChoice | undefined; onCli
     <Button look="quiet" class="model" onClick={onClick}>
       <span class="unseen">Model: </span>
       <span class="one-line">
-        {model?.model ?? "Choose a model"}
+        {model?.model || "Choose a model"}
         {model?.effort && ` · ${model.effort}`}
       </span>
       <Icon of={ChevronDown} />

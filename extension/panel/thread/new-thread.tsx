@@ -1,5 +1,6 @@
-import { Settings } from "lucide";
+import { Settings, SquareTerminal } from "lucide";
 import type { Tab } from "../../../wasm/embed/api.gen";
+import { openNewTerminal } from "../commands/open-terminal";
 import { Starters } from "../composer/starters";
 import { PageSwitches } from "../settings/switches";
 import { chooseModel } from "../setup/model-setup";
@@ -26,6 +27,7 @@ export function NewThread() {
   return (
     <>
       <Header title="New thread">
+        <IconButton icon={SquareTerminal} label="New terminal" onClick={openNewTerminal} />
         {!wide.value && <IconButton icon={Settings} label="Settings" onClick={() => go({ screen: "settings" })} />}
       </Header>
       <div class="scroller centre">

@@ -1,4 +1,5 @@
 import { Ban, Check, CircleDashed, CircleHelp, CircleStop, CircleX, Hand, type IconNode, LoaderCircle } from "lucide";
+import { LiveOutput } from "../commands/live-output";
 import { describeStep, parseArguments, stateNotes } from "../text/steps";
 import { type Step, type StepState, textOf } from "../text/timeline";
 import { CopyButton } from "../ui/button";
@@ -50,6 +51,7 @@ export function StepView({ thread, step, last }: { thread: string; step: Step; l
           </>
         )}
       </Fold>
+      {call.name === "bash" && step.attempt && <LiveOutput thread={thread} source={step.attempt} />}
       {isScreenshot && result && <Attached message={result} unnamed="Screenshot" />}
     </>
   );

@@ -1,6 +1,7 @@
-import { GitBranch, HardDrive, Maximize2, ScrollText, TriangleAlert } from "lucide";
+import { GitBranch, HardDrive, ListChecks, Maximize2, ScrollText, SquareTerminal, TriangleAlert } from "lucide";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Thread, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { showJobs } from "../commands/background";
 import { FilesButton } from "../files/files-button";
 import { openInTab } from "../host";
 import { UsageButton } from "../spend/thread-usage";
@@ -101,7 +102,11 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
 }
 
 function extraItems(thread: Thread): MenuItem[] {
-  const items: MenuItem[] = [{ label: "Earlier lines", icon: GitBranch, run: () => showLines(thread.id) }];
+  const items: MenuItem[] = [
+    { label: "Terminal", icon: SquareTerminal, run: () => go({ screen: "terminal", thread: thread.id }) },
+    { label: "Jobs", icon: ListChecks, run: () => showJobs(thread.id) },
+    { label: "Earlier lines", icon: GitBranch, run: () => showLines(thread.id) },
+  ];
   if (prompts.value.length > 0)
     items.push({ label: "Saved prompt", icon: ScrollText, run: () => changePrompt(thread) });
   if (!wide.value) items.push({ label: "Open in a tab", icon: Maximize2, run: openInTab });

@@ -2,6 +2,7 @@ import { ArrowDown } from "lucide";
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { turnEnds } from "../changes/turn-ends";
+import { Background } from "../commands/background";
 import { Preview } from "../preview";
 import type { OpenThread } from "../state/open-thread";
 import { livePage } from "../text/live-page";
@@ -80,11 +81,16 @@ function Ending({ open }: { open: OpenThread }) {
   return (
     <>
       <Live open={open} />
+      <Background thread={open.id} since={lastAsked(open)} />
       <Rewound thread={state} />
       <TurnCard key={`${state.status}${state.question?.id}`} thread={state} />
       <Queue thread={state} />
     </>
   );
+}
+
+function lastAsked(open: OpenThread): number {
+  return open.line.stretch.value.messages.findLast((message) => message.role === "user")?.time ?? Infinity;
 }
 
 function More({ label, show }: { label: string; show(): Promise<void> }) {

@@ -46,7 +46,11 @@ export function TurnCard({ thread }: { thread: Thread }) {
 function NeedsModel({ thread }: { thread: Thread }) {
   return (
     <Card title="This thread needs a model" icon={Unplug} tone="accent">
-      <p>It used {thread.model}, through a connection that this browser does not have.</p>
+      <p>
+        {thread.model
+          ? `It used ${thread.model}, through a connection that this browser does not have.`
+          : "Its files and its terminal work without one."}
+      </p>
       <div class="buttons">
         <Button look="primary" onClick={() => changeModel(thread)}>
           Choose a model
