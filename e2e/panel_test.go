@@ -36,6 +36,8 @@ func TestPanel(t *testing.T) {
 		{"ManyFiles", panelManyFiles},
 		{"Editor", panelEditor},
 		{"Changes", panelChanges},
+		{"Terminal", panelTerminal},
+		{"Commands", panelCommands},
 		{"Spend", panelSpend},
 		{"Speed", panelSpeed},
 		{"Vault", panelVault},

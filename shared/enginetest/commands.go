@@ -14,20 +14,12 @@ import (
 func Commands(t *testing.T, host Host) {
 	session := host.Start(t)
 	// The first thread in a new runner must differ from the first in the next.
-	noise := (&trial{T: t, host: host, session: session}).shell().firstNoise()
+	first := (&trial{T: t, host: host, session: session}).shell().firstRandomValues()
 	for _, check := range slices.Concat(bashChecks, jobChecks, terminalChecks, badCommandChecks) {
 		t.Run(nameOf(check), func(t *testing.T) { check(&trial{T: t, host: host, session: session}) })
 	}
 	t.Run("kills", func(t *testing.T) {
-		kill(&trial{T: t, host: host, session: session}, func(t *trial) (subject, func(*trial, subject)) {
-			return t.shell(), func(t *trial, s subject) {
-				for i, again := range s.firstNoise() {
-					if again == noise[i] {
-						t.Errorf("two runners gave the same random value, %s", again)
-					}
-				}
-			}
-		}, commandIsUnknownAfterAKill, jobIsLostAfterAKill, promptIsDurable)
+		kill(&trial{T: t, host: host, session: session}, first.differsAfterAKill, commandIsUnknownAfterAKill, jobIsLostAfterAKill, promptIsDurable)
 	})
 }
 

@@ -16,8 +16,21 @@ var bashChecks = []func(*trial){
 	threadsSeeNothingOfEachOther, commandHasNoPrivilegeAndNoNetwork, timeoutEndsChildrenAndKeepsChangesAside, stopKeepsChangesAside,
 }
 
-// firstNoise checks the clock, and returns random values from several sources.
-func (s subject) firstNoise() []string {
+// randomValues is random values from several sources.
+type randomValues []string
+
+func (first randomValues) differsAfterAKill(t *trial) (subject, func(*trial, subject)) {
+	return t.shell(), func(t *trial, s subject) {
+		for i, again := range s.firstRandomValues() {
+			if again == first[i] {
+				t.Errorf("two runners gave the same random value, %s", again)
+			}
+		}
+	}
+}
+
+// firstRandomValues also checks the clock.
+func (s subject) firstRandomValues() randomValues {
 	s.t.Helper()
 	before := time.Now().Unix()
 	fields := strings.Fields(s.bash(`echo $EPOCHSECONDS $RANDOM$RANDOM$RANDOM; od -An -N16 -tx8 /dev/urandom`))

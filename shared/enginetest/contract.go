@@ -61,5 +61,5 @@ func Contract(t *testing.T, host Host) {
 // nameOf names a subtest for its function.
 func nameOf(check any) string {
 	name := runtime.FuncForPC(reflect.ValueOf(check).Pointer()).Name()
-	return name[strings.LastIndexByte(name, '.')+1:]
+	return strings.TrimSuffix(name[strings.LastIndexByte(name, '.')+1:], "-fm")
 }

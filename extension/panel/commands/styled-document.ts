@@ -1,6 +1,6 @@
 /**
- * The document as xterm.js needs it. It writes style elements and attributes, which the panel's
- * policy forbids as markup; here they go through the CSS object model, which only a script can reach.
+ * The document as xterm.js needs it. It writes style elements, which the panel's policy
+ * forbids; here their rules go through the CSS object model, which only a script can reach.
  */
 export function styledDocument(): { document: Document; dispose(): void } {
   const sheets = new Set<CSSStyleSheet>();
@@ -12,10 +12,6 @@ export function styledDocument(): { document: Document; dispose(): void } {
       document.adoptedStyleSheets.push(sheet);
       Object.defineProperty(element, "textContent", { set: (rules: string) => sheet.replaceSync(rules) });
     }
-    element.setAttribute = (attribute, value) => {
-      if (attribute === "style") element.style.cssText = value;
-      else Element.prototype.setAttribute.call(element, attribute, value);
-    };
     return element;
   };
   const get = (real: Document, name: string | symbol) => {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,14 @@ var scenarios = []scenario{
 	{"memory", largeFile},
 }
 
+// A staged benchmark runs the whole extension, and so has no choice of host.
+type staged struct {
+	name    string
+	measure func(*stage) []figure
+}
+
+var stagedBenchmarks = []staged{{"panel", measurePanel}, {"linux", measureLinux}}
+
 const inBrowser = "browser"
 
 var hosts = []string{"native", inBrowser}
@@ -39,14 +48,19 @@ var hosts = []string{"native", inBrowser}
 type Plan struct {
 	scenarios []scenario
 	hosts     []string
-	// pages and panel run the whole extension, and so have no choice of host.
-	pages, panel bool
+	staged    []staged
+	pages     bool
 }
 
 // Choose takes names of scenarios and of hosts. With none of a sort, it takes all of that sort.
 func Choose(names []string) (Plan, error) {
-	plan := Plan{pages: slices.Contains(names, pageBenchmark), panel: slices.Contains(names, panelBenchmark)}
-	known := []string{pageBenchmark, panelBenchmark}
+	plan := Plan{pages: slices.Contains(names, pageBenchmark)}
+	known := []string{pageBenchmark}
+	for _, s := range stagedBenchmarks {
+		if known = append(known, s.name); slices.Contains(names, s.name) {
+			plan.staged = append(plan.staged, s)
+		}
+	}
 	for _, s := range scenarios {
 		if known = append(known, s.name); slices.Contains(names, s.name) {
 			plan.scenarios = append(plan.scenarios, s)
@@ -64,17 +78,21 @@ func Choose(names []string) (Plan, error) {
 	}
 	switch {
 	case len(plan.scenarios) > 0:
-	case plan.pages || plan.panel:
+	case plan.pages || len(plan.staged) > 0:
 		plan.hosts = nil
 	default:
 		plan.scenarios, plan.pages = scenarios, slices.Contains(plan.hosts, inBrowser)
-		plan.panel = plan.pages
+		if plan.pages {
+			plan.staged = stagedBenchmarks
+		}
 	}
 	return plan, nil
 }
 
 // NeedsBrowser reports whether Run will start one.
-func (p Plan) NeedsBrowser() bool { return p.pages || p.panel || slices.Contains(p.hosts, inBrowser) }
+func (p Plan) NeedsBrowser() bool {
+	return p.pages || len(p.staged) > 0 || slices.Contains(p.hosts, inBrowser)
+}
 
 // Run prints a table of the figures. It fails if one misses its target or could not be taken.
 func (p Plan) Run(ctx context.Context, checkout build.Checkout, out io.Writer) error {
@@ -96,11 +114,11 @@ func (p Plan) Run(ctx context.Context, checkout build.Checkout, out io.Writer) e
 		}
 		results.add(inBrowser, figures)
 	}
-	if p.panel {
-		fmt.Fprintln(out, "Running the panel. This takes some minutes.")
-		figures, err := measurePanel(ctx, checkout, scratch)
+	for _, s := range p.staged {
+		fmt.Fprintf(out, "Running %s. This takes some minutes.\n", s.name)
+		figures, err := s.run(&stage{ctx: ctx, checkout: checkout, scratch: filepath.Join(scratch, s.name)})
 		if err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", panelBenchmark, err))
+			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
 		}
 		results.add(inBrowser, figures)
 	}
@@ -138,6 +156,12 @@ func (s scenario) run(ctx context.Context, open func(folder string) (host, error
 	defer func() { err = errors.Join(err, h.stop(ctx)) }()
 	defer recoverAbort(&err)
 	return s.measure(newDriver(ctx, h)), nil
+}
+
+func (s staged) run(on *stage) (figures []figure, err error) {
+	defer on.close()
+	defer recoverAbort(&err)
+	return s.measure(on), nil
 }
 
 // recoverAbort, when deferred, turns an abort into an error.

@@ -21,7 +21,7 @@ const (
 	betweenCalls = 200 * time.Millisecond
 )
 
-// A stage holds the browsers and programs of the page benchmark.
+// A stage holds the browsers and programs of a benchmark that runs the whole extension.
 type stage struct {
 	ctx      context.Context
 	checkout build.Checkout
@@ -35,6 +35,7 @@ func (s *stage) close() {
 	for _, cleanup := range slices.Backward(s.cleanups) {
 		cleanup()
 	}
+	s.cleanups = nil
 }
 
 func (s *stage) folder() string {

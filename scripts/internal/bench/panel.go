@@ -1,27 +1,19 @@
 package bench
 
 import (
-	"context"
 	"fmt"
-	"path/filepath"
 	"time"
 
-	"bobbin/internal/build"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
 )
 
-const panelBenchmark = "panel"
-
 // measurePanel times the built panel, as far as the frames that it draws.
-func measurePanel(ctx context.Context, checkout build.Checkout, scratch string) (figures []figure, err error) {
-	s := &stage{ctx: ctx, checkout: checkout, scratch: filepath.Join(scratch, panelBenchmark)}
-	defer s.close()
-	defer recoverAbort(&err)
+func measurePanel(s *stage) (figures []figure) {
 	r := s.panelRig()
 	figures = append(figures, r.opening())
 	figures = append(figures, r.streaming("Markdown", "", proseUnit), r.streaming("one code block", "```js\n", codeUnit))
-	return append(figures, r.tree()...), nil
+	return append(figures, r.tree()...)
 }
 
 func (r *panelRig) leave() {
@@ -68,15 +60,7 @@ func (r *panelRig) threadOf(count int) string {
 // tree has the files in one folder, which is the most that the tree can be asked to show.
 func (r *panelRig) tree() []figure {
 	const pairs = 7
-	threads := map[bool]string{}
-	for large, count := range map[bool]int{false: 1000, true: api.MaxFiles} {
-		threads[large] = r.newThread("Files")
-		params := api.AddParams{Thread: threads[large], Name: "flat", Transfer: ask(r.extension, api.TransfersWrite, api.TransferWrite{Data: []byte{}}).Transfer}
-		for number := range count {
-			params.Files = append(params.Files, api.AddedFile{Path: fmt.Sprintf("file-%05d.txt", number)})
-		}
-		ask(r.extension, api.FilesAdd, params)
-	}
+	threads := map[bool]string{false: r.threadOfEmptyFiles(1000), true: r.threadOfEmptyFiles(api.MaxFiles)}
 	var unfolding, searching comparison
 	const rows = `document.querySelectorAll(".tree-row")`
 	for range pairs {

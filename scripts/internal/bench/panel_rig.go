@@ -107,3 +107,14 @@ func (r *panelRig) awaitEnd(thread string) {
 		}
 	}
 }
+
+// threadOfEmptyFiles has them all in the folder flat.
+func (r *panelRig) threadOfEmptyFiles(count int) string {
+	thread := r.newThread("Files")
+	params := api.AddParams{Thread: thread, Name: "flat", Transfer: ask(r.extension, api.TransfersWrite, api.TransferWrite{Data: []byte{}}).Transfer}
+	for number := range count {
+		params.Files = append(params.Files, api.AddedFile{Path: flatPath(number)})
+	}
+	ask(r.extension, api.FilesAdd, params)
+	return thread
+}
