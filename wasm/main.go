@@ -30,6 +30,9 @@ func open([]js.Value) (any, error) {
 	if start := host.Get("startMachine"); start.Truthy() {
 		ports.Runner = linux.New(machineStarter(start), linux.UsualPace)
 	}
+	if chosen := host.Get("folders"); chosen.Truthy() {
+		ports.Folders = folders{chosen}
+	}
 	opened, err := engine.Open(ports, func(event api.Event) {
 		host.Call("notify", jsbridge.FromBytes(event.Notification()))
 	})

@@ -1,4 +1,5 @@
 import { type Handler, openEngine } from "../../wasm/embed";
+import { folderHandle } from "../folders";
 import { Keys } from "../vault/keys";
 import { Vault } from "../vault/vault";
 import { withDocumentTools } from "./document-app";
@@ -25,6 +26,7 @@ const side: WorkerSide = {
           () => keys.passwords(),
         ),
       ),
+      folders: folderHandle,
       onEvent: (event) => void link.call("publish", event),
     });
     void engine.ended.then(({ message }) => link.call("crashed", message));

@@ -16,6 +16,7 @@ const (
 	EventFiles       EventType = "files"
 	EventJobs        EventType = "jobs"
 	EventOutput      EventType = "output"
+	EventFolder      EventType = "folder"
 	EventDeleted     EventType = "deleted"
 	EventSettings    EventType = "settings"
 	EventConnections EventType = "connections"
@@ -35,6 +36,7 @@ var EventDocs = map[EventType]string{
 	EventFiles:       "The thread's files changed.",
 	EventJobs:        "The thread's jobs, or its changes that are kept aside, changed.",
 	EventOutput:      "The command `source` has written more, or has ended: call output.read.",
+	EventFolder:      "Work on the linked folder has come as far as `progress`, or, without that, has ended.",
 	EventDeleted:     "The thread was deleted.",
 	EventSettings:    "The settings changed; `settings` holds them.",
 	EventConnections: "A connection was saved or deleted.",
@@ -55,6 +57,7 @@ type Event struct {
 	Delta    *Delta              `json:"delta,omitempty"`
 	Source   string              `json:"source,omitempty"`
 	Settings *Settings           `json:"settings,omitempty"`
+	Progress *FolderProgress     `json:"progress,omitempty"`
 	Pull     *Pull               `json:"pull,omitempty"`
 	Vault    *Vault              `json:"vault,omitempty"`
 }

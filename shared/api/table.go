@@ -85,6 +85,16 @@ var (
 	ChangesList   = define[ChangesParams, ChangePage]("changes.list", "Lists the files that a turn's tools and commands changed, by path. What the user saved meanwhile is left out.")
 	ChangesRevert = define[RevertParams, Revised]("changes.revert", "Puts a turn's files back as they were before it, as a new revision. The messages stay.")
 
+	FolderLinkTo  = define[LinkParams, Thread]("folder.link", "Links a folder on disk that the host has, and reads it in. If it cannot be read, it is not linked.", slow)
+	FolderUpdate  = define[FolderUpdateParams, Thread]("folder.update", "Chooses whether changes are written at once, those that wait included.")
+	FolderUnlink  = define[ThreadRef, Thread]("folder.unlink", "Ends the link. The workspace and the folder both stay as they are.")
+	FolderGet     = define[FolderParams, FolderState]("folder.get", "Lists the changes that are not on disk, and what a rewind has left there. It changes nothing.", slow)
+	FolderRefresh = define[ThreadRef, Empty]("folder.refresh", "Takes the folder's changes into the workspace, as is done before each turn.", slow)
+	FolderDiff    = define[FolderDiffParams, Diff]("folder.diff", "Compares a changed file's version on disk with the workspace's.", slow)
+	FolderApply   = define[ApplyParams, Applied]("folder.apply", "Writes changes to the folder, but none that is a conflict. One that was cut off is finished by the next.", slow)
+	FolderResolve = define[ResolveParams, Applied]("folder.resolve", "Gives both sides one side's version of a changed file.", slow)
+	FolderUndo    = define[FolderUndoParams, Applied]("folder.undo", "Takes back on disk what was applied on the line that a rewind left, but for files that have changed since.", slow)
+
 	TablesRead    = define[TableParams, Table]("tables.read", "Reads CSV, TSV or one sheet of a workbook.", slow)
 	TablesExport  = define[TableExportParams, Download]("tables.export", "Starts a download of a table as .xlsx. The last range's warning says what was assumed about its numbers.", slow)
 	DocumentsRead = define[DocumentParams, Document]("documents.read", "Reads the text of a Word document.", slow)

@@ -45,6 +45,7 @@ type Thread struct {
 	ContextUsed int64                  `json:"contextUsed" jsonschema:"Tokens: the provider's last count, plus an estimate for what came since."`
 	Lacks       []transcript.Feature   `json:"lacks,omitempty" jsonschema:"What the model is known not to do."`
 	Effort      Effort                 `json:"effort,omitempty" jsonschema:"Absent for the model's own default."`
+	Folder      FolderLink             `json:"folder,omitzero" jsonschema:"Its folder on disk."`
 	Prompt      string                 `json:"prompt,omitempty" jsonschema:"The id of its saved prompt."`
 	SpendLimit  float64                `json:"spendLimit,omitempty" jsonschema:"Its own limit in US dollars, in place of the setting threadLimit."`
 }
@@ -63,6 +64,8 @@ const (
 	ActivityModel   ActivityKind = "model"
 	ActivityTool    ActivityKind = "tool"
 	ActivitySummary ActivityKind = "summary"
+	// ActivityFolder is the reading or writing of the linked folder.
+	ActivityFolder ActivityKind = "folder"
 	// ActivityWait is the pause after a provider's refusal.
 	ActivityWait ActivityKind = "wait"
 )

@@ -18,6 +18,8 @@ type change struct {
 	launch *flight
 	jobs   []jobLaunch
 	wake   int64
+	// heldAtGate means that the turn waits for its linked folder.
+	heldAtGate bool
 	// model and setup are looked up once, when a decision first needs them.
 	model *model
 	setup transcript.Setup
@@ -129,6 +131,7 @@ func (c *change) committed() {
 	if c.launch != nil {
 		t.start(c.launch)
 	}
+	c.followFolder()
 	// The commit stands even if it cannot be read back; the retry then publishes it.
 	t.noteProblem(t.publish(c.events))
 }

@@ -27,9 +27,11 @@ func (c *change) drive() error {
 		case intent.NotBefore > c.Now:
 			c.wake = intent.NotBefore
 			return nil
+		case c.awaitsFolder(intent):
+			return nil
 		case intent.Kind == turn.IntentTool:
 			err = c.startCall(intent)
-		case c.At.Queued > 0:
+		case c.At.Queued > 0, c.missesNotes(intent):
 			err = c.observe(turn.Steered{})
 		default:
 			err = c.startRequest(intent)

@@ -47,6 +47,7 @@ type Engine struct {
 
 	mu      sync.Mutex
 	threads map[string]*thread
+	folders map[string]*linkedFolder
 	// building holds the ids of threads whose files are not yet whole.
 	building map[string]bool
 	// uses counts the look-ups of threads.

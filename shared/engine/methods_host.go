@@ -26,6 +26,9 @@ func (e *Engine) meta(context.Context, api.Empty) (api.Meta, error) {
 	for _, kind := range wires.Kinds() {
 		meta.Capabilities = append(meta.Capabilities, "kind:"+string(kind))
 	}
+	if e.ports.Folders != nil {
+		meta.Capabilities = append(meta.Capabilities, "folders")
+	}
 	for _, tool := range e.tools {
 		meta.Capabilities = append(meta.Capabilities, "tool:"+tool.Name)
 	}

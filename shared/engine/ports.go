@@ -14,6 +14,8 @@ type Ports struct {
 	App App
 	// Runner may be nil: threads then have no commands and no terminal.
 	Runner Runner
+	// Folders may be nil: no folder on disk can then be linked.
+	Folders Folders
 	// Clock defaults to the Go runtime's.
 	Clock Clock
 	// Random defaults to crypto/rand.
@@ -60,6 +62,14 @@ type (
 	Content = port.Content
 	// Errno is a Node's error, with the number that Linux gives it.
 	Errno = port.Errno
+	// Folders reaches the folders on disk that the user has chosen.
+	Folders = port.Folders
+	// Folder is one of them.
+	Folder = port.Folder
+	// FolderEntry is one name in a Folder.
+	FolderEntry = port.FolderEntry
+	// Stamp changes when a Folder's file does.
+	Stamp = port.Stamp
 	// Clock tells the time and runs timers.
 	Clock = port.Clock
 )
@@ -75,6 +85,10 @@ const (
 var (
 	// ErrDiskFull is wrapped by a Disk's errors when there is no room.
 	ErrDiskFull = port.ErrDiskFull
+	// ErrNoAccess is wrapped by a Folder's errors when the user must allow its use again.
+	ErrNoAccess = port.ErrNoAccess
+	// ErrChanged is wrapped by a Folder's errors when a file is not the one that its Stamp describes.
+	ErrChanged = port.ErrChanged
 	// ErrNotSent is wrapped by HTTP's errors when the request never reached a server.
 	ErrNotSent = port.ErrNotSent
 	// ErrLocked is wrapped along with ErrNotSent when the request's key is in a locked vault.

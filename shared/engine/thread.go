@@ -38,6 +38,7 @@ type thread struct {
 	held map[string]store.Receipt
 	// fenced is the epoch that the App was last told of.
 	fenced int64
+	gate   folderGate
 
 	// problem is the store's failure, and retries how often it has been tried since.
 	problem *api.Error

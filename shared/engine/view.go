@@ -25,7 +25,7 @@ func (t *thread) view() (api.Thread, error) {
 		},
 		Reason: state.Reason, Cause: state.Cause, Question: state.Question, Undo: at.Undo,
 		ContextTokens: model.ContextTokens, ContextUsed: state.Used, Lacks: model.Lacks,
-		Effort: info.Effort, Prompt: info.Prompt, SpendLimit: info.SpendLimit,
+		Effort: info.Effort, Prompt: info.Prompt, SpendLimit: info.SpendLimit, Folder: info.Folder.FolderLink,
 	}
 	if unknown := state.Unknown; unknown != nil {
 		view.Unknown = &api.UnknownStep{Attempt: unknown.Attempt, Tool: unknown.Tool}
@@ -54,6 +54,8 @@ func (t *thread) activity(state turn.State) (*api.Activity, error) {
 	activity := &api.Activity{Kind: api.ActivityKind(intent.Kind)}
 	if flight := t.flightOf(intent.ID); flight != nil {
 		activity.Attempt = flight.ticket.Attempt().Name
+	} else if t.gate.stopReading != nil {
+		activity.Kind = api.ActivityFolder
 	} else if intent.NotBefore != 0 {
 		activity.Kind, activity.Until, activity.Wait, activity.Reason = api.ActivityWait, intent.NotBefore, state.Waits, intent.Reason
 	}

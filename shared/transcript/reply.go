@@ -43,6 +43,8 @@ const (
 	FailureLocked FailureKind = "locked"
 	// FailureSpend means that a limit on spend kept the request from being made.
 	FailureSpend FailureKind = "spend"
+	// FailureFolder means that the linked folder could not be reached, so the next step was not taken.
+	FailureFolder FailureKind = "folder"
 	// FailureUnreachable means that no server got the request, or that its stream broke.
 	FailureUnreachable FailureKind = "unreachable"
 	// FailureRejected is any other failure that waiting will not mend.

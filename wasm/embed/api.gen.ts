@@ -138,6 +138,24 @@ export interface Methods {
   "changes.list": { params: ChangesParams; result: ChangePage };
   /** Puts a turn's files back as they were before it, as a new revision. The messages stay. */
   "changes.revert": { params: RevertParams; result: Revised };
+  /** Links a folder on disk that the host has, and reads it in. If it cannot be read, it is not linked. */
+  "folder.link": { params: LinkParams; result: Thread };
+  /** Chooses whether changes are written at once, those that wait included. */
+  "folder.update": { params: FolderUpdateParams; result: Thread };
+  /** Ends the link. The workspace and the folder both stay as they are. */
+  "folder.unlink": { params: ThreadRef; result: Thread };
+  /** Lists the changes that are not on disk, and what a rewind has left there. It changes nothing. */
+  "folder.get": { params: FolderParams; result: FolderState };
+  /** Takes the folder's changes into the workspace, as is done before each turn. */
+  "folder.refresh": { params: ThreadRef; result: Empty };
+  /** Compares a changed file's version on disk with the workspace's. */
+  "folder.diff": { params: FolderDiffParams; result: Diff };
+  /** Writes changes to the folder, but none that is a conflict. One that was cut off is finished by the next. */
+  "folder.apply": { params: ApplyParams; result: Applied };
+  /** Gives both sides one side's version of a changed file. */
+  "folder.resolve": { params: ResolveParams; result: Applied };
+  /** Takes back on disk what was applied on the line that a rewind left, but for files that have changed since. */
+  "folder.undo": { params: FolderUndoParams; result: Applied };
   /** Reads CSV, TSV or one sheet of a workbook. */
   "tables.read": { params: TableParams; result: Table };
   /** Starts a download of a table as .xlsx. The last range's warning says what was assumed about its numbers. */
@@ -233,7 +251,7 @@ export interface Activity {
 }
 
 /** ActivityKind is the sort of step that a running thread is at. */
-export type ActivityKind = "model" | "tool" | "summary" | "wait";
+export type ActivityKind = "model" | "tool" | "summary" | "folder" | "wait";
 
 /** AddParams are the params of files.add. */
 export interface AddParams {
@@ -294,14 +312,32 @@ export interface ApiEvent {
   delta?: Delta;
   source?: string;
   settings?: Settings;
+  progress?: FolderProgress;
   pull?: Pull;
   vault?: Vault;
+}
+
+/** Applied says what reached the disk. */
+export interface Applied {
+  /** The files that were written or deleted. */
+  written: number;
+  /** The first 100 conflicts, refusals and failures. */
+  left: FolderChange[];
 }
 
 /** ApplyAsideParams are the params of asides.apply. */
 export interface ApplyAsideParams extends AsideRef {
   /** Without this, a file that has changed since is a conflict, and nothing is applied. */
   overwrite?: boolean;
+}
+
+/** ApplyParams are the params of folder.apply. */
+export interface ApplyParams {
+  thread: string;
+  /** Every change that is ready, by default. */
+  paths?: string[];
+  /** From folder.get. If the workspace has changed since, that is a conflict. */
+  version?: string;
 }
 
 /** Approval says when page tools ask first. */
@@ -556,7 +592,7 @@ export type Empty = Record<string, never>;
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault";
 
 /** Excerpt is a part of a workspace file, as the user saw it. */
 export interface Excerpt {
@@ -580,7 +616,7 @@ export interface ExportParams {
 }
 
 /** FailureKind decides what a turn does about a failure. */
-export type FailureKind = "refused" | "overflow" | "key" | "locked" | "spend" | "unreachable" | "rejected";
+export type FailureKind = "refused" | "overflow" | "key" | "locked" | "spend" | "folder" | "unreachable" | "rejected";
 
 /** Feature is something that a model or its server may lack. */
 export type Feature = "tools" | "vision" | "reasoning" | "streaming";
@@ -652,6 +688,82 @@ export interface Finding {
   /** Absent for the host store. */
   thread?: string;
   message: string;
+}
+
+/** FolderChange is a change of the workspace that is not on disk. */
+export interface FolderChange {
+  /** It ends with a slash for a folder that is ignored as a whole. */
+  path: string;
+  change: ChangeKind;
+  state: WriteState;
+  /** Why it is not written, or why the last try failed. */
+  reason?: string;
+  /** The digest of the file on disk, if there is one. */
+  disk?: string;
+}
+
+/** FolderDiffParams are the params of folder.diff. */
+export interface FolderDiffParams {
+  thread: string;
+  path: string;
+  /** As for files.diff. */
+  whole?: boolean;
+}
+
+/** FolderLink ties a thread to a folder on disk. */
+export interface FolderLink {
+  /** The id under which the host keeps the folder. */
+  folder: string;
+  name: string;
+  /** Changes are written without folder.apply. */
+  atOnce?: boolean;
+}
+
+/** FolderParams are the params of folder.get. */
+export interface FolderParams {
+  thread: string;
+  /** For each list: 100 by default, 50,000 at most. */
+  limit?: number;
+}
+
+/** FolderProgress is how far the work on a folder has come. */
+export interface FolderProgress {
+  writing?: boolean;
+  done: number;
+  /** Files; 0 while they are being counted. */
+  total: number;
+}
+
+/** FolderState is the result of folder.get. */
+export interface FolderState {
+  /** Why the folder cannot be reached: forbidden until the user allows it again. Nothing else is then known. */
+  problem?: ApiError;
+  /** Names the state of the workspace, for folder.apply. */
+  version: string;
+  /** Conflicts first. */
+  changes: FolderChange[];
+  more: boolean;
+  ready: number;
+  conflicts: number;
+  refused: number;
+  /** As of the last refresh since the engine started. */
+  unread: UnreadFile[];
+  /** The files that folder.undo would change. */
+  undo: string[];
+  undoTotal: number;
+}
+
+/** FolderUndoParams are the params of folder.undo. */
+export interface FolderUndoParams {
+  thread: string;
+  /** Leaves the disk as it is, and ends the offer. */
+  decline?: boolean;
+}
+
+/** FolderUpdateParams are the params of folder.update. */
+export interface FolderUpdateParams {
+  thread: string;
+  atOnce: boolean;
 }
 
 /** ForkParams are the params of threads.fork. */
@@ -876,6 +988,11 @@ export interface LineCount {
 /** LineList is the result of threads.lines. */
 export interface LineList {
   lines: Line[];
+}
+
+/** LinkParams are the params of folder.link. */
+export interface LinkParams extends FolderLink {
+  thread: string;
 }
 
 /** LocalServer is a model server that answered. */
@@ -1197,6 +1314,15 @@ export interface Request {
   text: string;
 }
 
+/** ResolveParams are the params of folder.resolve. */
+export interface ResolveParams {
+  thread: string;
+  path: string;
+  keep: Side;
+  /** From folder.get. If the file on disk has changed since, that is a conflict. */
+  disk?: string;
+}
+
 /** Result ties a result block to its call. */
 export interface Result {
   /** The call's id, in the reply before this message. */
@@ -1355,6 +1481,9 @@ export interface Setup {
   system: string;
   tools: ToolSpec[];
 }
+
+/** Side is one of the two places that a linked file is in. */
+export type Side = "thread" | "disk";
 
 /** SiteRef names a site. */
 export interface SiteRef {
@@ -1569,6 +1698,8 @@ export interface Thread extends ThreadSummary {
   lacks?: Feature[];
   /** Absent for the model's own default. */
   effort?: Effort;
+  /** Its folder on disk. */
+  folder?: FolderLink;
   /** The id of its saved prompt. */
   prompt?: string;
   /** Its own limit in US dollars, in place of the setting threadLimit. */
@@ -1692,6 +1823,12 @@ export interface UnknownStep {
   tool?: string;
 }
 
+/** UnreadFile is something in the folder that is neither read in nor ignored. */
+export interface UnreadFile {
+  path: string;
+  reason: string;
+}
+
 /** UpdateParams are the params of threads.update. */
 export interface UpdateParams {
   thread: string;
@@ -1744,6 +1881,9 @@ export interface WriteParams {
   /** The model is not told, as when a message is about to attach it. */
   quiet?: boolean;
 }
+
+/** WriteState says whether a change can be written to the folder. */
+export type WriteState = "conflict" | "refused" | "ready" | "optional" | "ignored";
 
 /** ZipParams are the params of files.zip. */
 export interface ZipParams {

@@ -1,5 +1,6 @@
 import type { ApiError, ApiEvent, Methods, Vault } from "./api.gen";
 import { type App, appHost } from "./app";
+import { type FolderSource, foldersHost } from "./folders";
 import { httpHost, type KeySource } from "./http";
 import { decodeJSON, encodeJSON } from "./json";
 import { machineStarter } from "./linux";
@@ -18,6 +19,8 @@ export interface EngineOptions {
   app?: App;
   /** The URL of worker.js in the extension's linux folder. Without this, threads run no commands. */
   linux?: string | URL;
+  /** Without this, no folder on disk can be linked. */
+  folders?: FolderSource;
   /** Hears every event in order, `ready` first. */
   onEvent?: (event: ApiEvent) => void;
 }
@@ -75,13 +78,15 @@ function holdLock(name: string, until: Promise<unknown>): Promise<void> {
   });
 }
 
-async function openCore({ wasm, keys, app, linux, onEvent }: EngineOptions, disk: Folder, life: Life): Promise<Core> {
+async function openCore(options: EngineOptions, disk: Folder, life: Life): Promise<Core> {
+  const { wasm, keys, app, linux, folders, onEvent } = options;
   void life.ended.then(() => disk.close());
   const host = {
     disk,
     http: httpHost(keys ?? (() => undefined)),
     app: app && appHost(app),
     startMachine: linux && machineStarter(linux, life.ended),
+    folders: folders && foldersHost(folders),
     // Deferred, so that a listener can neither throw into Go nor enter it again.
     notify: (bytes: Uint8Array) => queueMicrotask(() => onEvent?.(decodeJSON<{ params: ApiEvent }>(bytes).params)),
   };

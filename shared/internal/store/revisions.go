@@ -91,6 +91,9 @@ func (tx *Tx) Rewind(id int64) error {
 		}
 		at.Undo, at.Inner = at.Head, !wasLine
 	}
+	if link := &at.Info.Folder; link.ID != "" {
+		link.Rewound, link.Declined = id, false
+	}
 	at.ClosedIntents = at.LastIntent
 	tx.moveHead(to, to.State.AtRest())
 	return nil

@@ -29,6 +29,7 @@ type Snapshot struct {
 	Damage error
 
 	lend       Lender
+	link       Link
 	salvage    bool
 	counters   Counters
 	lastObject int64
@@ -70,7 +71,7 @@ func (s *Snapshot) readHead(t *Thread) error {
 	if err != nil || !found {
 		return cmp.Or(err, t.damaged("it has no head"))
 	}
-	at.Info.Sites = nil
+	s.link, at.Info.Sites, at.Info.Folder = at.Info.Folder, nil, Link{}
 	s.Head, s.counters = Head{Info: at.Info, Revision: at.Head, Undo: at.Undo}, at.Counters
 	if at.IsFirst(at.ClosedIntents + 1) {
 		s.Head.Intent = at.ClosedIntents + 1

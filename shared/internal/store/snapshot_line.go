@@ -126,12 +126,19 @@ func (s *Snapshot) reach(revisions idSet, visit func(objects.Digest) error) (map
 		if !revisions.has(revision.ID) {
 			return nil
 		}
-		return workspace.Reach(lentObjects{s.lend}, revision.Workspace, func(id objects.Digest) (bool, error) {
-			if seen[id] {
-				return false, nil
+		synced := s.link.Synced(revision.State)
+		for _, root := range []string{revision.Workspace, synced.Base, synced.Target} {
+			err := workspace.Reach(lentObjects{s.lend}, root, func(id objects.Digest) (bool, error) {
+				if seen[id] {
+					return false, nil
+				}
+				seen[id] = true
+				return true, visit(id)
+			})
+			if err != nil {
+				return err
 			}
-			seen[id] = true
-			return true, visit(id)
-		})
+		}
+		return nil
 	})
 }

@@ -36,6 +36,8 @@ type Info struct {
 	SpendLimit float64    `json:"spendLimit,omitempty"`
 	// Sites holds what the user has named or shared here. It is authority, so no bundle or fork carries it.
 	Sites []string `json:"sites,omitempty"`
+	// Folder is authority too.
+	Folder Link `json:"folder,omitzero"`
 }
 
 // Position is where a thread stands.

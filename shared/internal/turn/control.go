@@ -131,6 +131,10 @@ func (d *decision) abandonCalls(denial string) {
 		d.addResult(transcript.Reportf(transcript.OutcomeUnknown,
 			"%s%s It was not repeated. Check what happened before doing it again.", state.Unknown.Text, stepsDone(state.StepsDone)))
 		d.skipCalls("the outcome of an earlier call is unknown")
+	case state.Cause == transcript.FailureFolder:
+		d.addResult(transcript.Reportf(transcript.OutcomeUnknown,
+			"The turn was held at this call, because the user's folder could not be reached. Check what happened before doing it again."))
+		d.skipCalls("the user's folder could not be reached")
 	default:
 		for state.Answered < state.Calls {
 			d.addResult(transcript.Reportf(transcript.OutcomeUnknown,

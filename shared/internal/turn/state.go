@@ -62,6 +62,8 @@ type State struct {
 	// Notes wait for the next model request.
 	Notes []string `json:"notes,omitempty"`
 
+	Folder Synced `json:"folder,omitzero"`
+
 	// Tab is the tab last shared, and TabMessage the message that it came with.
 	Tab        int64 `json:"tab,omitempty"`
 	TabMessage int64 `json:"tabMessage,omitempty"`
