@@ -98,7 +98,7 @@ function JobRow({ thread, job }: { thread: string; job: Job }) {
   const stop = () => action.run(() => engine.call("jobs.stop", { thread, job: job.id }));
   return (
     <div class="job">
-      <Fold class={`step ${state} grow`} head={head}>
+      <Fold class={`step ${state}`} head={head}>
         {() => (
           <>
             {job.account && <p class="hint">{job.account}</p>}
