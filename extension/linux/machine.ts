@@ -28,7 +28,7 @@ const commandLine = [
   "nowatchdog rcupdate.rcu_cpu_stall_suppress=1",
   // The emulator does not speculate, and every restore has the same addresses.
   "mitigations=off nokaslr rodata=off init_on_alloc=0 hardened_usercopy=off randomize_kstack_offset=off",
-  "audit=0 apparmor=0 lsm=capability cgroup_disable=memory,pressure psi=0 transparent_hugepage=never cryptomgr.notests",
+  "audit=0 apparmor=0 lsm=capability cgroup.memory=nokmem,nosocket psi=0 transparent_hugepage=never cryptomgr.notests",
   "initcall_blacklist=init_kprobe_trace,tracer_init_tracefs,trace_eval_init",
 ].join(" ");
 

@@ -111,7 +111,9 @@ func (b *builder) take(pin debian.Pin, header *tar.Header, from io.Reader) error
 	case pin.Name == biosPackage && (name == "bios.bin" || name == "vgabios-stdvga.bin"):
 		as(BootDir + "/" + name)
 	case isKernel && path.Ext(name) == ".ko":
-		keep = func(content []byte) error { b.modules[strings.TrimSuffix(name, ".ko")] = content; return nil }
+		var err error
+		b.modules[strings.TrimSuffix(name, ".ko")], err = io.ReadAll(from)
+		return err
 	case isKernel && strings.HasPrefix(name, "vmlinuz"):
 		keep = b.saveKernel
 	case !isKernel && pin.Name != biosPackage:

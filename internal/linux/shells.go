@@ -115,7 +115,10 @@ func (g *guest) hearOf(sh *shell, frame wire.Frame) {
 		g.failure = fmt.Errorf("Linux could not start a shell (%.200s), and is replaced", frame.Body)
 	case frame.Kind == wire.Exit && len(frame.Body) == 2:
 		flags := frame.Body[1]
-		g.exited(sh, engine.Exit{Code: int(frame.Body[0]), OutOfMemory: flags&wire.OutOfMemory != 0, TooManyProcesses: flags&wire.TooManyProcesses != 0})
+		g.exited(sh, engine.Exit{
+			Code: int(frame.Body[0]), OutOfMemory: flags&wire.OutOfMemory != 0,
+			TooManyProcesses: flags&wire.TooManyProcesses != 0, LeftRunning: flags&wire.LeftRunning != 0,
+		})
 	}
 }
 

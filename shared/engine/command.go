@@ -17,7 +17,7 @@ type command struct {
 	// source is an attempt's name, or a terminal's.
 	source string
 	line   string
-	// revision is the head that it began at. Once a rewind leaves that behind, its changes are dropped.
+	// revision has the files that its view began as. Once a rewind leaves that behind, its changes are dropped.
 	revision int64
 	view     *view.View
 	output   *output
@@ -30,6 +30,8 @@ type command struct {
 	job      int64
 	ending   *tools.Ending
 	refusals []string
+	// givenUp means that the user has stopped it while its changes waited for room.
+	givenUp bool
 }
 
 var (
@@ -63,6 +65,23 @@ func (t *thread) letGo(c *command) {
 	_ = c.view.Close()
 	c.output.end()
 	close(c.done)
+}
+
+// giveUpWaiting drops the changes of the commands that have ended, if those are what a stalled thread cannot store.
+func (t *thread) giveUpWaiting(matches func(*command) bool) {
+	for _, c := range t.commands {
+		c.givenUp = c.givenUp || (t.stalled() && c.ending != nil && matches(c))
+	}
+}
+
+// runsCommands reports whether any has yet to end.
+func (t *thread) runsCommands() bool {
+	for _, c := range t.commands {
+		if c.ending == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // run waits for the runner, without the thread's lock. A limit of 0 is none.

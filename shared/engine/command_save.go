@@ -26,6 +26,9 @@ func (c *change) saveChanges(cmd *command, exited bool) (saving, error) {
 }
 
 func (c *change) trySaving(cmd *command, exited bool) (s saving, err error) {
+	if cmd.givenUp {
+		return s, api.Errorf(api.Limit, "the disk had no room for them")
+	}
 	head := c.Files()
 	base := head.At(cmd.view.Base().Root())
 	stored, err := cmd.view.Store(base)
@@ -35,30 +38,35 @@ func (c *change) trySaving(cmd *command, exited bool) (s saving, err error) {
 	if err := c.checkRoom(); err != nil {
 		return s, err
 	}
+	if !exited {
+		for change, err := range workspace.Diff(base, s.view) {
+			if err != nil {
+				return s, err
+			}
+			s.Kept = append(s.Kept, change.Path)
+		}
+		s.Aside, err = c.keepAside(cmd.revision, s.view, "Cut short: "+cmd.label())
+		return s, err
+	}
 	merged, err := workspace.Merge(base, head, s.view)
 	if err != nil {
 		return s, err
 	}
-	kept, reason := merged.Conflicts, "In conflict: "
-	if exited {
-		s.next, s.Made, s.Conflict = merged.Tree, pathsOf(merged.Made), len(kept) > 0
-		if s.Outward, err = outwardLinks(head, merged.Made); err != nil {
-			return s, err
-		}
-	} else {
-		kept, reason = append(merged.Made, kept...), "Cut short: "
-	}
-	if len(kept) == 0 {
-		return s, nil
-	}
-	aside, err := head.Force(kept)
-	if err != nil {
+	s.next, s.Made, s.Kept, s.Conflict = merged.Tree, pathsOf(merged.Made), pathsOf(merged.Conflicts), len(merged.Conflicts) > 0
+	if s.Outward, err = outwardLinks(head, merged.Made); err != nil || !s.Conflict {
 		return s, err
 	}
-	s.Kept = pathsOf(kept)
-	s.Aside, err = c.KeepAside(aside.Root(), reason+cmd.label())
-	c.events = append(c.events, api.Event{Type: api.EventJobs})
+	// It is kept as a change to the head's version, since whoever applies it has been told of that.
+	aside, err := head.Force(merged.Conflicts)
+	if err == nil {
+		s.Aside, err = c.keepAside(c.At.Head, aside, "In conflict: "+cmd.label())
+	}
 	return s, err
+}
+
+func (c *change) keepAside(parent int64, tree workspace.Tree, reason string) (int64, error) {
+	c.events = append(c.events, api.Event{Type: api.EventJobs})
+	return c.KeepAside(parent, tree.Root(), reason)
 }
 
 func (c *command) label() string {

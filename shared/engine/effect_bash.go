@@ -67,9 +67,10 @@ func (c *change) settleBash(attempt store.Attempt, cmd *command) error {
 		return err
 	}
 	outcome, account := cmd.ending.Outcome(), saved.String()
-	if outcome != transcript.OutcomeOK {
+	if outcome != transcript.OutcomeOK || cmd.ending.LeftRunning {
 		account = tools.Sentences(cmd.ending.String(), account)
-	} else if saved.Failure != nil || len(saved.Cut) > 0 {
+	}
+	if saved.Failure != nil || len(saved.Cut) > 0 {
 		outcome = transcript.OutcomeError
 	}
 	files := &tools.Files{Tree: saved.next, Budget: head.ResultBudget()}

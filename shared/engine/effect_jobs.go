@@ -47,6 +47,9 @@ func (c *change) listJobs() (transcript.Report, error) {
 	jobs, err := c.Jobs()
 	lines := make([]string, len(jobs))
 	for i, job := range jobs {
+		if err == nil {
+			job, err = c.thread.asOfHead(job)
+		}
 		lines[i] = tools.DescribeJob(job.Job, c.Now)
 	}
 	return transcript.Report{Outcome: transcript.OutcomeOK, Text: cmp.Or(strings.Join(lines, "\n"), "There are no jobs.")}, err

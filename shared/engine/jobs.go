@@ -77,13 +77,18 @@ func (c *change) settleJob(attempt store.Attempt, receipt store.Receipt, cmd *co
 			Status: api.JobStopped, Account: "A rewind cut it off, and it changed no file.", Output: tools.OutputSoFar(cmd.output.all(), files.Budget),
 		}
 	}
-	if onLine {
-		note := tools.DescribeJob(api.Job{ID: attempt.ID, Command: attempt.Job.Command, Account: receipt.Ending.Account}, c.Now)
-		if err := c.apply(turn.Deliver(c.At.Head, c.At.State.Noting(note), files.Tree.Root())); err != nil {
-			return err
-		}
+	if !onLine {
+		return c.Settle(attempt.ID, receipt, 0)
 	}
-	return c.Settle(attempt.ID, receipt, 0)
+	note := tools.DescribeJob(api.Job{ID: attempt.ID, Command: attempt.Job.Command, Account: receipt.Ending.Account}, c.Now)
+	changed := files.Tree.Root() != c.At.Workspace
+	if err := c.apply(turn.Deliver(c.At.Head, c.At.State.Noting(note), files.Tree.Root())); err != nil {
+		return err
+	}
+	if !changed {
+		return c.Settle(attempt.ID, receipt, 0)
+	}
+	return c.Settle(attempt.ID, receipt, c.At.Head)
 }
 
 func (c *change) saveJob(cmd *command, files *tools.Files) (*store.JobEnding, error) {
@@ -119,7 +124,19 @@ func (t *thread) findJob(id int64) (store.Job, error) {
 		return store.Job{}, err
 	}
 	if at := slices.IndexFunc(jobs, func(job store.Job) bool { return job.ID == id }); at >= 0 {
-		return jobs[at], nil
+		return t.asOfHead(jobs[at])
 	}
 	return store.Job{}, api.Errorf(api.NotFound, "There is no job %d. List the jobs to see their ids.", id)
+}
+
+// asOfHead takes a job's success away once a rewind or a fork has taken its changes.
+func (t *thread) asOfHead(job store.Job) (store.Job, error) {
+	if job.Delivered == 0 {
+		return job, nil
+	}
+	onLine, err := t.store.OnLine(job.Delivered)
+	if !onLine {
+		job.ExitCode, job.Account = nil, "Its changes are not in the workspace, as the thread was rewound to before its end."
+	}
+	return job, err
 }

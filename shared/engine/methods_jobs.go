@@ -28,6 +28,7 @@ func (e *Engine) stopJob(ctx context.Context, ref api.JobRef) (job api.Job, err 
 	var running *command
 	look := func(t *thread) error {
 		found, err := t.findJob(ref.Job)
+		t.giveUpWaiting(func(cmd *command) bool { return cmd.job == ref.Job })
 		job, running = found.Job, t.commands[found.Source]
 		return err
 	}

@@ -69,7 +69,7 @@ func (e *Engine) pruneThread(_ context.Context, params api.PruneParams) (pruned 
 			return t.problem
 		case t.shown.Status == api.StatusRunning && !t.stalled(): // A turn that waits for room needs this most.
 			return api.Errorf(api.Conflict, "The thread is running. Stop it, or let its turn end, and then free its space.")
-		case len(t.commands) > 0:
+		case t.runsCommands():
 			return api.Errorf(api.Conflict, "A command of the thread is running. Stop its jobs and close its terminal, and then free its space.")
 		}
 		before, err := e.sizesByThread()

@@ -129,6 +129,7 @@ func (e *Engine) stop(_ context.Context, ref api.ThreadRef) (api.Thread, error) 
 		if err != nil {
 			// Even when the stop cannot be recorded, nothing more may happen in the world.
 			t.stopWanted = t.stalled()
+			t.giveUpWaiting(func(cmd *command) bool { return cmd.job == 0 })
 			for _, flight := range t.flights {
 				flight.cancel()
 			}

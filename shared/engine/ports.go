@@ -61,7 +61,7 @@ type (
 	// Content is a Node that is open.
 	Content = port.Content
 	// Errno is a Node's error, with the number that Linux gives it.
-	Errno = port.Errno
+	Errno = port.Errno //nolint:errname // As syscall.Errno.
 	// Folders reaches the folders on disk that the user has chosen.
 	Folders = port.Folders
 	// Folder is one of them.

@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -14,9 +15,11 @@ import (
 )
 
 const (
-	// promptMark is the sequence by which shells tell a terminal that a command has finished.
-	promptMark   = "\x1b]133;D\a"
-	terminalLine = `PROMPT_COMMAND='printf "\e]133;D\a"' exec bash -i`
+	// Shells tell a terminal by these sequences that a command starts, and that it has finished.
+	markStart    = "\x1b]133;"
+	runningMark  = markStart + "C\a"
+	promptMark   = markStart + "D\a"
+	terminalLine = `PS0='\e]133;C\a' PROMPT_COMMAND='printf "\e]133;D\a"' exec bash -i`
 	// A terminal that has sat at its prompt for this long is closed, so that the runner can be released.
 	terminalIdleTime = 15 * time.Minute
 )
@@ -62,34 +65,39 @@ func (t *thread) liveTerminal() *terminal {
 
 // Write holds each prompt back until the changes before it are durable.
 func (term *terminal) Write(data []byte) (int, error) {
-	rest := append(term.partial, data...) //nolint:gocritic // partial is set again below.
-	for {
-		before, after, marked := bytes.Cut(rest, []byte(promptMark))
-		if !marked {
+	rest := slices.Concat(term.partial, data)
+	term.partial = nil
+	for from := 0; ; from++ {
+		found := bytes.IndexByte(rest[from:], markStart[0])
+		if found < 0 {
 			break
 		}
-		_, _ = term.output.Write(before)
-		term.prompt()
-		rest = after
+		from += found
+		mark := string(rest[from:min(from+len(promptMark), len(rest))])
+		if mark == promptMark || mark == runningMark {
+			_, _ = term.output.Write(rest[:from])
+			term.arrive(mark == promptMark)
+			rest, from = rest[from+len(mark):], -1
+		} else if strings.HasPrefix(promptMark, mark) || strings.HasPrefix(runningMark, mark) {
+			rest, term.partial = rest[:from], rest[from:]
+			break
+		}
 	}
-	whole := len(rest)
-	if start := bytes.LastIndexByte(rest, promptMark[0]); start >= 0 && strings.HasPrefix(promptMark, string(rest[start:])) {
-		whole = start
-	}
-	term.partial = bytes.Clone(rest[whole:])
-	_, _ = term.output.Write(rest[:whole])
+	_, _ = term.output.Write(rest)
 	return len(data), nil
 }
 
-func (term *terminal) prompt() {
+func (term *terminal) arrive(atPrompt bool) {
 	t := term.thread
 	t.mu.Lock()
 	defer t.unlock()
 	if t.liveTerminal() != term {
 		return
 	}
-	term.atPrompt = true
-	term.awaitIdleness()
+	term.atPrompt = atPrompt
+	if term.awaitIdleness(); !atPrompt {
+		return
+	}
 	if err := term.save(true); err != nil {
 		term.tell("Not saved yet: " + err.Error())
 	}
@@ -111,7 +119,6 @@ func (term *terminal) send(input port.TerminalInput) error {
 	default:
 		return api.Errorf(api.Unavailable, "The terminal is not reading its input. Wait, or close it.")
 	}
-	term.atPrompt = term.atPrompt && !bytes.ContainsAny(input.Data, "\r\n")
 	term.awaitIdleness()
 	return nil
 }
@@ -124,10 +131,10 @@ func (term *terminal) save(merge bool) error {
 	changed := term.view.Changed()
 	if changed {
 		err := t.change(func(c *change) (err error) {
-			if saved, err = c.saveChanges(term.command, merge); err != nil || saved.next.Root() == c.At.Workspace {
+			if saved, err = c.saveChanges(term.command, merge); err != nil || len(saved.Made)+len(saved.Kept) == 0 {
 				return err
 			}
-			note := fmt.Sprintf("The user changed %s in the terminal.", tools.Listed(saved.Made))
+			note := "The user ran a command in the terminal. " + saved.String()
 			return c.apply(turn.Save(c.At.Head, c.At.State.Noting(note), saved.next.Root()))
 		})
 		if err != nil {
@@ -136,11 +143,13 @@ func (term *terminal) save(merge bool) error {
 	}
 	term.refusals = nil
 	term.tell(saved.Trouble())
-	head, err := t.store.Files()
+	at, err := t.store.Position()
+	head := t.store.FilesAt(at.Workspace)
 	// After a failure the view keeps its changes, so that the user can delete some and go on.
 	if err != nil || saved.Failure != nil || (!changed && head.Root() == base.Root()) {
 		return err
 	}
+	term.revision = at.Head
 	return term.view.Rebase(head.At(saved.view.Root()), head)
 }
 

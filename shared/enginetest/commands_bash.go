@@ -12,7 +12,7 @@ import (
 )
 
 var bashChecks = []func(*trial){
-	resultHasOutputAndExitCode, changesComeBackAsOneRevision, everyToolWorksOnTheWorkspace, gitSeesAnEditOfTheSameSize,
+	listingSkipsNothing, resultHasOutputAndExitCode, exitWaitsBrieflyForWhatIsLeft, changesComeBackAsOneRevision, everyToolWorksOnTheWorkspace, gitSeesAnEditOfTheSameSize,
 	threadsSeeNothingOfEachOther, commandHasNoPrivilegeAndNoNetwork, timeoutEndsChildrenAndKeepsChangesAside, stopKeepsChangesAside,
 }
 
@@ -39,6 +39,16 @@ func (s subject) firstRandomValues() randomValues {
 		s.t.Fatalf("the command's clock says %d, at %d", now, before)
 	}
 	return fields[1:]
+}
+
+func listingSkipsNothing(t *trial) {
+	t.wantText(t.shell().bash("for n in {1..60}; do : >$n; done; set -- *; echo $#"), "55 more.]\n60")
+}
+
+func exitWaitsBrieflyForWhatIsLeft(t *trial) {
+	s := t.shell()
+	t.wantText(s.bash("mkfifo /tmp/never; read </tmp/never & echo late > >(read line; read -t 0.2 <> <(:); echo $line >a)"), "Exit code 0. What it left running was ended")
+	s.wantFiles("a", "late\n")
 }
 
 func resultHasOutputAndExitCode(t *trial) {
@@ -133,14 +143,14 @@ func timeoutEndsChildrenAndKeepsChangesAside(t *trial) {
 func stopKeepsChangesAside(t *trial) {
 	s := t.shell()
 	s.running("echo mine >a; echo up; sleep 600")
+	s.write("a", "newer")
 	do(t, api.TurnStop, s.ref())
 	t.wantText(s.lastResult(), "stopped:", "changed no file", "up")
 	aside := api.AsideRef{Thread: s.id, Aside: s.awaitAside().ID}
-	s.wantFiles()
+	s.wantFiles("a", "newer")
 	same(t, "the lines", do(t, api.ThreadsLines, s.ref()).Lines, []api.Line{})
 
-	s.write("a", "newer")
-	do(t, api.ThreadsPrune, api.PruneParams{Thread: s.id})
+	do(t, api.ThreadsPrune, api.PruneParams{Thread: s.id, ForgetLines: true})
 	refuse(t, api.Conflict, api.AsidesApply, api.ApplyAsideParams{AsideRef: aside}, "newer changes to a")
 	do(t, api.AsidesApply, api.ApplyAsideParams{AsideRef: aside, Overwrite: true})
 	same(t, "the result", s.bash("cat a"), "mine\n")

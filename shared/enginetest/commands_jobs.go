@@ -16,6 +16,7 @@ func jobIsMergedAndTheHeadWins(t *trial) {
 	t.wantText(s.call("jobs", object{"do": "wait", "id": job.ID, "timeout": 1}), "has been running")
 	refuse(t, api.Conflict, api.ThreadsPrune, api.PruneParams{Thread: s.id}, "Stop its jobs")
 	s.write("both", "user")
+	beforeItsEnd := s.get().Head
 	t.wantText(s.bash("ls; echo >/tmp/go"), "both\n")
 	t.wantText(s.call("jobs", object{"do": "wait", "id": job.ID}), "error:", "Exit code 2. Changed own. Conflict: both", "up\ndown")
 	s.wantTold(fmt.Sprintf(`has ended. Exit code 2. Changed own. Conflict: both also changed meanwhile, and that version stays. The command's is kept aside as %d.`+"\n", s.awaitAside().ID))
@@ -25,6 +26,9 @@ func jobIsMergedAndTheHeadWins(t *trial) {
 
 	do(t, api.AsidesApply, api.ApplyAsideParams{AsideRef: api.AsideRef{Thread: s.id, Aside: s.awaitAside().ID}})
 	s.wantFiles("both", "job\n", "own", "job\n")
+
+	do(t, api.ThreadsRewind, api.RewindParams{Thread: s.id, Revision: beforeItsEnd})
+	t.wantText(s.call("jobs", object{"do": "read", "id": job.ID}), "error:", "not in the workspace")
 }
 
 func jobCanBeStopped(t *trial) {

@@ -64,7 +64,7 @@ func terminalFollowsTheHead(t *trial) {
 	s.write("dir/a", "changed outside")
 	t.wantText(c.enter("cat a; echo two >b"), "changed outside")
 	same(t, "the result", s.bash("cat dir/b"), "two\n")
-	s.wantTold("The user changed dir/b in the terminal.")
+	s.wantTold("in the terminal. Changed dir/b.")
 
 	c.press("echo mine >b; echo $((6*7)); read\r")
 	c.awaitOutput(c.source, "42")

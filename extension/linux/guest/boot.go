@@ -36,7 +36,7 @@ func boot() (console int, err error) {
 		mount("groups", groupsDir, "cgroup2", noPrivileges, ""),
 		// With cache=loose, files go stale. With none, SQLite cannot map them.
 		mount("host9p", viewsDir, "9p", noPrivileges, "trans=virtio,version=9p2000.L,msize=262144,cache=mmap,access=any"),
-		write(groupsDir+"/cgroup.subtree_control", "+pids"),
+		write(groupsDir+"/cgroup.subtree_control", "+pids +memory"),
 		write("/proc/sys/user/max_user_namespaces", "0"),
 		write("/proc/sys/kernel/dmesg_restrict", "1"),
 		write("/proc/sys/kernel/hostname", "bobbin"),

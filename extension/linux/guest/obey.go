@@ -112,12 +112,6 @@ func wake(body []byte) {
 	}
 }
 
-func oomKills() string {
-	_, rest, _ := strings.Cut(readFile("/proc/vmstat"), "\noom_kill ")
-	count, _, _ := strings.Cut(rest, "\n")
-	return count
-}
-
 // readFile gives the start of one of the kernel's files, or nothing.
 func readFile(path string) string {
 	file, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -19,14 +20,12 @@ type server struct {
 	hall, inside room
 	rooms        map[uint32]room
 	shells       []*shell
-	// oomKills is the kernel's count, as it was when a shell last failed.
-	oomKills string
-	buffer   [32 << 10]byte
-	outgoing []byte
+	buffer       [32 << 10]byte
+	outgoing     []byte
 }
 
 func serve(console int) (err error) {
-	s := &server{console: console, rooms: map[uint32]room{}, oomKills: oomKills()}
+	s := &server{console: console, rooms: map[uint32]room{}}
 	// A thread can enter a mount namespace only if it shares its root with no other.
 	if err := unix.Unshare(unix.CLONE_FS); err != nil {
 		return err
@@ -52,11 +51,11 @@ func (s *server) turn() error {
 		if len(sh.typed) > 0 {
 			output.Events |= unix.POLLOUT
 		}
-		watched = append(watched, output, watch(sh.crowded, unix.POLLPRI, !sh.ended),
-			watch(sh.exited, unix.POLLIN, !sh.ended), watch(sh.script, unix.POLLOUT, sh.running))
+		watched = append(watched, output, watch(sh.crowded, unix.POLLPRI, true),
+			watch(sh.exited, unix.POLLIN, sh.ended.IsZero()), watch(sh.script, unix.POLLOUT, sh.running))
 		switch {
-		case sh.ended:
-			patience = 2
+		case !sh.ended.IsZero():
+			patience = 5
 		case sh.running && patience < 0:
 			// Orphans are reaped at this pace.
 			patience = 250
@@ -121,8 +120,8 @@ func (s *server) reap() {
 			return
 		}
 		for _, sh := range s.shells {
-			if sh.pid == pid && !sh.ended {
-				if sh.ended, sh.code = true, byte(status.ExitStatus()); status.Signaled() {
+			if sh.pid == pid && sh.ended.IsZero() {
+				if sh.ended, sh.code = time.Now(), byte(status.ExitStatus()); status.Signaled() {
 					sh.code = 128 + byte(status.Signal())
 				}
 			}
@@ -130,23 +129,26 @@ func (s *server) reap() {
 	}
 }
 
+// grace lets what a shell did not wait for, such as >(gzip >out.gz), come to its own end.
+const grace = 3 * time.Second
+
 // finish reports a shell's exit once its group is empty, and so can change no file any more.
 func (s *server) finish(sh *shell) bool {
-	if !sh.ended {
+	if sh.ended.IsZero() {
 		return false
 	}
+	if sh.code == 128+byte(unix.SIGKILL) && sh.ranOutOfMemory() {
+		sh.flags |= wire.OutOfMemory
+	}
 	if unix.Rmdir(sh.group) != nil {
-		sh.kill()
+		if !sh.killed && (sh.terminal || time.Since(sh.ended) > grace) {
+			sh.flags |= wire.LeftRunning
+			sh.kill()
+		}
 		return false
 	}
 	for more := true; more; {
 		more = s.relay(sh)
-	}
-	if sh.code == 128+byte(unix.SIGKILL) {
-		if kills := oomKills(); kills != s.oomKills {
-			s.oomKills = kills
-			sh.flags |= wire.OutOfMemory
-		}
 	}
 	s.send(wire.Exit, sh.id, []byte{sh.code, sh.flags})
 	sh.close()

@@ -5,7 +5,9 @@ package main
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,8 +28,9 @@ type shell struct {
 	running          bool
 	// silent means that nobody holds the other end of output.
 	silent bool
-	// ended means that bash has ended, with code. The rest of the group may not have yet.
-	ended       bool
+	killed bool
+	// ended is when bash ended, with code. The rest of the group may not have yet.
+	ended       time.Time
 	code, flags byte
 }
 
@@ -38,8 +41,8 @@ const (
 )
 
 func environment(terminal bool) []string {
-	// Python's caches would end up in the workspace.
-	common := []string{"PATH=/usr/bin:/usr/sbin", "HOME=/home/bobbin", "USER=bobbin", "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1"}
+	// Python's caches would end up in the workspace, and a mere git status would change it.
+	common := []string{"PATH=/usr/bin:/usr/sbin", "HOME=/home/bobbin", "USER=bobbin", "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1", "GIT_OPTIONAL_LOCKS=0"}
 	if terminal {
 		return append(common, "TERM=xterm-256color")
 	}
@@ -97,6 +100,8 @@ func startShell(id uint32, in room, terminal bool) (s *shell, err error) {
 	return s, steps(
 		func() error { return unix.Mkdir(s.group, 0o755) },
 		write(s.group+"/pids.max", mostProcesses),
+		// Or else a pipeline whose first part ran out of memory would exit with 0. In a terminal, the user sees it.
+		write(s.group+"/memory.oom.group", map[bool]string{false: "1", true: "0"}[terminal]),
 		open(&group, s.group, unix.O_RDONLY),
 		open(&s.crowded, s.group+"/pids.events", unix.O_RDONLY),
 		func() error { return steps(streams...) },
@@ -148,7 +153,14 @@ func (s *shell) isCrowded() bool {
 // isAlone reports whether the group holds only one process.
 func (s *shell) isAlone() bool { return readFile(s.group+"/pids.current") == "1\n" }
 
-func (s *shell) kill() { _ = writeFile(s.group+"/cgroup.kill", "1") }
+func (s *shell) ranOutOfMemory() bool {
+	return !strings.Contains(readFile(s.group+"/memory.events"), "\noom_kill 0\n")
+}
+
+func (s *shell) kill() {
+	s.killed = true
+	_ = writeFile(s.group+"/cgroup.kill", "1")
+}
 
 // feed writes as much as the shell takes without waiting.
 func (s *shell) feed() {

@@ -182,7 +182,8 @@ func (s *Server) qid(in *fid, info engine.NodeInfo) {
 		share = in.share.id
 	}
 	s.out.u8(kindOf(info.Mode).qid)
-	s.out.u32(0, info.ID, share)
+	// A 32-bit kernel folds the two halves into an inode number by XOR, and programs skip an entry whose number is 0.
+	s.out.u32(0, info.ID, share|1<<31)
 }
 
 // kind is how the protocol spells a type of file: in a qid, and in a mode.

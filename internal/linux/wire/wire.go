@@ -43,6 +43,7 @@ const (
 const (
 	OutOfMemory = 1 << iota
 	TooManyProcesses
+	LeftRunning
 )
 
 // FirstUser is the user and group of room 0. A room holds one thread's processes and temporary files.

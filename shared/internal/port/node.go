@@ -55,7 +55,7 @@ type Content interface {
 }
 
 // Errno is an error with the number that Linux gives it.
-type Errno uint32
+type Errno uint32 //nolint:errname // It has the name of syscall.Errno, whose numbers differ between systems.
 
 // The errors of a Node.
 const (

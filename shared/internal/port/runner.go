@@ -42,4 +42,6 @@ type Exit struct {
 	Code int
 	// OutOfMemory and TooManyProcesses mean that the runner ended some or all of the command for that reason.
 	OutOfMemory, TooManyProcesses bool
+	// LeftRunning means that the runner ended processes which outlived the shell.
+	LeftRunning bool
 }

@@ -8,10 +8,13 @@ import (
 // Changes that are kept aside are a line of one revision, which differs from its parent only
 // in its files. So bundles carry them, and a prune keeps them, as they do any line.
 
-// KeepAside stores a workspace beside the head, and returns its revision.
-func (tx *Tx) KeepAside(root, reason string) (int64, error) {
-	at := tx.At
-	aside := Revision{ID: at.LastRevision + 1, Parent: at.Head, Time: tx.Now, Tip: at.Tip, Workspace: root, State: at.State.AtRest()}
+// KeepAside stores a workspace as a change to that of a revision, and returns its own revision.
+func (tx *Tx) KeepAside(parent int64, root, reason string) (int64, error) {
+	aside, err := tx.Revision(parent)
+	if err != nil {
+		return 0, err
+	}
+	aside.ID, aside.Parent, aside.Time, aside.Workspace, aside.State = tx.At.LastRevision+1, parent, tx.Now, root, aside.State.AtRest()
 	if err := tx.insertRevision(aside); err != nil {
 		return 0, err
 	}

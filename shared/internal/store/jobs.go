@@ -27,6 +27,8 @@ type JobEnding struct {
 type Job struct {
 	api.Job
 	Output string
+	// Delivered is the revision that took in its changes, if it made any.
+	Delivered int64
 }
 
 // ReserveJob records the attempt of a job that a call has started.
@@ -41,13 +43,13 @@ func (t *Thread) Jobs() (jobs []Job, err error) {
 		return nil, err
 	}
 	ended := 0
-	err = t.db.Query(`SELECT id, name, job, attempts.time, outcome, receipts.time, body
+	err = t.db.Query(`SELECT id, name, job, attempts.time, outcome, receipts.time, adopted, body
 		FROM attempts LEFT JOIN receipts ON attempt = id WHERE job IS NOT NULL ORDER BY id DESC`, nil, func(row sqlitedb.Row) error {
 		var job Job
 		var start JobStart
 		var outcome string
 		var receipt Receipt
-		if err := row.Scan(&job.ID, &job.Source, asJSON(&start), &job.Started, &outcome, &job.Ended, asJSON(&receipt)); err != nil {
+		if err := row.Scan(&job.ID, &job.Source, asJSON(&start), &job.Started, &outcome, &job.Ended, &job.Delivered, asJSON(&receipt)); err != nil {
 			return err
 		}
 		if outcome != "" {

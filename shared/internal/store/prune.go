@@ -18,8 +18,8 @@ func (t *Thread) Prune(now int64, forgetLines bool) error {
 		return err
 	}
 	ends := []int64{s.Head.Revision}
-	if !forgetLines {
-		for _, line := range s.lines {
+	for _, line := range s.lines {
+		if !forgetLines || line.Aside != "" {
 			ends = append(ends, line.Revision)
 		}
 	}
@@ -88,7 +88,7 @@ func (tx *Tx) forgetLines() error {
 	if tx.At.Undo > tx.At.Head {
 		tx.At.Undo = 0
 	}
-	return tx.db.Exec("DELETE FROM lines")
+	return tx.db.Exec("DELETE FROM lines WHERE aside IS NULL")
 }
 
 func (tx *Tx) deleteRevision(id int64) error {

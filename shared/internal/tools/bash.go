@@ -36,7 +36,7 @@ const (
 	ShownOutputBytes = 30_000
 )
 
-// ParseBash's error is for the model.
+// ParseBash reads a call's arguments. Its error is for the model.
 func ParseBash(arguments string) (call BashCall, err error) {
 	if err := strictjson.Decode([]byte(arguments), &call); err != nil {
 		return call, badArguments(err)

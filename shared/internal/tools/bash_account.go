@@ -40,6 +40,9 @@ func (e Ending) String() string {
 	case api.JobFailed:
 		return fmt.Sprintf("It was ended, because %s.", strings.TrimSuffix(e.Failure.Error(), "."))
 	default:
+		if e.LeftRunning {
+			return fmt.Sprintf("Exit code %d. What it left running was ended; a job runs for as long as its own command does.", e.Code)
+		}
 		return fmt.Sprintf("Exit code %d.", e.Code)
 	}
 }

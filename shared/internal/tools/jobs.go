@@ -29,7 +29,7 @@ type JobsCall struct {
 	Timeout int    `json:"timeout,omitempty"`
 }
 
-// ParseJobs's error is for the model.
+// ParseJobs reads a call's arguments. Its error is for the model.
 func ParseJobs(arguments string) (call JobsCall, err error) {
 	if err := strictjson.Decode([]byte(arguments), &call); err != nil {
 		return call, badArguments(err)

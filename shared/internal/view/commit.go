@@ -78,8 +78,10 @@ func (c *collector) folder(n *node, at string, inPlace bool) error {
 func (c *collector) entry(n *node, at string, parentInPlace bool) error {
 	c.pacer.Step()
 	if n != nil && n.cut {
-		c.cut = append(c.cut, at)
-		return nil
+		// One that was moved here is stored as it was before, or its removal would lose it.
+		if c.cut = append(c.cut, at); n.origin == nil {
+			return nil
+		}
 	}
 	inPlace := parentInPlace && n != nil && n.origin != nil && n.origin.Path == at
 	if parentInPlace && !inPlace {
@@ -104,7 +106,7 @@ func (c *collector) entry(n *node, at string, parentInPlace bool) error {
 }
 
 func (c *collector) file(n *node) (workspace.File, error) {
-	if n.origin != nil && !n.written {
+	if n.origin != nil && (!n.written || n.cut) {
 		return n.origin.WithMode(n.mode), nil
 	}
 	return c.tree.Store(n.mode, io.NewSectionReader(unlocked{n}, 0, n.size))
@@ -114,46 +116,3 @@ func (c *collector) file(n *node) (workspace.File, error) {
 type unlocked struct{ *node }
 
 func (u unlocked) ReadAt(into []byte, offset int64) (int, error) { return u.read(into, offset) }
-
-// Rebase makes the view that of another tree, given the tree that Store made of it.
-// Folders, and files that are the same in both, keep their nodes, so a shell stays where it is.
-func (v *View) Rebase(stored, next workspace.Tree) error {
-	v.base, v.counted = next, false
-	return v.root.rebase("", stored)
-}
-
-func (n *node) rebase(at string, stored workspace.Tree) error {
-	n.reset(workspace.File{Path: at, Mode: n.mode})
-	for name, child := range n.entries {
-		kept, err := child.follow(path.Join(at, name), stored)
-		if err != nil {
-			return err
-		}
-		if !kept {
-			if delete(n.entries, name); child != nil {
-				child.links--
-				child.freeIfUnused()
-			}
-		}
-	}
-	return nil
-}
-
-// follow moves a node on to the new base, if that has its like at the path.
-func (n *node) follow(at string, stored workspace.Tree) (kept bool, err error) {
-	if n == nil || n.cut {
-		return false, nil
-	}
-	now, err := n.view.base.Entry(at)
-	if now == nil || err != nil || now.Mode.IsDir() != n.mode.IsDir() {
-		return false, err
-	}
-	if n.mode.IsDir() {
-		return true, n.rebase(at, stored)
-	}
-	was, err := stored.Entry(at)
-	if kept = err == nil && workspace.Same(was, now); kept {
-		n.reset(*now)
-	}
-	return kept, err
-}

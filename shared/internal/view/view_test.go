@@ -207,6 +207,10 @@ func TestWhatAWorkspaceCannotHoldIsRefusedWithItsCause(t *testing.T) {
 	if result := must(v.Store(base)); !errors.Is(err, port.ErrTooLarge) || result.Tree.Root() != base.Root() || len(result.Cut) != 1 {
 		t.Errorf("a write past the limit gives %v, and leaves %q", err, entries(result.Tree))
 	}
+	must(0, v.Root().Rename("big", v.Root(), "moved"))
+	if got := entries(must(v.Store(base)).Tree); len(got) != 1 || got["moved"] != "before" {
+		t.Errorf("moving that file leaves %q", got)
+	}
 }
 
 func TestLargeWritesSpillToTheDisk(t *testing.T) {

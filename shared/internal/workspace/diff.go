@@ -14,7 +14,7 @@ func Diff(from, to Tree) iter.Seq2[Change, error] {
 		}
 		before, after := from.cursor(), to.cursor()
 		var pacer pace.Pacer
-		for before.err == nil && after.err == nil && !(before.done() && after.done()) {
+		for before.err == nil && after.err == nil && (!before.done() || !after.done()) {
 			pacer.Step()
 			if change, found := compare(before, after); found && !yield(change, nil) {
 				return

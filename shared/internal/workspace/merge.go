@@ -44,7 +44,37 @@ func Merge(base, head, theirs Tree) (merged Merged, err error) {
 		merged.Tree = theirs
 		return merged, nil
 	}
+	merged.keepRepositoriesWhole()
 	return merged, merged.settle(head)
+}
+
+// keepRepositoriesWhole takes all of a .git folder's changes or none. With their commit
+// and the head's index, the next commit would undo theirs.
+func (m *Merged) keepRepositoriesWhole() {
+	repositoryOf := func(change Change) (string, bool) {
+		above, _, inside := strings.Cut("/"+change.Path, "/.git/")
+		return above, inside
+	}
+	torn := map[string]bool{}
+	for _, change := range m.Conflicts {
+		if repository, inside := repositoryOf(change); inside {
+			torn[repository] = true
+		}
+	}
+	m.giveUp(func(change Change) bool {
+		repository, inside := repositoryOf(change)
+		return inside && torn[repository]
+	})
+}
+
+func (m *Merged) giveUp(inConflict func(Change) bool) {
+	m.Made = slices.DeleteFunc(m.Made, func(change Change) bool {
+		if !inConflict(change) {
+			return false
+		}
+		m.Conflicts = append(m.Conflicts, change)
+		return true
+	})
 }
 
 // settle applies what was made, less any change that needs a file of head to be a folder, or the reverse.
@@ -59,12 +89,7 @@ func (m *Merged) settle(head Tree) error {
 		for _, clash := range clashes {
 			clashing[clash.path] = true
 		}
-		m.Made = slices.DeleteFunc(m.Made, func(change Change) bool {
-			if clashing[change.Path] {
-				m.Conflicts = append(m.Conflicts, change)
-			}
-			return clashing[change.Path]
-		})
+		m.giveUp(func(change Change) bool { return clashing[change.Path] })
 	}
 }
 

@@ -129,3 +129,12 @@ func TestAnEmptyFolderGivesWayToItsFirstFile(t *testing.T) {
 		t.Errorf("the tree has %q, want %q", got, want)
 	}
 }
+
+func TestARepositoryIsMergedWholeOrNotAtAll(t *testing.T) {
+	base := put(Open(filestest.NewBackend(t), ""), ".git/index", "old")
+	theirs := put(put(put(base, ".git/index", "theirs"), ".git/refs/main", "theirs"), "a", "theirs")
+	merged := must(Merge(base, put(base, ".git/index", "ours"), theirs))
+	if got, want := contents(merged.Tree), (model{".git/index": "ours", "a": "theirs"}); !maps.Equal(got, want) || len(merged.Conflicts) != 2 {
+		t.Errorf("the merge has %v and %d conflicts, want %v", got, len(merged.Conflicts), want)
+	}
+}
