@@ -18,8 +18,12 @@ export async function keptFolders(): Promise<KeptFolder[]> {
   return (await using((database) => database.getAll("folders"))).sort((a, b) => b.used - a.used);
 }
 
+/** A permission lasts only while some handle does. These keep it when the panel closes. */
+const held = new Map<string, FileSystemDirectoryHandle | undefined>();
+
 export async function folderHandle(id: string): Promise<FileSystemDirectoryHandle | undefined> {
-  return (await using((database) => database.get("folders", id)))?.handle;
+  if (!held.get(id)) held.set(id, (await using((database) => database.get("folders", id)))?.handle);
+  return held.get(id);
 }
 
 /** A folder that is chosen again keeps its id, so that its threads take turns at it. */
@@ -32,10 +36,6 @@ export async function keepFolder(handle: FileSystemDirectoryHandle): Promise<str
     return Promise.all([store.put({ id, handle, used: Date.now() }), done]);
   });
   return id;
-}
-
-export function forgetFolder(id: string): Promise<void> {
-  return using((database) => database.delete("folders", id));
 }
 
 async function using<T>(work: (database: IDBPDatabase<Schema>) => Promise<T>): Promise<T> {

@@ -1,4 +1,5 @@
 import { TriangleAlert } from "lucide";
+import { FolderScreen } from "./folder";
 import { Preview } from "./preview";
 import { InstructionsScreen } from "./settings/instructions-screen";
 import { SettingsScreen } from "./settings/settings-screen";
@@ -48,6 +49,7 @@ function Screen() {
   if (at.screen === "preview") return <Preview thread={at.thread} path={at.path} place="tab" />;
   if (at.screen === "terminal") return <TerminalScreen key={at.thread} thread={at.thread} />;
   if (at.screen === "files") return <FilesScreen key={at.thread} thread={at.thread} path={at.path} />;
+  if (at.screen === "folder") return <FolderScreen key={at.thread} thread={at.thread} />;
   if (at.screen === "changes") {
     return <ChangesScreen key={hrefOf(at)} thread={at.thread} message={at.message} path={at.path} />;
   }

@@ -12,11 +12,12 @@ import { type Line, layOut, sliceSpans } from "./rows";
 
 const pageLength = 300;
 
-export function DiffView({ of, split }: { of: DiffParams; split: boolean }) {
+export function DiffView(props: { of: DiffParams; split: boolean; method?: "folder.diff" }) {
+  const { of, split, method = "files.diff" } = props;
   const [whole, setWhole] = useState(false);
   const [length, setLength] = useState(pageLength);
   const { value: diff, error } = useAnswer(
-    () => engine.call("files.diff", { ...of, whole }),
+    () => engine.call(method, { ...of, whole }),
     [of.path, of.from, of.to, whole],
   );
   const shown = useMemo(() => firstLines(diff?.hunks ?? [], length), [diff, length]);

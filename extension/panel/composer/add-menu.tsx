@@ -1,4 +1,5 @@
 import { AtSign, Camera, FolderUp, Paperclip, Plus, SquareSlash } from "lucide";
+import { folderItem } from "../folder";
 import { captureTab } from "../host";
 import type { Draft } from "../state/draft";
 import { hostOf } from "../text/format";
@@ -6,11 +7,12 @@ import { focusComposer } from "../thread/draft-box";
 import { Menu, type MenuItem } from "../ui/menu";
 import { pick } from "../ui/picker";
 
-export function AddMenu({ draft }: { draft: Draft }) {
+export function AddMenu({ draft, onFolder }: { draft: Draft; onFolder(): Promise<void> }) {
   const attach = (what: "files" | "folder") => pick(what).then((picked) => draft.attach(picked));
   const items = (): MenuItem[] => [
     { label: "Attach files", icon: Paperclip, run: () => attach("files").then(focusComposer) },
     { label: "Attach a folder", icon: FolderUp, run: () => attach("folder").then(focusComposer) },
+    folderItem(onFolder),
     { label: "Capture the tab", icon: Camera, run: () => attachCapture(draft) },
     { label: "Mention a file or tab", icon: AtSign, run: () => type(/\S$/.test(draft.text.peek()) ? " @" : "@") },
     ...(draft.text.peek() ? [] : [{ label: "Commands", icon: SquareSlash, run: () => type("/") }]),

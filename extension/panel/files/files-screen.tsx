@@ -1,4 +1,5 @@
 import { Download } from "lucide";
+import { folderItem, openFolder } from "../folder";
 import { threads, titleOf } from "../state/overview";
 import { go, goToThread, wide } from "../state/route";
 import { baseName } from "../text/paths";
@@ -31,7 +32,10 @@ export function FilesScreen({ thread, path }: { thread: string; path: string | u
         </Header>
       ) : (
         <Header title={listed && wide.value ? `Files of ${titleOf(listed)}` : "Files"} back={() => goToThread(thread)}>
-          <Menu label="Workspace actions" items={() => folderMenu(thread, "")} />
+          <Menu
+            label="Workspace actions"
+            items={() => [...folderMenu(thread, ""), folderItem(() => openFolder(thread))]}
+          />
         </Header>
       )}
       <div class={dropping ? "files dropping" : "files"}>

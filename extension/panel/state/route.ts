@@ -8,6 +8,7 @@ export type Route =
   | { screen: "thread"; thread: string; message?: number }
   | { screen: "preview"; thread: string; path: string }
   | { screen: "terminal"; thread: string }
+  | { screen: "folder"; thread: string }
   | { screen: "files"; thread: string; path?: string }
   | { screen: "changes"; thread: string; message: number; path?: string };
 
@@ -56,6 +57,7 @@ export function hrefOf(to: Route): string {
   const path = "path" in to && to.path ? `?${new URLSearchParams({ path: to.path })}` : "";
   if (to.screen === "files" || to.screen === "preview") return `#/${to.screen}/${to.thread}${path}`;
   if (to.screen === "terminal") return `#/terminal/${to.thread}`;
+  if (to.screen === "folder") return `#/folder/${to.thread}`;
   if (to.screen === "changes") return `#/changes/${to.thread}/${to.message}${path}`;
   if (to.screen !== "thread") return `#/${to.screen}`;
   return `#/thread/${to.thread}${to.message ? `/${to.message}` : ""}`;
@@ -77,6 +79,7 @@ function parse(hash: string): Route | undefined {
   const [, screen, thread, message] = address.split("/");
   const path = new URLSearchParams(query).get("path") ?? undefined;
   if (screen === "terminal" && thread) return { screen, thread };
+  if (screen === "folder" && thread) return { screen, thread };
   if (screen === "files" && thread) return { screen, thread, path };
   if (screen === "preview" && thread && path) return { screen, thread, path };
   if (screen === "changes" && thread && Number(message)) return { screen, thread, message: Number(message), path };

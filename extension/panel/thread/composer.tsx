@@ -1,4 +1,4 @@
-import { ArrowUp, Camera, ChevronDown, Cpu, Globe, LoaderCircle, Square } from "lucide";
+import { ArrowUp, Camera, ChevronDown, Cpu, FolderSync, Globe, LoaderCircle, Square } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Feature, Tab } from "../../../wasm/embed/api.gen";
@@ -16,6 +16,7 @@ import { currentTab, offeredTab } from "../state/tab";
 import { storeAttachment } from "../transfer/upload";
 import { Button, IconButton } from "../ui/button";
 import { Icon } from "../ui/icon";
+import { attempt } from "../ui/notices";
 import { useDrop } from "../ui/picker";
 import { AttachmentChips, isPicture } from "./attachments";
 import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
@@ -36,6 +37,8 @@ interface Props {
   children?: ComponentChildren;
   /** Unset until the engine has said which model it is. */
   onChooseModel: (() => void) | undefined;
+  /** Shows the linked folder, or offers to link one. */
+  onFolder(): Promise<void>;
   onSend(tab: Tab | undefined): Promise<boolean>;
   /** Set while there is something to stop. */
   onStop?: (() => void) | undefined;
@@ -59,6 +62,7 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
     ...(props.commands ?? []),
     { name: "model", hint: "Change the model", icon: Cpu, run: () => props.onChooseModel?.() },
     { name: "capture", hint: "Attach a picture of the tab", icon: Camera, run: () => attachCapture(draft) },
+    { name: "folder", hint: "Work on a folder on disk", icon: FolderSync, run: () => attempt(props.onFolder) },
     ...commonCommands,
   ];
   const assist = useSuggestions(draft, async ({ sign, query }) =>
@@ -98,7 +102,7 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
           assist={assist}
         />
         <div class="composer-tools">
-          <AddMenu draft={draft} />
+          <AddMenu draft={draft} onFolder={props.onFolder} />
           {beside && !tab && <IconButton icon={Globe} label="Add this page" onClick={() => setChoice(true)} />}
           {beside && <SelectionButton draft={draft} />}
           {props.onChooseModel && <ModelButton model={model} onClick={props.onChooseModel} />}

@@ -14,6 +14,7 @@ export function Live({ open }: { open: OpenThread }) {
   const activity = state?.activity;
   if (state?.status !== "running" || state.problem || activity?.kind === "tool") return null;
   if (activity?.kind === "wait") return <RefusalWait activity={activity} />;
+  if (activity?.kind === "folder") return <Busy text="Catching up with the folder" />;
   if (activity?.kind === "summary") return <Busy text="Summarising earlier messages to make room" />;
   const stream = open.stream.value;
   return (

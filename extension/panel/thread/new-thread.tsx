@@ -2,6 +2,7 @@ import { Settings, SquareTerminal } from "lucide";
 import type { Tab } from "../../../wasm/embed/api.gen";
 import { openNewTerminal } from "../commands/open-terminal";
 import { Starters } from "../composer/starters";
+import { offerLink } from "../folder";
 import { PageSwitches } from "../settings/switches";
 import { chooseModel } from "../setup/model-setup";
 import { draftOf } from "../state/draft";
@@ -51,6 +52,7 @@ export function NewThread() {
         model={model}
         lacks={detail.value?.lacks}
         onChooseModel={settings.value && choose}
+        onFolder={async () => (defaultModel.value ? offerLink(startLinked) : choose())}
         onSend={start}
       />
     </>
@@ -59,6 +61,18 @@ export function NewThread() {
 
 function choose(): void {
   chooseModel("Model for new threads", defaultModel.value, setDefaultModel);
+}
+
+async function startLinked(link: (thread: string) => Promise<void>): Promise<void> {
+  const model = defaultModel.value;
+  if (!model) return choose();
+  const { id } = await engine.call("threads.create", { ...model, prompt: defaultPrompt.value });
+  await link(id).catch(async (error) => {
+    await engine.call("threads.delete", { thread: id });
+    throw error;
+  });
+  draftOf(draftKey).moveTo(draftOf(id));
+  goToThread(id);
 }
 
 /** The draft moves to the thread before it is sent, so a send that fails is tried again there. */

@@ -3,6 +3,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Thread, ThreadSummary } from "../../../wasm/embed/api.gen";
 import { showJobs } from "../commands/background";
 import { FilesButton } from "../files/files-button";
+import { FolderBar, openFolder } from "../folder";
 import { openInTab } from "../host";
 import { UsageButton } from "../spend/thread-usage";
 import { draftOf } from "../state/draft";
@@ -77,6 +78,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
       ) : (
         <div class="scroller">{!failure && <Opening />}</div>
       )}
+      {state?.folder && !damaged && <FolderBar thread={state} link={state.folder} />}
       <Announcer open={open} />
       {!damaged && (
         <Composer
@@ -88,6 +90,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
           model={state}
           lacks={state?.lacks}
           onChooseModel={state && (() => changeModel(state))}
+          onFolder={() => openFolder(id)}
           onStop={active ? stop : undefined}
           onSend={(tab) => {
             toEnd.current();

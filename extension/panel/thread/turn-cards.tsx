@@ -2,6 +2,7 @@
 
 import { CircleAlert, CircleHelp, CirclePause, Lock, Unplug, Wallet } from "lucide";
 import type { Effort, Thread } from "../../../wasm/embed/api.gen";
+import { FolderFailed } from "../folder";
 import { overrideModel } from "../models/override";
 import { unlock } from "../settings/unlock";
 import { editConnection } from "../setup/edit-connection";
@@ -28,6 +29,7 @@ export function TurnCard({ thread }: { thread: Thread }) {
   if (lost && thread.status !== "running") return <NeedsModel thread={thread} />;
   if (thread.problem?.kind === "corrupt") return null;
   if (thread.cause === "locked" && thread.status === "failed") return <Locked thread={thread} />;
+  if (thread.cause === "folder" && thread.status === "failed") return <FolderFailed thread={thread} />;
   if (thread.cause === "spend" && thread.status !== "running") return <AtLimit thread={thread} />;
   switch (thread.status) {
     case "waiting":
