@@ -128,7 +128,7 @@ func (s *folderScene) link() {
 func (s *folderScene) applyAndConflict() {
 	s.save("notes.md", "Two\n")
 	s.script(enginetest.Say("Hello."), writeReply("src/app.js", "console.error('still broken')\n").
-		And("write", map[string]string{"path": "notes.md", "content": "Bobbin's\n"}).And("write", map[string]string{"path": "docs/new/<b>.md", "content": "New\n"}), enginetest.Say("Edited."))
+		And("write", map[string]string{"path": "notes.md", "content": "Bobbin's\n"}).And("write", map[string]string{"path": "docs/new/a&b.md", "content": "New\n"}), enginetest.Say("Edited."))
 	s.ask("Hello", "Hello.")
 	s.wantFile("notes.md", "Two\n")
 	s.ask("Edit them", "Edited.")
@@ -139,7 +139,7 @@ func (s *folderScene) applyAndConflict() {
 	s.save("notes.md", "Mine\n")
 	s.Click("Apply")
 	s.WaitText("Applied 2 changes on disk. notes.md was left as it is.")
-	s.wantOnDisk("docs/new/<b>.md", "New\n")
+	s.wantOnDisk("docs/new/a&b.md", "New\n")
 	s.wantOnDisk("notes.md", "Mine\n")
 	if info, err := os.Stat(filepath.Join(s.dir, "src/app.js")); err != nil || info.Mode().Perm() != 0o755 {
 		s.t.Errorf("The file has lost its permissions: %v, %v", info, err)
@@ -168,6 +168,7 @@ func (s *folderScene) applyAndConflict() {
 }
 
 func (s *folderScene) rewind() {
+	s.wantAnswer("Edited.")
 	s.onMessage("Hello.", "Rewind to here")
 	s.WaitText("Undo the changes on disk too?")
 	s.look("folder-undo")
@@ -182,13 +183,13 @@ func (s *folderScene) rewind() {
 
 // Chromium does not list links, so only the write itself can find one.
 func (s *folderScene) refusals() {
-	names := []string{"out/escaped", "settings"}
+	names := []string{"out/escaped", "settings", "<b>.md"}
 	for _, name := range names {
 		s.write(name, "x")
 	}
 	applied := browser.Call(s.engine, api.FolderApply, api.ApplyParams{Thread: s.id})
 	escaped, err := os.ReadDir(s.outside)
-	if s.must(err); len(escaped) > 0 || applied.Written > 0 || len(applied.Left) != 2 {
+	if s.must(err); len(escaped) > 0 || applied.Written > 0 || len(applied.Left) != len(names) {
 		s.t.Errorf("Through the links, the apply gave %+v and made %v.", applied, escaped)
 	}
 	s.t.Logf("%+v", applied)

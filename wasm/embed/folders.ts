@@ -25,7 +25,7 @@ export function foldersHost(source: FolderSource) {
         (...args: A) =>
           work(...args).catch(async (error) => {
             await checkAccess(root);
-            throw error;
+            throw error instanceof TypeError ? failure("BadName", "the browser does not allow that name.") : error;
           });
       return {
         list: guarded(async (path: string) => encodeJSON(await folder.list(path))),
@@ -164,5 +164,5 @@ class OpenFolder {
 }
 
 function inTheWay(name: string): Error {
-  return failure("InTheWay", `“${name}” is a link on disk, and links are not followed.`);
+  return failure("InTheWay", `“${name}” is a link or a file on disk, and is in the way.`);
 }
