@@ -34,34 +34,64 @@ func (e *Engine) findFiles(_ context.Context, params api.FindFilesParams) (api.F
 		slices.SortFunc(best, nameMatch.compare)
 		best = best[:min(len(best), limit)]
 	}
-	err = e.withFiles(params.Thread, func(tree workspace.Tree) error {
-		for file, err := range tree.List("") {
-			if err != nil {
-				return err
-			}
-			if rank, matches := rankName(plainSpelling(file.Path), words); matches {
+	err = e.withThread(params.Thread, func(t *thread) error {
+		tree, err := t.store.Files()
+		if err == nil {
+			err = t.names.read(tree)
+		}
+		if err != nil {
+			return err
+		}
+		for at, spelled := range t.names.spelled {
+			if rank, matches := rankName(spelled, words); matches {
 				found.Total++
-				if best = append(best, nameMatch{file, rank}); len(best) > 2*limit {
+				if best = append(best, nameMatch{t.names.paths[at], rank}); len(best) > 2*limit {
 					keepBest()
 				}
 			}
 		}
+		keepBest()
+		entryAt := tree.Entries()
+		for _, match := range best {
+			entry, err := entryAt(match.path)
+			if err != nil {
+				return err
+			}
+			found.Files = append(found.Files, fileInfo(*entry))
+		}
 		return nil
 	})
-	keepBest()
-	for _, match := range best {
-		found.Files = append(found.Files, fileInfo(match.file))
-	}
 	return found, err
 }
 
+// names holds the paths of the tree that was last searched, as each key that the user types searches it again.
+type names struct {
+	root           string
+	paths, spelled []string
+}
+
+func (n *names) read(tree workspace.Tree) error {
+	if n.root == tree.Root() {
+		return nil
+	}
+	fresh := names{root: tree.Root()}
+	for file, err := range tree.List("") {
+		if err != nil {
+			return err
+		}
+		fresh.paths, fresh.spelled = append(fresh.paths, file.Path), append(fresh.spelled, plainSpelling(file.Path))
+	}
+	*n = fresh
+	return nil
+}
+
 type nameMatch struct {
-	file workspace.File
+	path string
 	rank int
 }
 
 func (m nameMatch) compare(other nameMatch) int {
-	return cmp.Or(m.rank-other.rank, len(m.file.Path)-len(other.file.Path), strings.Compare(m.file.Path, other.file.Path))
+	return cmp.Or(m.rank-other.rank, len(m.path)-len(other.path), strings.Compare(m.path, other.path))
 }
 
 // rankName needs every word in the path. Words at the start of the file's name rank first, then those within it.

@@ -28,6 +28,7 @@ type thread struct {
 	// context is nil until a decision needs it.
 	context   *turn.Context
 	encodings encodings
+	names     names
 
 	// flights holds the attempts whose effects have not returned, by id.
 	flights map[int64]*flight

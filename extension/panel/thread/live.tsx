@@ -5,8 +5,8 @@ import type { OpenThread } from "../state/open-thread";
 import { Card } from "../ui/card";
 import { Elapsed } from "../ui/elapsed";
 import { Spinner } from "../ui/icon";
-import { StreamingMarkdown } from "./markdown";
 import { Reasoning } from "./reasoning";
+import { StreamingMarkdown } from "./streaming-markdown";
 
 /** What a running thread is doing now. A running tool shows in its own step. */
 export function Live({ open }: { open: OpenThread }) {

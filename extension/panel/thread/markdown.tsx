@@ -1,9 +1,7 @@
 import DOMPurify from "dompurify";
 import { Download } from "lucide";
-import type { VNode } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { Highlighted } from "../code/highlighted";
-import { GrowingMarkdown } from "../text/growing-markdown";
 import { type MarkdownBlock, markdownBlocks } from "../text/markdown";
 import { Button, CopyButton } from "../ui/button";
 import { cellsOf, downloadWorkbook } from "../viewers/export-table";
@@ -16,30 +14,8 @@ const allowed = {
   ALLOW_DATA_ATTR: false,
 };
 
-const runLength = 16;
-
 export function Markdown({ text }: { text: string }) {
   return useMemo(() => <div class="markdown">{markdownBlocks(text).map(blockView)}</div>, [text]);
-}
-
-/** The blocks are drawn in runs, which neither Preact nor the browser looks into once they are done. */
-export function StreamingMarkdown({ text }: { text: string }) {
-  const { growing, done } = useMemo(
-    () => ({ growing: new GrowingMarkdown(), done: new WeakMap<MarkdownBlock, VNode>() }),
-    [],
-  );
-  const blocks = growing.blocks(text);
-  const runs = [];
-  for (let start = 0; start < blocks.length; start += runLength) {
-    // An open block is a new object each time, so a run whose last block is known has settled.
-    const last = blocks[start + runLength - 1];
-    const run = (last && done.get(last)) ?? (
-      <div class="run">{blocks.slice(start, start + runLength).map(blockView)}</div>
-    );
-    if (last) done.set(last, run);
-    runs.push(run);
-  }
-  return <div class="markdown">{runs}</div>;
 }
 
 /** Preformatted text that scrolls inside itself. */
@@ -52,7 +28,7 @@ function blockView(block: MarkdownBlock) {
   return <Block block={block} />;
 }
 
-function Block({ block }: { block: MarkdownBlock }) {
+export function Block({ block }: { block: MarkdownBlock }) {
   return useMemo(() => {
     const part = `${block.cut ? " cut" : ""}${block.resumed ? " resumed" : ""}`;
     if (block.kind === "html") return <Html html={block.html} class={part} />;

@@ -61,19 +61,27 @@ func (r *panelRig) threadOf(count int) string {
 func (r *panelRig) tree() []figure {
 	const pairs = 7
 	threads := map[bool]string{false: r.threadOfEmptyFiles(1000), true: r.threadOfEmptyFiles(api.MaxFiles)}
-	var unfolding, searching comparison
+	var unfolding, searching, narrowing comparison
 	const rows = `document.querySelectorAll(".tree-row")`
-	for range pairs {
+	search := func(digits string) float64 {
+		return r.timed(`Object.assign(document.querySelector(".browser input"), { value: "`+digits+`" }).dispatchEvent(new InputEvent("input"))`,
+			rows+`.length === 1 && `+rows+`[0].textContent.includes("`+digits+`")`)
+	}
+	for pair := range pairs {
 		// Only the last thread's tree is remembered, so each visit starts folded.
 		for _, large := range []bool{false, true} {
+			// A change makes the next search a first one.
+			ask(r.extension, api.FilesWrite, api.WriteParams{Thread: threads[large], Path: "flat/file-00000.txt", Data: &[]byte{byte(pair)}})
 			r.leave()
 			r.visit("#/files/"+threads[large], rows+`.length === 1`)
 			unfolding.add(large, r.timed(rows+`[0].click()`, rows+`.length > 1`))
-			searching.add(large, r.timed(`Object.assign(document.querySelector(".browser input"), { value: "00777" }).dispatchEvent(new InputEvent("input"))`, rows+`.length === 1`))
+			searching.add(large, search("00777"))
+			narrowing.add(large, search("00888"))
 		}
 	}
 	return []figure{
 		unfolding.ratio("Unfolding a folder of 50,000 files, against 1,000", 2),
 		searching.ratio("Finding a name among 50,000 files, against 1,000", noTarget),
+		narrowing.ratio("The next search of the same files", noTarget),
 	}
 }

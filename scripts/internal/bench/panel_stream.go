@@ -3,6 +3,7 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -63,7 +64,7 @@ const frame = 20 * time.Millisecond
 func (r *panelRig) workFor(pieces chan<- string, part, name string) float64 {
 	awaitDrawn := func(word string) {
 		pieces <- word + "\n\n"
-		r.await(fmt.Sprintf(`document.querySelector(".streaming .run:last-child")?.textContent.includes(%q)`, word))
+		r.await(fmt.Sprintf(`document.querySelector(".streaming .markdown > :last-child > :last-child > :last-child")?.textContent.includes(%q)`, word))
 	}
 	awaitDrawn(name + "Begins")
 	time.Sleep(afterLoad)
@@ -91,6 +92,8 @@ func piecemeal(pieces <-chan string) http.Handler {
 			scripted().ServeHTTP(w, request)
 			return
 		}
+		// Until the body is read, the server does not notice that the client has gone.
+		_, _ = io.Copy(io.Discard, request.Body)
 		w.Header().Set("Content-Type", "text/event-stream")
 		for {
 			select {
