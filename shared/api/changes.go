@@ -54,6 +54,7 @@ type ChangePage struct {
 	More     bool          `json:"more"`
 	Total    int           `json:"total" jsonschema:"The files that the turn changed."`
 	Reverted int           `json:"reverted" jsonschema:"Those of them that are as they were before it."`
+	Git      int           `json:"git,omitempty" jsonschema:"Those of them that are under .git. They are not listed, but are reverted with all the others."`
 }
 
 // RevertParams are the params of changes.revert.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/changes"
@@ -47,6 +48,10 @@ func (e *Engine) listChanges(_ context.Context, params api.ChangesParams) (api.C
 		for _, file := range files {
 			if file.State() == api.ChangeReverted {
 				page.Reverted++
+			}
+			if strings.Contains("/"+file.Path, "/.git/") {
+				page.Git++
+				continue
 			}
 			if page.More = len(page.Files) == limit; page.More || file.Path <= params.After {
 				continue

@@ -11,6 +11,7 @@ var changeChecks = []func(*trial){
 	eachTurnListsItsOwnChanges,
 	revertNeverLosesLaterWork,
 	savesDuringATurnAreNotItsChanges,
+	gitsRecordsAreCountedAndReverted,
 	diffSaysWhatItCannotShow,
 }
 
@@ -95,6 +96,15 @@ func savesDuringATurnAreNotItsChanges(t *trial) {
 	s.settle(api.StatusIdle)
 	same(t, "the turn", s.wantChanges(s.lastMessage(), "both added current +2 -0").Turn, s.messages()[0].ID)
 	refuse(t, api.Conflict, api.ChangesRevert, api.RevertParams{Thread: s.id, Message: s.lastMessage()}, `"both"`)
+}
+
+func gitsRecordsAreCountedAndReverted(t *trial) {
+	s := t.thread(callWrite("app/.git/HEAD", "H"), callWrite("app/.gitignore", "I"), Say("Made."))
+	s.ask("Go.")
+	page := s.wantChanges(s.lastMessage(), "app/.gitignore added current +1 -0")
+	same(t, "the counts", []int{page.Total, page.Git}, []int{2, 1})
+	do(t, api.ChangesRevert, api.RevertParams{Thread: s.id, Message: s.lastMessage()})
+	s.wantFiles()
 }
 
 func diffSaysWhatItCannotShow(t *trial) {

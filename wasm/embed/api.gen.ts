@@ -401,6 +401,8 @@ export interface ChangePage {
   total: number;
   /** Those of them that are as they were before it. */
   reverted: number;
+  /** Those of them that are under .git. They are not listed, but are reverted with all the others. */
+  git?: number;
 }
 
 /** ChangeState says which version of a changed file the workspace has now. */

@@ -5,7 +5,6 @@ import { useFilesVersion } from "../files/version";
 import { engine } from "../state/engine";
 import { recall, remember } from "../state/local";
 import { goToThread, openFile, wide } from "../state/route";
-import { count } from "../text/format";
 import { ErrorNote } from "../ui/action";
 import { useAnswer } from "../ui/answer";
 import { Button, IconButton } from "../ui/button";
@@ -13,7 +12,7 @@ import { Segments } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { Header, Opening } from "../ui/screen";
 import { DiffView } from "./diff-view";
-import { ChangeName, LineCounts, RevertAll, type TurnRef } from "./parts";
+import { ChangeName, GitNote, headlineOf, LineCounts, RevertAll, type TurnRef } from "./parts";
 import { revert } from "./revert";
 
 const pageLength = 100;
@@ -38,10 +37,7 @@ export function ChangesScreen({ path, ...turn }: TurnRef & { path: string | unde
   const [layout, setLayout] = useLayout();
   return (
     <>
-      <Header
-        title={page?.total ? `${count(page.total, "file")} changed` : "Changes"}
-        back={() => goToThread(turn.thread)}
-      >
+      <Header title={page?.total ? headlineOf(page) : "Changes"} back={() => goToThread(turn.thread)}>
         <Segments label="Layout" value={layout} options={layouts} onChange={setLayout} />
       </Header>
       <div class="scroller">
@@ -64,6 +60,7 @@ export function ChangesScreen({ path, ...turn }: TurnRef & { path: string | unde
               unfolded={path ? file.path === path : at < unfoldedAtFirst}
             />
           ))}
+          {page && <GitNote page={page} />}
           {page?.more && (
             <Button look="quiet" class="more" busy={busy} onClick={() => setPages(pages + 1)}>
               Show more files

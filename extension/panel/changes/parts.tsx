@@ -3,7 +3,7 @@
 import { Redo2, Undo2 } from "lucide";
 import type { ChangedFile, ChangePage } from "../../../wasm/embed/api.gen";
 import { iconOf } from "../files/icons";
-import { formatBytes } from "../text/format";
+import { count, formatBytes } from "../text/format";
 import { baseName, folderOf } from "../text/paths";
 import { useAction } from "../ui/action";
 import { Button } from "../ui/button";
@@ -14,6 +14,14 @@ export interface TurnRef {
   thread: string;
   /** The turn's last message. */
   message: number;
+}
+
+export function headlineOf({ total, git = 0 }: ChangePage): string {
+  return total > git ? `${count(total - git, "file")} changed` : "Git’s records changed";
+}
+
+export function GitNote({ page }: { page: ChangePage }) {
+  return page.git ? <p class="hint git-note">{count(page.git, "file")} under .git, which Revert all includes</p> : null;
 }
 
 export function ChangeName({ file }: { file: ChangedFile }) {

@@ -10,7 +10,7 @@ import { downloadFile } from "../transfer/download";
 import { runTransfer } from "../transfer/task";
 import { useAnswer } from "../ui/answer";
 import { IconButton } from "../ui/button";
-import { ChangeName, LineCounts, RevertAll, type TurnRef } from "./parts";
+import { ChangeName, GitNote, headlineOf, LineCounts, RevertAll, type TurnRef } from "./parts";
 
 const mostShown = 5;
 
@@ -36,7 +36,7 @@ export function TurnChanges({ next, ...turn }: TurnRef & { next: number | undefi
   return (
     <div class="group turn-changes" ref={setElement}>
       <div class="changes-head">
-        <strong class="grow one-line">{count(page.total, "file")} changed</strong>
+        <strong class="grow one-line">{headlineOf(page)}</strong>
         <a class="button quiet" href={review}>
           Review
         </a>
@@ -49,11 +49,12 @@ export function TurnChanges({ next, ...turn }: TurnRef & { next: number | undefi
         {page.more && (
           <li class="change-row">
             <a class="hint" href={review}>
-              {count(page.total - mostShown, "more file")}
+              {count(page.total - (page.git ?? 0) - mostShown, "more file")}
             </a>
           </li>
         )}
       </ul>
+      <GitNote page={page} />
     </div>
   );
 }
