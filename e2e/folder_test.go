@@ -192,7 +192,6 @@ func (s *folderScene) refusals() {
 	if s.must(err); len(escaped) > 0 || applied.Written > 0 || len(applied.Left) != len(names) {
 		s.t.Errorf("Through the links, the apply gave %+v and made %v.", applied, escaped)
 	}
-	s.t.Logf("%+v", applied)
 	s.wantOnDisk("settings", "[core]")
 	for _, name := range names {
 		browser.Call(s.engine, api.FilesDelete, api.DeleteParams{Thread: s.id, Path: name})
@@ -220,6 +219,17 @@ func (s *folderScene) devServer() {
 	if sent := s.lastRequest().Messages; !strings.Contains(sent[len(sent)-1].Text, "mended") {
 		s.t.Errorf("The console showed %q.", sent[len(sent)-1].Text)
 	}
+
+	s.openBeside("#/thread/" + s.id)
+	s.wantAnswer("Mended.")
+	s.script(enginetest.Say("Left alone."))
+	s.onMessage("Mend it", "Edit and resend")
+	s.Type("Edited message", "Leave it")
+	s.PressEnter()
+	s.Click("Undo on disk")
+	s.wantAnswer("Left alone.")
+	s.wantOnDisk("src/app.js", "console.error('broken')\n")
+	s.dismiss()
 	browser.Call(s.engine, api.FolderUpdate, api.FolderUpdateParams{Thread: s.id})
 }
 
@@ -231,7 +241,6 @@ func (s *folderScene) killedApply() {
 		reply = reply.And("write", map[string]string{"path": fmt.Sprintf("many/%d.txt", at), "content": fmt.Sprint(at)})
 	}
 	s.script(reply, enginetest.Say("Written."))
-	s.openBeside("#/thread/" + s.id)
 	s.ask("Write many", "Written.")
 	s.wantBar(fmt.Sprintf("%d changes", manyFiles+1))
 	s.Click("Apply")

@@ -10,6 +10,7 @@ import (
 	"bobbin/shared/internal/folder"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/turn"
+	"bobbin/shared/transcript"
 )
 
 // folderGate holds a turn while its folder is read in or written. A new engine starts with the gate shut.
@@ -46,7 +47,7 @@ func (c *change) isFileTool(intent store.Intent) bool {
 		return false
 	}
 	tool, _ := c.thread.engine.findTool(head.Context.Call(intent.Reply, intent.Call).Name)
-	return tool.Outside == nil
+	return tool.Local != nil
 }
 
 // missesNotes means that a request was proposed before the folder's news came.
@@ -78,16 +79,31 @@ func (c *change) followFolder() {
 		defer stop()
 		err := survive(func() (err error) {
 			if refresh {
-				err = e.withFolder(reading, t.id, func(j *folderJob) error { return j.refresh(reading) })
+				err = e.withFolder(reading, t.id, func(j *folderJob) error { return j.refreshForTurn(reading) })
 			}
 			if err == nil {
 				told, err = e.writeAtOnce(t.id, told)
 			}
 			return err
 		})
-		again := refresh && reading.Err() != nil || errors.Is(err, errLineMoved) || errors.Is(err, errPruned)
+		again := (refresh && reading.Err() != nil) || errors.Is(err, errLineMoved) || errors.Is(err, errPruned)
 		t.openGate(link, told, err, again)
 	})
+}
+
+var errApplied = api.Errorf(api.Conflict, "The folder still has changes that were applied after the edited message. Undo them or keep them, and then retry.")
+
+func (j *folderJob) refreshForTurn(ctx context.Context) error {
+	if j.link.Unasked {
+		history, spots, err := j.history(ctx)
+		if err != nil {
+			return err
+		}
+		if len(j.ready(history.Undoing(spots))) > 0 {
+			return errApplied
+		}
+	}
+	return j.refresh(ctx)
 }
 
 // writeAtOnce writes what is ready, if the user has chosen that, and tells the model what is not.
@@ -96,6 +112,7 @@ func (e *Engine) writeAtOnce(id, told string) (string, error) {
 		return told, err
 	}
 	err := e.withFolder(e.ctx, id, func(j *folderJob) error {
+		j.unattended = true
 		asked, _, err := j.apply(e.ctx, api.ApplyParams{})
 		note := unwrittenNote(asked)
 		if err == nil && note != "" && note != told {
@@ -143,6 +160,10 @@ func (t *thread) openGate(link, told string, failure error, again bool) {
 		if failure == nil || again || c.At.State.Status != turn.Running || c.At.Info.Folder.ID != link {
 			return nil
 		}
-		return c.observe(turn.FolderFailed{Reason: failure.Error()})
+		held := turn.FolderFailed{Cause: transcript.FailureFolder, Reason: failure.Error()}
+		if errors.Is(failure, errApplied) {
+			held.Cause, c.At.Info.Folder.Unasked = transcript.FailureApplied, false
+		}
+		return c.observe(held)
 	})
 }

@@ -15,30 +15,6 @@ import (
 	"bobbin/shared/internal/workspace"
 )
 
-// linkedFolder is what the threads that use one folder share. None of it is needed after a crash.
-type linkedFolder struct {
-	// turnstile lets one piece of work at a time read in or write. It is taken before a thread's lock.
-	turnstile chan struct{}
-	digests   folder.Digests
-
-	mu     sync.Mutex
-	unread []api.UnreadFile
-	// failures says, by path, why the last write failed.
-	failures map[string]string
-}
-
-func (e *Engine) linkedFolder(id string) *linkedFolder {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.folders == nil {
-		e.folders = map[string]*linkedFolder{}
-	}
-	if e.folders[id] == nil {
-		e.folders[id] = &linkedFolder{turnstile: make(chan struct{}, 1), failures: map[string]string{}}
-	}
-	return e.folders[id]
-}
-
 // folderJob is one piece of work between a thread and its folder. It holds the thread only for moments.
 type folderJob struct {
 	engine *Engine
@@ -48,6 +24,8 @@ type folderJob struct {
 	disk   *folder.Disk
 	lend   store.Lender
 	prunes int
+	// unattended means that the user has not seen what it writes.
+	unattended bool
 	// synced is where the head stood when the job last looked.
 	synced turn.Synced
 }
@@ -93,6 +71,8 @@ func (e *Engine) withFolder(ctx context.Context, id string, work func(*folderJob
 	}()
 	return e.runFolderJob(ctx, id, link, func(j *folderJob) error {
 		j.disk.Writes = true
+		j.shared.loadDigests(e.ports.Disk)
+		defer j.shared.saveDigests(e.ports.Disk)
 		return work(j)
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/changes"
@@ -145,7 +144,7 @@ func (j *folderJob) apply(ctx context.Context, params api.ApplyParams) (asked []
 	if err != nil {
 		return nil, 0, err
 	}
-	ready := slices.DeleteFunc(slices.Clone(asked), func(it *folder.Item) bool { return it.Written || it.State != api.WriteReady })
+	ready := j.ready(asked)
 	if len(ready) == 0 && len(folder.Done(items)) == 0 {
 		return asked, 0, nil
 	}
@@ -169,6 +168,19 @@ func (j *folderJob) apply(ctx context.Context, params api.ApplyParams) (asked []
 		err = nil // The writes stand, and the line that was left accounts for them.
 	}
 	return asked, len(done), cmp.Or(failure, err)
+}
+
+func (j *folderJob) ready(items []*folder.Item) (ready []*folder.Item) {
+	for _, it := range items {
+		switch {
+		case it.Written || it.State != api.WriteReady:
+		case it.Uncovers && j.unattended:
+			it.Reason = "It would have ignored files read in, so the user must apply it."
+		default:
+			ready = append(ready, it)
+		}
+	}
+	return ready
 }
 
 func (s *folderStep) begin(agreed []workspace.Change, ready []*folder.Item) (err error) {

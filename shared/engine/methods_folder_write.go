@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/folder"
@@ -103,7 +102,7 @@ func (e *Engine) undoFolder(ctx context.Context, params api.FolderUndoParams) (r
 			return err
 		}
 		items := history.Undoing(spots)
-		ready := slices.DeleteFunc(slices.Clone(items), func(it *folder.Item) bool { return it.State != api.WriteReady })
+		ready := j.ready(items)
 		err = j.write(ctx, ready)
 		if result = applied(items, len(folder.Done(ready))); err != nil {
 			return err

@@ -34,7 +34,9 @@ func (e *Engine) edit(_ context.Context, params api.EditParams) (api.Thread, err
 		if message.Role != transcript.RoleUser {
 			return api.Errorf(api.Invalid, "Message %d is not one of the user's, so it cannot be edited.", message.ID)
 		}
-		return c.rewindKeeping(message.Revision, params.Files)
+		err = c.rewindKeeping(message.Revision, params.Files)
+		c.At.Info.Folder.Unasked, c.thread.gate.readFor = c.At.Info.Folder.ID != "", 0
+		return err
 	})
 }
 

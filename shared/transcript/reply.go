@@ -45,6 +45,8 @@ const (
 	FailureSpend FailureKind = "spend"
 	// FailureFolder means that the linked folder could not be reached, so the next step was not taken.
 	FailureFolder FailureKind = "folder"
+	// FailureApplied means that an edit rewound past changes that are on disk, and that the user may want to undo them first.
+	FailureApplied FailureKind = "applied"
 	// FailureUnreachable means that no server got the request, or that its stream broke.
 	FailureUnreachable FailureKind = "unreachable"
 	// FailureRejected is any other failure that waiting will not mend.

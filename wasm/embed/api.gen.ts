@@ -618,7 +618,7 @@ export interface ExportParams {
 }
 
 /** FailureKind decides what a turn does about a failure. */
-export type FailureKind = "refused" | "overflow" | "key" | "locked" | "spend" | "folder" | "unreachable" | "rejected";
+export type FailureKind = "refused" | "overflow" | "key" | "locked" | "spend" | "folder" | "applied" | "unreachable" | "rejected";
 
 /** Feature is something that a model or its server may lack. */
 export type Feature = "tools" | "vision" | "reasoning" | "streaming";

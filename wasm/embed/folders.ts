@@ -106,7 +106,9 @@ class OpenFolder {
     const [above, name] = split(path);
     const folder = await this.#reach(above, !old);
     await this.#expect(path, old);
-    const handle = await folder.getFileHandle(name, { create: !old });
+    const handle = await folder.getFileHandle(name, { create: !old }).catch((error) => {
+      throw old ? error : whyNotMade(name, error);
+    });
     const made = old ?? (await this.#stamp(path));
     if (!made) throw inTheWay(name);
     if (!old && made.size > 0) throw failure("Changed");
@@ -150,19 +152,25 @@ class OpenFolder {
     return listed instanceof FileSystemDirectoryHandle ? listed : this.#reach(path, false);
   }
 
-  /** Chromium hides a link, but would follow one that it is asked to create. So each folder is asked for again. */
+  /** Only a plain look-up is sure to refuse a link, so a folder that was made is asked for again. */
   async #reach(path: string, create: boolean): Promise<FileSystemDirectoryHandle> {
     let folder = this.#root;
     for (const name of path ? path.split("/") : []) {
-      if (create) await folder.getDirectoryHandle(name, { create });
-      folder = await folder.getDirectoryHandle(name).catch((error) => {
-        throw create && isMissing(error) ? inTheWay(name) : error;
-      });
+      try {
+        if (create) await folder.getDirectoryHandle(name, { create });
+        folder = await folder.getDirectoryHandle(name);
+      } catch (error) {
+        throw create ? whyNotMade(name, error) : error;
+      }
     }
     return folder;
   }
 }
 
+function whyNotMade(name: string, error: unknown): unknown {
+  return isMissing(error) || (error instanceof Error && error.name === "SecurityError") ? inTheWay(name) : error;
+}
+
 function inTheWay(name: string): Error {
-  return failure("InTheWay", `“${name}” is a link or a file on disk, and is in the way.`);
+  return failure("InTheWay", `a link on disk, or something else that the browser hides, is in the way of “${name}”.`);
 }

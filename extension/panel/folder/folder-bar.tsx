@@ -19,7 +19,7 @@ export function FolderBar({ thread, link }: { thread: Thread; link: FolderLink }
   const needsUser = !progress && state && (state.problem || state.conflicts > 0);
   return (
     <div class="column folder-dock">
-      {state && <UndoOffer thread={id} state={state} />}
+      {state && <UndoOffer thread={id} state={state} held={cause === "applied"} />}
       <div class="folder-bar">
         <a class="row grow" href={hrefOf({ screen: "folder", thread: id })}>
           <Icon of={FolderSync} />

@@ -45,8 +45,11 @@ export function AllowButton({ thread, folder }: { thread: string; folder: string
 
 const namedFiles = 3;
 
-export function UndoOffer({ thread, state: { undo, undoTotal } }: { thread: string; state: FolderState }) {
-  if (undoTotal === 0) return null;
+/** With `held`, a turn waits for the choice. */
+export function UndoOffer({ thread, state, held }: { thread: string; state: FolderState; held?: boolean }) {
+  const { undo, undoTotal } = state;
+  const goOn = async () => held && engine.call("turn.retry", { thread });
+  if (undoTotal === 0) return held ? <Ways ways={[{ label: "Go on with the turn", run: goOn }]} /> : null;
   const named = undo.slice(0, namedFiles);
   const takeBack = async () => report(await engine.call("folder.undo", { thread }), "Undid");
   return (
@@ -58,8 +61,8 @@ export function UndoOffer({ thread, state: { undo, undoTotal } }: { thread: stri
       </p>
       <Ways
         ways={[
-          { label: "Undo on disk", primary: true, run: takeBack },
-          { label: "Keep it", run: () => engine.call("folder.undo", { thread, decline: true }) },
+          { label: "Undo on disk", primary: true, run: () => takeBack().then(goOn) },
+          { label: "Keep it", run: () => engine.call("folder.undo", { thread, decline: true }).then(goOn) },
         ]}
       />
     </Card>

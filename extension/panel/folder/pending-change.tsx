@@ -45,7 +45,12 @@ export function PendingChange({ thread, change, version }: { thread: string; cha
       {open && <DiffView key={`${version}${disk}`} method="folder.diff" of={{ thread, path }} split={false} />}
       {(open || reason) && (
         <div class="stack tight folder-note">
-          {reason && <p class="hint folder-text">{reason}</p>}
+          {reason && (
+            <p class="hint folder-text">
+              {reason}
+              {conflict && open && " The lines with − are the disk’s."}
+            </p>
+          )}
           <div class="buttons">
             {conflict ? button("Overwrite the disk", () => keep("thread")) : button("Write this", apply)}
             {state !== "optional" && button(conflict ? "Take the disk’s" : "Discard", () => keep("disk"))}

@@ -30,6 +30,7 @@ export function TurnCard({ thread }: { thread: Thread }) {
   if (thread.problem?.kind === "corrupt") return null;
   if (thread.cause === "locked" && thread.status === "failed") return <Locked thread={thread} />;
   if (thread.cause === "folder" && thread.status === "failed") return <FolderFailed thread={thread} />;
+  if (thread.cause === "applied" && thread.folder) return null; // The folder's bar asks.
   if (thread.cause === "spend" && thread.status !== "running") return <AtLimit thread={thread} />;
   switch (thread.status) {
     case "waiting":

@@ -23,14 +23,6 @@ import (
 	"bobbin/shared/internal/port"
 )
 
-// Digests remembers what the files of one folder held, by their stamps, so that only changed ones are read.
-type Digests struct{ known sync.Map }
-
-type remembered struct {
-	stamp  port.Stamp
-	digest string
-}
-
 // coarsestTick is that of FAT's clock, in milliseconds. A younger file can change again under the same stamp.
 const coarsestTick = 2000
 
@@ -167,11 +159,9 @@ func (d *Disk) digest(ctx context.Context, spot *Spot, keep bool) error {
 		spot.unread = tooLarge
 		return nil
 	}
-	if known, _ := d.Digests.known.Load(spot.onDisk); known != nil {
-		if known, _ := known.(remembered); known.stamp == *spot.stamp {
-			spot.Digest = known.digest
-			return nil
-		}
+	if digest, known := d.Digests.get(spot.onDisk, *spot.stamp); known {
+		spot.Digest = digest
+		return nil
 	}
 	pace.Yield()
 	hash, content := sha256.New(), bytes.NewBuffer([]byte{})
@@ -186,7 +176,7 @@ func (d *Disk) digest(ctx context.Context, spot *Spot, keep bool) error {
 		spot.content = content.Bytes()
 	}
 	if spot.Digest = hex.EncodeToString(hash.Sum(nil)); spot.stamp.Modified < d.Now-coarsestTick {
-		d.Digests.known.Store(spot.onDisk, remembered{*spot.stamp, spot.Digest})
+		d.Digests.put(spot.onDisk, remembered{*spot.stamp, [sha256.Size]byte(hash.Sum(nil))})
 	}
 	return nil
 }
@@ -229,7 +219,7 @@ func (d *Disk) Look(ctx context.Context, paths []string) (map[string]*Spot, erro
 		}
 		if entry.File {
 			if files = append(files, spots[file]); d.Writes {
-				d.Digests.known.Delete(onDisk)
+				d.Digests.forget(onDisk)
 			}
 		}
 	}

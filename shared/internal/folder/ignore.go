@@ -58,6 +58,18 @@ func (r rule) matches(below string, isFolder bool) bool {
 	return (isFolder || !r.foldersOnly) && doublestar.MatchUnvalidated(r.glob, below)
 }
 
+// uncovers reports whether new rules may stop ignoring something.
+func uncovers(old, rules []rule) bool {
+	for _, r := range rules {
+		if len(old) > 0 && r == old[0] {
+			old = old[1:]
+		} else if r.negated {
+			return true
+		}
+	}
+	return slices.ContainsFunc(old, func(r rule) bool { return !r.negated })
+}
+
 // ignores applies the .gitignore files of one tree, each read when it is first needed.
 type ignores struct {
 	// read gives the text of a folder's rules.

@@ -2,7 +2,6 @@ package folder
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -20,7 +19,9 @@ type Item struct {
 	Reason string
 	// Written means that the disk has the change.
 	Written bool
-	spot    *Spot
+	// Uncovers marks a .gitignore that could have more of the folder read in.
+	Uncovers bool
+	spot     *Spot
 	// keeps is the nearest folder above a deleted file that the workspace still has.
 	keeps string
 }
@@ -64,11 +65,10 @@ func Pending(base, head workspace.Tree, corrections []workspace.Change) ([]*Item
 	}
 	rules := &ignores{read: func(folder string) (string, error) {
 		file, err := inHead(join(folder, ignoreFile))
-		if sum(file) == "" {
+		if err != nil {
 			return "", err
 		}
-		text, err := io.ReadAll(io.NewSectionReader(head.Reader(*file), 0, min(file.Size, maxIgnoreBytes)))
-		return string(text), err
+		return rulesText(head, file)
 	}}
 	var items []*Item
 	for _, name := range slices.Sorted(maps.Keys(differing)) {
@@ -79,12 +79,30 @@ func Pending(base, head workspace.Tree, corrections []workspace.Change) ([]*Item
 		if sum(item.Before) == sum(item.After) && (item.After == nil || !item.After.IsLink()) {
 			continue
 		}
-		if err := cmp.Or(item.check(rules), item.findKept(head)); err != nil {
+		if err := cmp.Or(item.check(rules), item.findKept(head), item.checkUncovers(head)); err != nil {
 			return nil, err
 		}
 		items = append(items, item)
 	}
 	return distinct(items), nil
+}
+
+func rulesText(tree workspace.Tree, file *workspace.File) (string, error) {
+	if sum(file) == "" || file.Size == 0 {
+		return "", nil
+	}
+	text, err := io.ReadAll(io.NewSectionReader(tree.Reader(*file), 0, min(file.Size, maxIgnoreBytes)))
+	return string(text), err
+}
+
+func (it *Item) checkUncovers(tree workspace.Tree) error {
+	if baseName(it.Path) != ignoreFile {
+		return nil
+	}
+	before, beforeErr := rulesText(tree, it.Before)
+	after, afterErr := rulesText(tree, it.After)
+	it.Uncovers = uncovers(parseRules(before), parseRules(after))
+	return cmp.Or(beforeErr, afterErr)
 }
 
 // check applies the rules that need no look at the disk.
@@ -134,115 +152,4 @@ func (it *Item) findKept(head workspace.Tree) error {
 // distinct keeps one of the items that stand for the same folder.
 func distinct(items []*Item) []*Item {
 	return slices.CompactFunc(items, func(a, b *Item) bool { return a.Path == b.Path })
-}
-
-// Judge compares the items with the disk.
-func (d *Disk) Judge(ctx context.Context, items []*Item) ([]*Item, error) {
-	rules := d.ignores(ctx)
-	var open []*Item
-	var paths []string
-	for _, it := range items {
-		if it.State != api.WriteReady && it.State != api.WriteOptional {
-			continue
-		}
-		if err := it.checkIgnored(rules); err != nil {
-			return nil, err
-		}
-		if it.State != api.WriteIgnored {
-			open, paths = append(open, it), append(paths, it.Path)
-		}
-	}
-	spots, err := d.Look(ctx, paths)
-	if err != nil {
-		return nil, err
-	}
-	ways := ways{Disk: d, leaving: map[string]bool{}, claimed: map[string]string{}}
-	for _, it := range open {
-		if it.compare(spots[it.Path]); it.State == api.WriteReady && it.After == nil {
-			ways.leaving[it.Path] = true
-		}
-	}
-	for _, it := range open {
-		if it.State != api.WriteRefused && it.After != nil && it.spot.stamp == nil {
-			if err := ways.check(ctx, it); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return distinct(items), nil
-}
-
-func (it *Item) compare(spot *Spot) {
-	switch it.spot = spot; {
-	case spot.unread != "":
-		it.refuse("%s", spot.unread)
-	case spot.Digest == sum(it.After):
-		it.Written = true
-	case spot.Digest == sum(it.Before):
-	case spot.stamp == nil:
-		it.State, it.Reason = api.WriteConflict, "It was deleted on disk."
-	case it.Before == nil:
-		it.State, it.Reason = api.WriteConflict, "The disk has another file of this name."
-	default:
-		it.State, it.Reason = api.WriteConflict, "It changed on disk too."
-	}
-}
-
-// ways decides whether new files can be made.
-type ways struct {
-	*Disk
-	// leaving holds the files that are deleted first, and claimed the new paths so far, by their folded form.
-	leaving map[string]bool
-	claimed map[string]string
-}
-
-func (w ways) check(ctx context.Context, it *Item) error {
-	for step := range steps(it.Path) {
-		above, err := w.list(ctx, parent(step))
-		if err != nil {
-			return err
-		}
-		name := baseName(step)
-		entry, there := above.entries[name]
-		if entry.Folder && step != it.Path {
-			continue
-		}
-		obstacle := step
-		if !there {
-			name, there = above.alike[folded(name)]
-			obstacle = join(parent(step), name)
-		}
-		if there {
-			if there, err = w.stays(ctx, obstacle); err != nil {
-				return err
-			}
-		}
-		if other, taken := w.claimed[folded(step)]; !there && taken && other != step {
-			obstacle, there = other, true
-		}
-		switch {
-		case there && obstacle != step:
-			it.refuse("Its path differs from %q only in letter case, which many disks cannot tell apart.", obstacle)
-			return nil
-		case there:
-			it.refuse("On disk, %q is in the way.", obstacle)
-			return nil
-		}
-		w.claimed[folded(step)] = step
-	}
-	return nil
-}
-
-// stays reports whether anything is left at a path once the deletions are done.
-func (w ways) stays(ctx context.Context, name string) (bool, error) {
-	if _, entry, err := w.entry(ctx, name); err != nil || !entry.Folder {
-		return !w.leaving[name], err
-	}
-	inside, err := w.list(ctx, name)
-	for child := range inside.entries {
-		if stays, err := w.stays(ctx, join(name, child)); stays || err != nil {
-			return true, err
-		}
-	}
-	return len(inside.entries) == 0, err
 }

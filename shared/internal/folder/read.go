@@ -40,6 +40,7 @@ func (d *Disk) Read(ctx context.Context, base map[string]string, keep Keeper) (i
 	if err := s.walk(ctx); err != nil {
 		return in, err
 	}
+	d.Digests.keepOnly(s.files)
 	gone, done := maps.Clone(base), 0
 	for batch := range slices.Chunk(s.files, batchFiles) {
 		d.Progress(api.FolderProgress{Done: done, Total: len(s.files)})

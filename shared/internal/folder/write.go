@@ -28,7 +28,7 @@ func (d *Disk) Write(ctx context.Context, items []*Item, open func(workspace.Fil
 	var done atomic.Int64
 	one := func(it *Item) (err error) {
 		d.Progress(api.FolderProgress{Writing: true, Done: int(done.Add(1)) - 1, Total: len(items)})
-		d.Digests.known.Delete(it.spot.onDisk)
+		d.Digests.forget(it.spot.onDisk)
 		switch {
 		case underGit(it.spot.onDisk):
 			err = errors.New("it is under .git")

@@ -16,6 +16,8 @@ type Link struct {
 	// Rewound is the revision that the last rewind led to. Declined means that the user does not want it undone on disk.
 	Rewound  int64 `json:"rewound,omitempty"`
 	Declined bool  `json:"declined,omitempty"`
+	// Unasked means that a turn began with that rewind, so the user has had no time to choose.
+	Unasked bool `json:"unasked,omitempty"`
 }
 
 // Synced is where a line with some state stands with this link.

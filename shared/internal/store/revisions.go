@@ -92,7 +92,7 @@ func (tx *Tx) Rewind(id int64) error {
 		at.Undo, at.Inner = at.Head, !wasLine
 	}
 	if link := &at.Info.Folder; link.ID != "" {
-		link.Rewound, link.Declined = id, false
+		link.Rewound, link.Declined, link.Unasked = id, false, false
 	}
 	at.ClosedIntents = at.LastIntent
 	tx.moveHead(to, to.State.AtRest())

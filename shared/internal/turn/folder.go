@@ -17,11 +17,14 @@ type Synced struct {
 	AtOnce bool `json:"atOnce,omitempty"`
 }
 
-// FolderFailed holds a running turn, because the linked folder could not be read or written.
-type FolderFailed struct{ Reason string }
+// FolderFailed holds a running turn because of its linked folder.
+type FolderFailed struct {
+	Cause  transcript.FailureKind
+	Reason string
+}
 
 func (f FolderFailed) apply(d *decision) error {
 	d.halt(Failed, f.Reason)
-	d.State.Cause = transcript.FailureFolder
+	d.State.Cause = f.Cause
 	return nil
 }
