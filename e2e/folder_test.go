@@ -75,6 +75,14 @@ func (s *folderScene) wantBar(text string) {
 	s.wantTexts(".folder-bar a > span", text)
 }
 
+// settled waits for the parts of a thread that come late, and would move what is about to be clicked.
+func (s *folderScene) settled(changes, bar string) {
+	s.t.Helper()
+	s.WaitText(changes)
+	s.wantBar(bar)
+	s.WaitFor(`new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))`)
+}
+
 func (s *folderScene) dismiss() {
 	s.Run(`for (const it of document.querySelectorAll(".notice [aria-label=Dismiss]")) it.click()`)
 }
@@ -168,7 +176,7 @@ func (s *folderScene) applyAndConflict() {
 }
 
 func (s *folderScene) rewind() {
-	s.wantAnswer("Edited.")
+	s.settled("3 files changed", "1 refused")
 	s.onMessage("Hello.", "Rewind to here")
 	s.WaitText("Undo the changes on disk too?")
 	s.look("folder-undo")
@@ -221,11 +229,13 @@ func (s *folderScene) devServer() {
 	}
 
 	s.openBeside("#/thread/" + s.id)
-	s.wantAnswer("Mended.")
+	s.settled("1 file changed", "Writes at once")
 	s.script(enginetest.Say("Left alone."))
 	s.onMessage("Mend it", "Edit and resend")
 	s.Type("Edited message", "Leave it")
 	s.PressEnter()
+	s.WaitText("Undo the changes on disk too?")
+	s.look("folder-edited")
 	s.Click("Undo on disk")
 	s.wantAnswer("Left alone.")
 	s.wantOnDisk("src/app.js", "console.error('broken')\n")
@@ -250,7 +260,7 @@ func (s *folderScene) killedApply() {
 	})
 	s.browser.Kill()
 	left, _ := os.ReadDir(filepath.Join(s.dir, "many"))
-	s.t.Logf("The kill left %d entries.", len(left))
+	s.t.Logf("The kill left %d entries of %d.", len(left), manyFiles)
 }
 
 func (s *folderScene) restart() {
