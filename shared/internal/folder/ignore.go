@@ -116,5 +116,5 @@ func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
 	if !known {
 		once, _ = m.values.LoadOrStore(key, sync.OnceValues(compute))
 	}
-	return once.(func() (T, error))() //nolint:errcheck,forcetypeassert // Nothing else is stored.
+	return once.(func() (T, error))()
 }
