@@ -1,7 +1,9 @@
 package engine_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"testing"
 
 	"bobbin/shared/api"
@@ -64,4 +66,31 @@ func TestStopEndsATurnThatWaitsForItsFolder(t *testing.T) {
 	})
 	same(r.rig, "the turn", []any{r.rest(id).Status, len(r.model.Requests())}, []any{api.StatusIdle, 1})
 	r.wantTold(`rely on them: "a".`)
+}
+
+func TestBundleCannotClaimAFolder(t *testing.T) {
+	r := openFolderRig(t, texts{"a": "0"})
+	exported, _, err := r.export(r.linked(false), api.FormatBundle)
+	r.must(err)
+	objects, lines := unpack(t, exported)
+	claiming := bytes.Replace(lines, []byte(`"title":`), []byte(`"folder":{"folder":"one","name":"project","atOnce":true,"id":"x"},"title":`), 1)
+	same(r.rig, "whether the claim was made", len(claiming) > len(lines), true)
+	same(r.rig, "the link", do(r.rig, api.ThreadsImport, r.upload(r.pack(objects, claiming, false))).Folder, api.FolderLink{})
+}
+
+func TestFolderPastTheLimitsIsRefusedUnread(t *testing.T) {
+	r := openFolderRig(t, texts{"small": "0", "grows": "0"})
+	id := r.linked(false)
+	r.must(os.Truncate(r.folder.at("grows"), api.MaxFileBytes+1))
+	r.ask(id, "Hello")
+	same(r.rig, "the workspace, with no stale copy", r.inThread(id), texts{"small": "0"})
+	same(r.rig, "what is left out", r.state(id).Unread, []api.UnreadFile{{Path: "grows", Reason: "It is larger than 64 MiB on disk."}})
+
+	for at := range api.MaxWorkspaceBytes / api.MaxFileBytes {
+		r.put(texts{fmt.Sprint(at): ""})
+		r.must(os.Truncate(r.folder.at(fmt.Sprint(at)), api.MaxFileBytes))
+	}
+	r.folder.set(func() { r.folder.reads = nil })
+	refuse(r.rig, api.Limit, `The folder "project" cannot be read in: it holds more than`, api.FolderRefresh, api.ThreadRef{Thread: id})
+	same(r.rig, "what was read", len(r.folder.reads), 0)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/changes"
@@ -131,11 +130,15 @@ func (j *folderJob) describe(state *api.FolderState, items []*folder.Item, limit
 }
 
 // inOrder lists the items that the disk lacks, those that need the user most first.
-func inOrder(items []*folder.Item) []*folder.Item {
-	order := []api.WriteState{api.WriteConflict, api.WriteRefused, api.WriteReady, api.WriteOptional, api.WriteIgnored}
-	items = slices.DeleteFunc(slices.Clone(items), func(it *folder.Item) bool { return it.Written })
-	slices.SortStableFunc(items, func(a, b *folder.Item) int { return slices.Index(order, a.State) - slices.Index(order, b.State) })
-	return items
+func inOrder(items []*folder.Item) (ordered []*folder.Item) {
+	for _, state := range []api.WriteState{api.WriteConflict, api.WriteRefused, api.WriteReady, api.WriteOptional, api.WriteIgnored} {
+		for _, it := range items {
+			if it.State == state && !it.Written {
+				ordered = append(ordered, it)
+			}
+		}
+	}
+	return ordered
 }
 
 // spotOfChange looks at a path only if it has a change that could be written, so that nothing ignored is ever read.

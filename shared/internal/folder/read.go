@@ -36,7 +36,7 @@ const batchFiles = 128
 
 // Read stores the files that differ from the base, which is given as digests by path.
 func (d *Disk) Read(ctx context.Context, base map[string]string, keep Keeper) (in Incoming, err error) {
-	s := &scan{Disk: d, ignores: d.ignores(ctx)}
+	s := &scan{Disk: d, ignores: d.ignores(ctx), unread: map[string]string{}}
 	if err := s.walk(ctx); err != nil {
 		return in, err
 	}
@@ -62,7 +62,9 @@ func (d *Disk) Read(ctx context.Context, base map[string]string, keep Keeper) (i
 		in.Changes = append(in.Changes, workspace.Change{Path: file})
 	}
 	slices.SortFunc(in.Changes, func(a, b workspace.Change) int { return cmp.Compare(a.Path, b.Path) })
-	in.Unread = slices.SortedFunc(slices.Values(s.unread), func(a, b api.UnreadFile) int { return cmp.Compare(a.Path, b.Path) })
+	for _, file := range slices.Sorted(maps.Keys(s.unread)) {
+		in.Unread = append(in.Unread, api.UnreadFile{Path: file, Reason: s.unread[file]})
+	}
 	return in, nil
 }
 
@@ -139,11 +141,12 @@ type scan struct {
 	*Disk
 	ignores *ignores
 
-	mu     sync.Mutex
-	files  []*Spot
-	bytes  int64
-	next   []string
-	unread []api.UnreadFile
+	mu    sync.Mutex
+	files []*Spot
+	bytes int64
+	next  []string
+	// unread gives, by path, why something is left out.
+	unread map[string]string
 }
 
 func (s *scan) walk(ctx context.Context) error {
@@ -217,5 +220,5 @@ func (s *scan) add(files []*Spot, folders []string) error {
 func (s *scan) skip(file, reason string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.unread = append(s.unread, api.UnreadFile{Path: file, Reason: reason})
+	s.unread[file] = reason
 }

@@ -63,7 +63,7 @@ func (d *Disk) removeEmptied(ctx context.Context, deleted []*Item) {
 			emptied[onDisk] = true
 		}
 	}
-	for _, folder := range slices.SortedFunc(maps.Keys(emptied), func(a, b string) int { return strings.Compare(b, a) }) {
+	for _, folder := range slices.Backward(slices.Sorted(maps.Keys(emptied))) {
 		_ = d.Folder.Remove(ctx, folder, nil) // One that still holds something stays.
 	}
 }
