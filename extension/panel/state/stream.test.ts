@@ -7,6 +7,7 @@ test("a panel that joins late goes on from the text so far", () => {
   expect(withDelta(joined, { attempt: "a", index: 2, text: "lo" })).toEqual({
     attempt: "a",
     text: "Hello",
+    tail: "lo",
     reasoning: "Hm",
     next: 3,
   });

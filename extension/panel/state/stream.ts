@@ -4,6 +4,8 @@ import type { Activity, Delta } from "../../../wasm/embed/api.gen";
 export interface Stream {
   attempt: string;
   text: string;
+  /** The last delta's text. Reading a string that was joined from pieces would copy all of it. */
+  tail?: string | undefined;
   reasoning: string;
   /** The index of the next delta. */
   next: number;
@@ -27,6 +29,7 @@ export function withDelta(stream: Stream | undefined, delta: Delta): Stream | "g
   return {
     attempt,
     text: base.text + (delta.text ?? ""),
+    tail: delta.text,
     reasoning: base.reasoning + (delta.reasoning ?? ""),
     next: base.next + 1,
     rate: delta.rate ?? base.rate,

@@ -14,22 +14,29 @@ interface Cut {
 /** Renders a text that grows, at a cost that does not. Blocks that can no longer change are made only once. */
 export class GrowingMarkdown {
   #settled: MarkdownBlock[] = [];
-  #settledLength = 0;
-  /** Set while the rest of the text goes on with a block that was cut. */
+  /** The text that has not settled. */
+  #rest = "";
+  /** Set while the rest goes on with a block that was cut. */
   #opening: string | undefined;
+  #seen = 0;
+  #afterReturn = false;
 
-  /** Each text must start with the one before. */
-  blocks(text: string): MarkdownBlock[] {
-    const source = text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
-    return orPlain(source, () => this.#render(source));
+  /** Each text must start with the one before. Where `tail`, its end, has all that is new, the whole is not read. */
+  blocks(text: string, tail = ""): MarkdownBlock[] {
+    const length = text.length - this.#seen;
+    const added = length <= tail.length ? tail.slice(tail.length - length) : text.slice(this.#seen);
+    this.#rest += added.slice(this.#afterReturn && added.startsWith("\n") ? 1 : 0).replace(/\r\n?/g, "\n");
+    if (added) this.#afterReturn = added.endsWith("\r");
+    this.#seen = text.length;
+    return orPlain(text, () => this.#render());
   }
 
-  #render(source: string): MarkdownBlock[] {
-    const pending = (this.#opening ?? "") + source.slice(this.#settledLength);
+  #render(): MarkdownBlock[] {
+    const pending = (this.#opening ?? "") + this.#rest;
     let tokens = lex(pending);
     const last = tokens.findLastIndex(isContent);
     const cut = cutOf(tokens[last]);
-    if (cut && this.#settle(pending, [...tokens.slice(0, last), ...lex(cut.source)], cut)) return this.#render(source);
+    if (cut && this.#settle(pending, [...tokens.slice(0, last), ...lex(cut.source)], cut)) return this.#render();
 
     // The block before the last can still grow: "2" may turn into the list's next item.
     const open = tokens.slice(0, Math.max(last, 0)).findLastIndex(isContent);
@@ -48,7 +55,7 @@ export class GrowingMarkdown {
     const last = blocks.at(-1);
     if (cut && last) last.cut = true;
     this.#settled.push(...blocks);
-    this.#settledLength += taken;
+    this.#rest = this.#rest.slice(taken);
     this.#opening = cut?.opening;
     return true;
   }

@@ -65,7 +65,8 @@ describe("a growing reply", () => {
   test.each([1, 3, 17, 1000])("ends as the whole text does, in pieces of %i", (size) => {
     for (const text of [reply, reply.replaceAll("\n", "\r\n")]) {
       const growing = new GrowingMarkdown();
-      for (let end = 0; end < text.length; end += size) growing.blocks(text.slice(0, end));
+      for (let end = 0; end < text.length; end += size)
+        growing.blocks(text.slice(0, end), text.slice(Math.max(end - 5, 0), end));
       expect(growing.blocks(text)).toEqual(markdownBlocks(reply));
     }
   });

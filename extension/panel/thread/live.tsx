@@ -20,7 +20,7 @@ export function Live({ open }: { open: OpenThread }) {
   return (
     <div class="entry reply streaming" aria-busy="true">
       <Reasoning text={stream?.reasoning ?? ""} />
-      {stream?.text && <StreamingMarkdown key={stream.attempt} text={stream.text} />}
+      {stream?.text && <StreamingMarkdown key={stream.attempt} text={stream.text} tail={stream.tail} />}
       <Busy text={stream?.text ? "Writing" : "Thinking"} rate={stream?.rate} />
     </div>
   );
