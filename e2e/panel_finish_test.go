@@ -78,6 +78,12 @@ func panelReadersPlace(s *panelScene) {
 	s.WaitText("Nearly done.")
 	thread := s.thread()
 	const top = `[...document.querySelectorAll(".markdown p")].find((it) => it.textContent === "Paragraph 100.")?.getBoundingClientRect().top`
+	// What is far out of view leaves the page, and is back when the reader comes to it.
+	s.WaitNoText("Paragraph 3.")
+	s.Run(`document.querySelector(".transcript .scroller").scrollTo(0, 0)`)
+	s.WaitText("Paragraph 3.")
+	s.Click("Jump to the end")
+	s.WaitText("Paragraph 100.")
 	s.Run(`document.querySelector(".transcript .scroller").scrollBy(0, -400)`)
 	s.WaitFor(`document.querySelector(".to-end")`)
 	inPlace := fmt.Sprintf("Math.abs(%s - %f) < 2", top, browser.Eval[float64](s.Page, top))

@@ -4,6 +4,8 @@ import { blocksOf, isContent, lex, type MarkdownBlock, orPlain } from "./markdow
 
 /** A block that grows past this many characters is cut into parts, so that only its last is made again. */
 const longestOpen = 2500;
+/** Code is dearer to draw, and its cuts do not show. */
+const longestOpenCode = 800;
 
 /** The start of a long block, and the lines that must come before its rest. */
 interface Cut {
@@ -71,7 +73,7 @@ const openingLines: Record<string, number> = { code: 1, table: 2, paragraph: 0, 
 
 /** The last two lines or items are left open, as they may still change. */
 function cutOf(token: Token | undefined): Cut | undefined {
-  if (!token || token.raw.length <= longestOpen) return undefined;
+  if (!token || token.raw.length <= (token.type === "code" ? longestOpenCode : longestOpen)) return undefined;
   if (token.type === "list") {
     const items = (token as Tokens.List).items.slice(0, -2);
     return items.length > 0 ? { source: rawOf(items), opening: "" } : undefined;

@@ -1,12 +1,14 @@
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import type { RefObject } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { GrowingMarkdown } from "../text/growing-markdown";
 import type { MarkdownBlock } from "../text/markdown";
 import { Block } from "./markdown";
 
 /** How many blocks a run holds, from the outermost to the innermost. */
-const runLengths = [512, 64, 1];
+const runLengths = [256, 16, 1];
 
-/** The blocks are drawn in runs within runs, which neither Preact nor the browser looks into once they are full. */
+/** The blocks are drawn in runs within runs, and a full one that is out of view is emptied.
+ * Left in the page, even hidden, they would make every frame cost more than the one before. */
 export function StreamingMarkdown({ text, tail }: { text: string; tail: string | undefined }) {
   const growing = useMemo(() => new GrowingMarkdown(), []);
   const blocks = growing.blocks(text, tail);
@@ -26,31 +28,36 @@ function Run({ blocks, start, end, level }: { blocks: MarkdownBlock[]; start: nu
   const element = useRef<HTMLDivElement>(null);
   // An open block is a new object each time, so a run whose last block is the same has not changed.
   const last = blocks[end - 1];
-  // Each run that the browser may skip costs it a little in every frame, so a single small block is never one.
-  const passed =
-    end - start === runLengths[level - 1] && (Boolean(last?.cut) || (end - start > 1 && end + 2 < blocks.length));
-  // The browser may skip a run only once its height is known, or the reader's place would shift.
-  useEffect(() => {
-    const run = element.current;
-    if (!passed || !run) return undefined;
-    const observer = new ResizeObserver(([entry]) => {
-      if (!entry?.contentRect.height) return;
-      run.style.containIntrinsicHeight = `auto ${entry.contentRect.height}px`;
-      run.style.contentVisibility ||= "auto";
-      // In every frame, the browser would still ask of each inner run whether it is in view.
-      for (const inner of run.querySelectorAll<HTMLElement>(".run")) inner.style.contentVisibility = "visible";
-      observer.disconnect();
-    });
-    observer.observe(run);
-    return () => observer.disconnect();
-  }, [passed]);
+  const single = end - start === 1;
+  const done = end - start === runLengths[level - 1] && (Boolean(last?.cut) || (!single && end + 2 < blocks.length));
+  const height = useHeightWhileAway(element, done);
   const content = useMemo(
-    () => contentOf(blocks, start, end, level),
-    [last, passed, end - start === 1 || passed || blocks.length],
+    () => (height ? null : contentOf(blocks, start, end, level)),
+    [last, height, single || done || blocks.length],
   );
   return (
-    <div class={last?.cut ? "run cut" : "run"} ref={element}>
+    <div class={last?.cut ? "run cut" : "run"} style={{ height: height && `${height}px` }} ref={element}>
       {content}
     </div>
   );
+}
+
+/** An element's last height, while it is far out of view and holds none of the reader's selection. */
+function useHeightWhileAway(element: RefObject<HTMLElement | null>, watched: boolean): number | undefined {
+  const [height, setHeight] = useState<number>();
+  useEffect(() => {
+    const target = element.current;
+    if (!watched || !target) return undefined;
+    const observer = new IntersectionObserver(
+      (entries) => {
+        const entry = entries.at(-1);
+        const needed = entry?.isIntersecting || getSelection()?.containsNode(target, true);
+        setHeight((!needed && entry?.boundingClientRect.height) || undefined);
+      },
+      { root: target.closest(".scroller"), rootMargin: "100% 0px" },
+    );
+    observer.observe(target);
+    return () => observer.disconnect();
+  }, [element, watched]);
+  return height;
 }
