@@ -135,6 +135,9 @@ func (s *panelScene) look(name string) {
 	s.t.Helper()
 	lookAt(s.t, s.Page, name)
 	screen := browser.Eval[string](s.Page, `location.hash.split("/")[1] + location.hash.includes("?")`)
+	if strings.HasPrefix(screen, "threads") {
+		return // In a full tab, the list is the sidebar of every other screen.
+	}
 	if _, seen := seenInTab.LoadOrStore(screen, true); !seen || *everyStateWide {
 		s.lookInTab(name)
 	}
