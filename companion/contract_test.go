@@ -20,15 +20,31 @@ import (
 	_ "bobbin/companion/internal/cli"
 )
 
+var program string
+
+func TestMain(m *testing.M) {
+	dir := must(os.MkdirTemp("", "bobbin-companion-"))
+	defer os.RemoveAll(dir)
+	program = must(must(build.Find(context.Background())).Companion(context.Background(), dir))
+	m.Run()
+}
+
+func TestContractOverHTTP(t *testing.T) {
+	t.Parallel()
+	dir, kill := t.TempDir(), func() {}
+	enginetest.Contract(t, enginetest.Host{
+		Serve: modelserver.Serve,
+		Start: func(t *testing.T) enginetest.Session {
+			kill()
+			c := serveOn(t, dir).client()
+			kill = c.kill
+			return c.listen(call(c, api.MetaGet, api.Empty{}).Stream + ":0")
+		},
+	})
+}
+
 func TestContractOverStdio(t *testing.T) {
-	checkout, err := build.Find(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := checkout.Companion(t.Context(), t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	t.Parallel()
 	dir, kill := t.TempDir(), func() {}
 	enginetest.Contract(t, enginetest.Host{
 		Serve: modelserver.Serve,

@@ -26,7 +26,7 @@ var commands = []command{
 	{"image", "Build the Linux image, unless the cache has it (--locked, --update)", buildImage},
 	{"bench", "Measure the engine natively and in a browser, in every benchmark or those that are named", benchmark},
 	{"screenshots", "Take the README's pictures again", withoutArgs(screenshots)},
-	{"generate", "Write the TypeScript types and docs/api.md from shared/api", withoutArgs(generate)},
+	{"generate", "Write the TypeScript types, docs/api.md and the OpenAPI file from shared/api", withoutArgs(generate)},
 	{"catalog", "Write the table of context sizes and prices from the installed price data", withoutArgs(cataloggen.Write)},
 }
 

@@ -18,6 +18,7 @@ type FileInfo struct {
 	Digest string `json:"digest" jsonschema:"SHA-256 of the whole file, in hex."`
 
 	Kind       FileKind `json:"kind,omitempty" jsonschema:"Absent for a regular file. files.list gives a folder only while it is empty."`
+	Target     string   `json:"target,omitempty" jsonschema:"Where a link points, in files.list."`
 	Executable bool     `json:"executable,omitempty"`
 }
 

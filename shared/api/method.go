@@ -21,9 +21,18 @@ type Scope string
 
 // The scopes.
 const (
-	ScopeFull    Scope = "full"
+	ScopeFull Scope = "full"
+	// ScopeBrowser reaches only the threads that its browser has made.
 	ScopeBrowser Scope = "browser"
+	// ScopeRunner reaches no thread.
+	ScopeRunner Scope = "runner"
 )
+
+// Covers reports whether the scope includes another.
+func (s Scope) Covers(needed Scope) bool {
+	ranks := []Scope{ScopeRunner, ScopeBrowser, ScopeFull}
+	return slices.Contains(ranks, needed) && slices.Index(ranks, s) >= slices.Index(ranks, needed)
+}
 
 // Spec describes one method.
 type Spec struct {
@@ -80,6 +89,7 @@ type trait func(*Spec)
 func byHost(spec *Spec)     { spec.Host = true }
 func slow(spec *Spec)       { spec.Slow = true }
 func forBrowser(spec *Spec) { spec.Scope = ScopeBrowser }
+func forRunner(spec *Spec)  { spec.Scope = ScopeRunner }
 
 func define[P, R any](name, doc string, traits ...trait) Method[P, R] {
 	spec := Spec{Name: name, Doc: doc, Params: reflect.TypeFor[P](), Result: reflect.TypeFor[R](), Scope: ScopeFull}

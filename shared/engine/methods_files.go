@@ -83,7 +83,13 @@ func (e *Engine) listFiles(_ context.Context, params api.FilesParams) (api.FileP
 			if page.More = len(page.Files) == limit; err != nil || page.More {
 				return err
 			}
-			page.Files = append(page.Files, fileInfo(file))
+			info := fileInfo(file)
+			if file.IsLink() {
+				if info.Target, err = tree.Target(file); err != nil {
+					return err
+				}
+			}
+			page.Files = append(page.Files, info)
 		}
 		return nil
 	})

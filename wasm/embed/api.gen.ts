@@ -631,6 +631,8 @@ export interface FileInfo {
   digest: string;
   /** Absent for a regular file. files.list gives a folder only while it is empty. */
   kind?: FileKind;
+  /** Where a link points, in files.list. */
+  target?: string;
   executable?: boolean;
 }
 

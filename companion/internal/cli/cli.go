@@ -31,7 +31,7 @@ func New() *cobra.Command {
 		data.path = filepath.Join(config, "bobbin", "companion")
 	}
 	root.PersistentFlags().StringVar(&data.path, "dir", data.path, "the folder that holds threads, settings and keys")
-	root.AddCommand(apiCommand(&data), exportCommand(&data), importCommand(&data), checkCommand(&data))
+	root.AddCommand(apiCommand(&data), serveCommand(&data), tokenCommand(&data), pairCommand(&data), exportCommand(&data), importCommand(&data), checkCommand(&data))
 	return root
 }
 

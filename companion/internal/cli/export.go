@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bobbin/companion/internal/durable"
+	"bobbin/companion/internal/transfer"
 	"bobbin/shared/api"
 )
 
@@ -58,18 +59,9 @@ func download(ctx context.Context, engine api.Caller, params api.ExportParams, f
 	if err != nil {
 		return err
 	}
-	for offset := int64(0); ctx.Err() == nil; {
-		part, err := api.TransfersRead.Call(ctx, engine, api.TransferRead{Transfer: started.Transfer, Offset: offset})
-		if err != nil {
-			return err
-		}
-		if part.Warning != "" {
-			fmt.Fprintln(warnings, "bobbin: warning:", part.Warning)
-		}
-		if _, err := file.Write(part.Data); err != nil || part.Done {
-			return err
-		}
-		offset += int64(len(part.Data))
+	warning, err := transfer.Download(ctx, engine, started.Transfer, file)
+	if warning != "" {
+		fmt.Fprintln(warnings, "bobbin: warning:", warning)
 	}
-	return context.Cause(ctx)
+	return err
 }

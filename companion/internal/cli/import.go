@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"bobbin/companion/internal/transfer"
 	"bobbin/shared/api"
 )
 
@@ -24,33 +22,15 @@ func importCommand(data *folder) *cobra.Command {
 			}
 			defer file.Close()
 			return data.with(func(engine api.Caller) error {
-				transfer, err := upload(cmd.Context(), engine, file)
-				if err != nil {
+				return transfer.Upload(cmd.Context(), engine, file, func(upload string) error {
+					thread, err := api.ThreadsImport.Call(cmd.Context(), engine, api.ImportParams{Transfer: upload})
+					if err != nil {
+						return fmt.Errorf("%s: %w", args[0], err)
+					}
+					_, err = fmt.Fprintln(cmd.OutOrStdout(), thread.ID)
 					return err
-				}
-				thread, err := api.ThreadsImport.Call(cmd.Context(), engine, api.ImportParams{Transfer: transfer})
-				if err != nil {
-					return fmt.Errorf("%s: %w", args[0], err)
-				}
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), thread.ID)
-				return err
+				})
 			})
 		},
 	}
-}
-
-func upload(ctx context.Context, engine api.Caller, file io.Reader) (transfer string, err error) {
-	buffer := make([]byte, api.MaxRangeBytes)
-	var sent api.Upload
-	for ctx.Err() == nil {
-		n, err := io.ReadFull(file, buffer)
-		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return "", err
-		}
-		sent, err = api.TransfersWrite.Call(ctx, engine, api.TransferWrite{Transfer: sent.Transfer, Offset: sent.Size, Data: buffer[:n]})
-		if err != nil || n < len(buffer) {
-			return sent.Transfer, err
-		}
-	}
-	return "", context.Cause(ctx)
 }

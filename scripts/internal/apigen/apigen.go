@@ -1,4 +1,4 @@
-// Package apigen derives the TypeScript types and the API's manual from the table in shared/api.
+// Package apigen derives the TypeScript types, the API's manual and its OpenAPI file from the table in shared/api.
 package apigen
 
 import (
@@ -16,7 +16,7 @@ import (
 var templates embed.FS
 
 // Each output is rendered from the template of the same name.
-var outputs = []string{"wasm/embed/api.gen.ts", "docs/api.md"}
+var outputs = []string{"wasm/embed/api.gen.ts", "docs/api.md", "companion/internal/serve/openapi.json"}
 
 // Write regenerates the files in the checkout at root.
 func Write(root string) error {

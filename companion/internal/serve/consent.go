@@ -1,0 +1,89 @@
+package serve
+
+import (
+	"cmp"
+	"crypto/rand"
+	_ "embed"
+	"html/template"
+	"net/http"
+	"net/url"
+	"regexp"
+
+	"bobbin/companion/internal/auth"
+	"bobbin/shared/api"
+)
+
+// The browser hands a redirect to this origin to the extension, and to nobody else.
+const redirectOrigin = "https://" + ExtensionID + ".chromiumapp.org"
+
+var (
+	//go:embed consent.html
+	consentHTML string
+	consentPage = template.Must(template.New("").Parse(consentHTML))
+
+	redirectForm  = regexp.MustCompile(`^` + regexp.QuoteMeta(redirectOrigin) + `/[\w/-]{0,64}$`)
+	challengeForm = regexp.MustCompile(`^[\w-]{43}$`)
+	// Longer than a token's id, which is the device of a token that names none.
+	deviceForm = regexp.MustCompile(`^([\w-]{20,64})?$`)
+)
+
+// consentIn reads what the extension asks for. A bad request is never redirected.
+func consentIn(query url.Values) (consent auth.Consent, err error) {
+	consent.Redirect, consent.Challenge = query.Get("redirect_uri"), query.Get("code_challenge")
+	consent.Grant = auth.Token{Scope: api.Scope(cmp.Or(query.Get("scope"), string(api.ScopeBrowser))), Device: query.Get("device")}
+	switch {
+	case !redirectForm.MatchString(consent.Redirect):
+		return consent, api.Errorf(api.Forbidden, "Only Bobbin's extension can connect this way, and the redirect_uri is not its own.")
+	case query.Get("code_challenge_method") != "S256" || !challengeForm.MatchString(consent.Challenge):
+		return consent, api.Errorf(api.Invalid, "Give a code_challenge, with the code_challenge_method S256.")
+	case consent.Grant.Scope != api.ScopeBrowser && consent.Grant.Scope != api.ScopeRunner:
+		return consent, api.Errorf(api.Invalid, "The scope must be browser or runner.")
+	case !deviceForm.MatchString(consent.Grant.Device):
+		return consent, api.Errorf(api.Invalid, "The device must be 20 to 64 random letters, digits, hyphens and underscores.")
+	}
+	consent.Grant.Name, err = auth.TidyName(cmp.Or(query.Get("name"), "Browser"))
+	return consent, err
+}
+
+func (*server) askConsent(w http.ResponseWriter, r *http.Request) error {
+	consent, err := consentIn(r.URL.Query())
+	if err != nil {
+		return err
+	}
+	return showConsent(w, consent, nil)
+}
+
+func showConsent(w http.ResponseWriter, consent auth.Consent, failure error) error {
+	nonce := rand.Text()
+	w.Header().Set("Content-Security-Policy",
+		"default-src 'none'; style-src 'nonce-"+nonce+"'; frame-ancestors 'none'; base-uri 'none'; form-action 'self' "+redirectOrigin)
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	if failure != nil {
+		w.WriteHeader(http.StatusForbidden)
+	}
+	return consentPage.Execute(w, map[string]any{"Grant": consent.Grant, "Failure": failure, "Nonce": nonce})
+}
+
+// takeConsent wants a pairing code, since any program on this machine can open the page and press its button.
+func (s *server) takeConsent(w http.ResponseWriter, r *http.Request) error {
+	consent, err := consentIn(r.URL.Query())
+	if err != nil {
+		return err
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, pairingBytes)
+	answer := url.Values{"state": {r.URL.Query().Get("state")}}
+	if r.PostFormValue("answer") == "allow" {
+		scope, err := s.redeem(r.PostFormValue("code"))
+		if err == nil && !scope.Covers(consent.Grant.Scope) {
+			err = api.Errorf(api.Forbidden, "That code was only for the scope %s. Get a new one with `bobbin pair`.", scope)
+		}
+		if err != nil {
+			return showConsent(w, consent, err)
+		}
+		answer.Set("code", s.consents.Give(consent))
+	} else {
+		answer.Set("error", "access_denied")
+	}
+	http.Redirect(w, r, consent.Redirect+"?"+answer.Encode(), http.StatusSeeOther)
+	return nil
+}

@@ -1,0 +1,161 @@
+package serve
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"bobbin/companion/internal/auth"
+	"bobbin/shared/api"
+)
+
+// connectionFields names the field that holds the connection which a method changes.
+var connectionFields = map[string]string{
+	api.ConnectionsPut.Name: "id", api.ConnectionsDelete.Name: "connection",
+	api.KeysPut.Name: "connection", api.KeysDelete.Name: "connection", api.ModelsSet.Name: "connection",
+}
+
+// callOwned holds a browser to its own threads, transfers and connections, and keeps the record of those.
+func (c caller) callOwned(ctx context.Context, spec api.Spec, params json.RawMessage) (json.RawMessage, error) {
+	given, err := stringsOf(params)
+	if c.token.Scope == api.ScopeFull && err != nil {
+		return c.engine.Call(ctx, spec.Name, params)
+	} else if err != nil {
+		return nil, err
+	}
+	if field, changes := connectionFields[spec.Name]; changes {
+		c.connectionChanges.Lock()
+		defer c.connectionChanges.Unlock()
+		if err := c.claimConnection(ctx, spec, given[field]); err != nil {
+			return nil, err
+		}
+	}
+	if c.token.Scope != api.ScopeFull {
+		if err := c.checkOwner(spec, given); err != nil {
+			return nil, err
+		}
+	}
+	result, err := c.engine.Call(ctx, spec.Name, params)
+	if err != nil {
+		return nil, err
+	}
+	switch spec.Name {
+	case api.ThreadsDelete.Name:
+		_ = c.owners.Set(auth.Thread(given["thread"]), "") // No later thread has its id.
+	case api.ConnectionsDelete.Name:
+		err = c.owners.Set(auth.Connection(given["connection"]), "")
+	case api.TransfersWrite.Name, api.TransfersRead.Name:
+	default:
+		// Any other use of a transfer ends it.
+		c.transfers.Delete(given["transfer"])
+	}
+	if err != nil || c.token.Scope == api.ScopeFull {
+		return result, err
+	}
+	return c.ownResult(spec, result)
+}
+
+// stringsOf reads the text fields of params by their lower-case names. It refuses two fields
+// that a decoder could take for one, since the engine might then use the one that was not checked.
+func stringsOf(params json.RawMessage) (map[string]string, error) {
+	given := map[string]string{}
+	if len(params) == 0 || string(params) == "null" {
+		return given, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(params))
+	if first, _ := decoder.Token(); first != json.Delim('{') || !json.Valid(params) {
+		return nil, api.Errorf(api.Invalid, "The params must be one JSON object.")
+	}
+	for decoder.More() {
+		var raw json.RawMessage
+		var text string
+		key, _ := decoder.Token()
+		if decoder.Decode(&raw) == nil && len(raw) <= 8*api.MaxNameBytes {
+			_ = json.Unmarshal(raw, &text) // Any other type is no id.
+		} else {
+			text = "too long to be an id"
+		}
+		name, _ := key.(string)
+		name = strings.ToLower(strings.ToUpper(name))
+		if _, twice := given[name]; twice {
+			return nil, api.Errorf(api.Invalid, "The params have one field twice.")
+		}
+		given[name] = text
+	}
+	return given, nil
+}
+
+func (c caller) checkOwner(spec api.Spec, given map[string]string) error {
+	if _, named := spec.Params.FieldByName("Thread"); named && !c.ownsThread(given["thread"]) {
+		return api.Errorf(api.NotFound, "There is no thread %.80q. Use an id from threads.list.", given["thread"])
+	}
+	if transfer := given["transfer"]; transfer != "" {
+		if device, _ := c.transfers.Load(transfer); device != c.token.Device {
+			return api.Errorf(api.NotFound, "There is no transfer %.80q. Start it again.", transfer)
+		}
+	}
+	return nil
+}
+
+func (c caller) ownsThread(id string) bool { return c.owners.Of(auth.Thread(id)) == c.token.Device }
+
+// claimConnection settles who owns a connection before it is changed. One that does not exist yet is its maker's.
+func (c caller) claimConnection(ctx context.Context, spec api.Spec, id string) error {
+	owner := ""
+	if c.token.Scope != api.ScopeFull {
+		owner = c.token.Device
+	}
+	_, err := api.ConnectionsGet.Call(ctx, c.engine, api.ConnectionRef{Connection: id})
+	switch missing := api.KindOf(err) == api.NotFound; {
+	case missing && spec.Name == api.ConnectionsPut.Name:
+		return c.owners.Set(auth.Connection(id), owner)
+	case owner == "":
+		return nil
+	case err != nil:
+		return err
+	case c.owners.Of(auth.Connection(id)) != owner:
+		return api.Errorf(api.Forbidden, "The connection %.80q is not this browser's, so it can use it but not change it.", id)
+	}
+	return nil
+}
+
+// ownResult records what a browser has made, and hides what others have.
+func (c caller) ownResult(spec api.Spec, result json.RawMessage) (json.RawMessage, error) {
+	switch spec.Name {
+	case api.ThreadsList.Name:
+		return rewrite(result, func(list *api.ThreadList) error {
+			list.Threads = slices.DeleteFunc(list.Threads, func(thread api.ThreadSummary) bool { return !c.ownsThread(thread.ID) })
+			return nil
+		})
+	case api.ThreadsCreate.Name, api.ThreadsFork.Name, api.ThreadsImport.Name:
+		return rewrite(result, func(thread *api.Thread) error {
+			err := c.owners.Set(auth.Thread(thread.ID), c.token.Device)
+			if err == nil {
+				c.hub.tell(c.token.Device, api.Event{Thread: thread.ID, Type: api.EventThread, State: thread})
+			}
+			return err
+		})
+	}
+	if _, opens := spec.Result.FieldByName("Transfer"); opens {
+		var opened api.TransferRef
+		if err := json.Unmarshal(result, &opened); err != nil {
+			return nil, err
+		}
+		c.transfers.Store(opened.Transfer, c.token.Device)
+	}
+	return result, nil
+}
+
+func rewrite[T any](encoded json.RawMessage, change func(*T) error) (json.RawMessage, error) {
+	var value T
+	err := json.Unmarshal(encoded, &value)
+	if err == nil {
+		err = change(&value)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
+}

@@ -1,0 +1,118 @@
+// Package serve is the host: API v1 over HTTP, for those who have paired with it.
+package serve
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"bobbin/companion/internal/auth"
+	"bobbin/companion/native"
+	"bobbin/shared/api"
+)
+
+// Options says what to serve, and where.
+type Options struct {
+	Dir      string
+	Listener net.Listener
+	// PublicOrigin is the HTTPS origin of the user's own proxy, if there is one.
+	PublicOrigin string
+	Log          *slog.Logger
+	// Ready is called once the engine is open.
+	Ready func()
+}
+
+type server struct {
+	engine api.Caller
+	dir    auth.Dir
+	owners *auth.Owners
+	hub    *hub
+	log    *slog.Logger
+	// origins has the origins that this server is reached under.
+	origins  []string
+	consents auth.Consents
+	// badCodes and badTokens are shared by all callers, since a proxy makes them look alike.
+	badCodes, badTokens *rate.Limiter
+
+	redeeming sync.Mutex
+
+	// transfers maps each open transfer of a browser to its device.
+	transfers sync.Map
+	// connectionChanges keeps a connection's owner from changing between a check and its call.
+	connectionChanges sync.Mutex
+}
+
+const (
+	// stall is how long a peer may neither send nor take a byte.
+	stall = time.Minute
+	// drainTime is how long calls under way may take to end at a shutdown.
+	drainTime = 10 * time.Second
+)
+
+// Run serves until ctx ends, and then closes the engine.
+func Run(ctx context.Context, options Options) (err error) {
+	s := &server{
+		dir: auth.Dir(options.Dir), log: options.Log,
+		badCodes: rate.NewLimiter(rate.Every(10*time.Second), 10), badTokens: rate.NewLimiter(rate.Every(time.Second), 30),
+	}
+	if s.origins, err = originsOf(options.Listener.Addr(), options.PublicOrigin); err != nil {
+		return err
+	}
+	if s.owners, err = s.dir.OpenOwners(); err != nil {
+		return err
+	}
+	s.hub = newHub(ctx, s.owners)
+	engine, err := native.Open(options.Dir, s.hub.publish)
+	if err != nil {
+		return err
+	}
+	s.engine = engine
+	web := &http.Server{
+		Handler: s.handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * stall, MaxHeaderBytes: 32 << 10,
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(options.Listener) }()
+	options.Ready()
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	defer cancel()
+	if web.Shutdown(drain) != nil {
+		_ = web.Close()
+	}
+	return errors.Join(err, engine.Close())
+}
+
+func (s *server) handler() http.Handler {
+	routes := http.NewServeMux()
+	open := func(pattern string, route route) { routes.Handle(pattern, route) }
+	paired := func(pattern string, route pairedRoute) { routes.Handle(pattern, s.withToken(route)) }
+
+	open("GET /health", func(w http.ResponseWriter, _ *http.Request) error { return reply(w, map[string]any{"api": 1}) })
+	open("POST /pair", s.pair)
+	open("GET /connect", s.askConsent)
+	open("POST /connect", s.takeConsent)
+	open("POST /connect/token", s.exchange)
+
+	paired("POST /v1/{method}", callMethod)
+	paired("GET /v1/events", s.streamEvents)
+	paired("GET /v1/openapi.json", sendOpenAPI)
+	paired("GET /v1/threads/{thread}/files/{path...}", sendFile)
+	paired("PUT /v1/threads/{thread}/files/{path...}", takeFile)
+	paired("GET /v1/threads/{thread}/tar", sendTar)
+	paired("GET /v1/threads/{thread}/bundle", sendBundle)
+	paired("POST /v1/bundles", takeBundle)
+	paired("/", func(_ http.ResponseWriter, r *http.Request, _ caller) error {
+		return api.Errorf(api.NotFound, "There is no route %s %.100q. /v1/openapi.json lists them.", r.Method, r.URL.Path)
+	})
+	return s.logged(s.fromOwnOrigin(routes))
+}

@@ -1,0 +1,64 @@
+// Package transfer moves large content between streams and the API's ranges.
+package transfer
+
+import (
+	"context"
+	"io"
+
+	"bobbin/shared/api"
+)
+
+// Download copies a download to its end, and returns its warning.
+func Download(ctx context.Context, engine api.Caller, transfer string, to io.Writer) (warning string, err error) {
+	defer Close(ctx, engine, transfer)
+	for offset := int64(0); ctx.Err() == nil; {
+		part, err := api.TransfersRead.Call(ctx, engine, api.TransferRead{Transfer: transfer, Offset: offset})
+		if err != nil {
+			return "", err
+		}
+		if _, err := to.Write(part.Data); err != nil || part.Done {
+			return part.Warning, err
+		}
+		offset += int64(len(part.Data))
+	}
+	return "", context.Cause(ctx)
+}
+
+// Upload sends a stream, passes its transfer to use, and ends it. A stream that breaks off is never used.
+func Upload(ctx context.Context, engine api.Caller, from io.Reader, use func(transfer string) error) error {
+	var sent api.Upload
+	defer func() { Close(ctx, engine, sent.Transfer) }()
+	for ctx.Err() == nil {
+		data, err := io.ReadAll(io.LimitReader(from, api.MaxRangeBytes))
+		if err != nil {
+			return err
+		}
+		next, err := api.TransfersWrite.Call(ctx, engine, api.TransferWrite{Transfer: sent.Transfer, Offset: sent.Size, Data: data})
+		if err != nil {
+			return err
+		}
+		if sent = next; len(data) < api.MaxRangeBytes {
+			return use(sent.Transfer)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// Close ends a transfer, if it has not ended, even once ctx has.
+func Close(ctx context.Context, engine api.Caller, transfer string) {
+	_, _ = api.TransfersClose.Call(context.WithoutCancel(ctx), engine, api.TransferRef{Transfer: transfer})
+}
+
+// File copies a file, given its first range, which may be empty. It fails if the file changes meanwhile.
+func File(ctx context.Context, engine api.Caller, params api.ReadParams, first api.FileRange, to io.Writer) (err error) {
+	for part := first; err == nil; part, err = api.FilesRead.Call(ctx, engine, params) {
+		if part.Digest != first.Digest {
+			return api.Errorf(api.Conflict, "%q changed while it was read. Try again.", params.Path)
+		}
+		params.Offset += int64(len(part.Data))
+		if _, err := to.Write(part.Data); err != nil || params.Offset >= first.Size {
+			return err
+		}
+	}
+	return err
+}
