@@ -77,12 +77,12 @@ func Screenshots(ctx context.Context, checkout build.Checkout) (err error) {
 	shop, shared := r.openShop(s)
 	thread := r.newThread("Kettle prices")
 
-	table := "name,litres,price\n"
+	table := bytes.NewBufferString("name,litres,price\n")
 	for _, kettle := range kettles {
-		table += fmt.Sprintf("%s,%g,%g\n", kettle.Name, kettle.Litres, kettle.Price)
+		fmt.Fprintf(table, "%s,%g,%g\n", kettle.Name, kettle.Litres, kettle.Price)
 	}
 	r.turn(api.SendParams{Thread: thread, Tab: shared, Text: "Put these kettles in a spreadsheet. Which is the best value?"},
-		enginetest.Call("page_read", map[string]string{}), write("kettles.csv", table),
+		enginetest.Call("page_read", map[string]string{}), write("kettles.csv", table.String()),
 		enginetest.Say("I saved all six. The **Heron** is the best value:\n\n| Kettle | Litres | Price | Per litre |\n|---|--:|--:|--:|\n",
 			"| Heron | 1.7 | $49 | $28.82 |\n| Plover | 1.2 | $39 | $32.50 |\n| Teal | 2.0 | $84 | $42.00 |"))
 	beside := capture(shop, 800, "light")

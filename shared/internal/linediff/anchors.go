@@ -68,9 +68,9 @@ func inOrder(all []anchor) []anchor {
 		ends[length] = at
 	}
 	run := make([]anchor, len(ends))
-	for place := len(ends) - 1; place >= 0; place-- {
-		if run[place] = all[ends[place]]; place > 0 {
-			ends[place-1] = previous[ends[place]]
+	for place, end := range slices.Backward(ends) {
+		if run[place] = all[end]; place > 0 {
+			ends[place-1] = previous[end]
 		}
 	}
 	return run
