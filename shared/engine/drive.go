@@ -49,7 +49,7 @@ func (c *change) startCall(intent store.Intent) error {
 		return err
 	}
 	call := head.Context.Call(intent.Reply, intent.Call)
-	files := &tools.Files{Tree: c.Files(), Budget: head.ResultBudget()}
+	files := &tools.Files{Tree: c.Files(), Budget: head.ResultBudget(), Untold: c.At.State.Untold.Has}
 	tool, report := c.thread.engine.findTool(call.Name)
 	if app := c.thread.engine.ports.App; app != nil {
 		tool = tools.Resolve(tool, files, call.Arguments, app.Tools())

@@ -6,7 +6,6 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/tools"
-	"bobbin/shared/internal/turn"
 	"bobbin/shared/internal/workspace"
 )
 
@@ -62,7 +61,7 @@ func (e *Engine) applyAside(_ context.Context, params api.ApplyAsideParams) (api
 			return err
 		}
 		note := fmt.Sprintf("The user applied what was kept aside as %d, which changed %s.", params.Aside, tools.Listed(made))
-		return c.apply(turn.Save(c.At.Head, c.At.State.Noting(note), tree.Root()))
+		return c.saveNoting(note, tree)
 	})
 }
 

@@ -40,16 +40,30 @@ func (e *Engine) changeFiles(id string, edit func(*change) (tree workspace.Tree,
 			if err != nil || tree.Root() == c.At.Workspace {
 				return err
 			}
-			state := c.At.State
 			if note != "" && c.At.Tip != 0 {
-				state = state.Noting(note)
+				err = c.saveNoting(note, tree)
+			} else {
+				err = c.apply(turn.Save(c.At.Head, c.At.State, tree.Root()))
 			}
-			err = c.apply(turn.Save(c.At.Head, state, tree.Root()))
 			revised.Revision = c.At.Head
 			return err
 		})
 	})
 	return revised, err
+}
+
+// saveNoting commits the user's change, which the write tool spares until the model has had the note.
+func (c *change) saveNoting(note string, tree workspace.Tree) error {
+	state := c.At.State.Noting(note)
+	for changed, err := range workspace.Diff(c.Files(), tree) {
+		if err != nil {
+			return err
+		}
+		if state.Untold = state.Untold.With(changed.Path); state.Untold.Many {
+			break
+		}
+	}
+	return c.apply(turn.Save(c.At.Head, state, tree.Root()))
 }
 
 func unless(quiet bool, note string) string {

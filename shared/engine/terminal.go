@@ -11,7 +11,6 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/tools"
-	"bobbin/shared/internal/turn"
 )
 
 const (
@@ -135,7 +134,7 @@ func (term *terminal) save(merge bool) error {
 				return err
 			}
 			note := "The user ran a command in the terminal. " + saved.String()
-			return c.apply(turn.Save(c.At.Head, c.At.State.Noting(note), saved.next.Root()))
+			return c.saveNoting(note, saved.next)
 		})
 		if err != nil {
 			return err

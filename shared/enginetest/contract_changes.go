@@ -11,6 +11,7 @@ var changeChecks = []func(*trial){
 	eachTurnListsItsOwnChanges,
 	revertNeverLosesLaterWork,
 	savesDuringATurnAreNotItsChanges,
+	writeSparesWhatTheUserJustSaved,
 	gitsRecordsAreCountedAndReverted,
 	diffSaysWhatItCannotShow,
 }
@@ -96,6 +97,28 @@ func savesDuringATurnAreNotItsChanges(t *trial) {
 	s.settle(api.StatusIdle)
 	same(t, "the turn", s.wantChanges(s.lastMessage(), "both added current +2 -0").Turn, s.messages()[0].ID)
 	refuse(t, api.Conflict, api.ChangesRevert, api.RevertParams{Thread: s.id, Message: s.lastMessage()}, `"both"`)
+}
+
+func writeSparesWhatTheUserJustSaved(t *trial) {
+	// The second count is more than a state lists.
+	for _, others := range []int{0, 20} {
+		gate := NewGate()
+		s := t.thread(heldAt(gate, callWrite("./a", "stale").And("write", object{"path": "new", "content": "N"})),
+			callWrite("a", "merged"), Say("Done."))
+		s.sendUntil("Go.", gate)
+		for i := range others {
+			s.write(fmt.Sprint("other", i), "O")
+		}
+		s.write("a", "mine")
+		gate.Open()
+		s.settle(api.StatusIdle)
+		// The two results, the note, the next call and its result.
+		told := s.wantRequests(3).Messages
+		told = told[len(told)-5:]
+		t.wantText(told[0].Text, "the user changed", "read it again")
+		t.wantText(told[1].Text, "Wrote new")
+		t.wantText(told[4].Text, "Wrote a (6 bytes)")
+	}
 }
 
 func gitsRecordsAreCountedAndReverted(t *trial) {

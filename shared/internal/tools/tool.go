@@ -29,6 +29,8 @@ type Files struct {
 	Tree workspace.Tree
 	// Budget is the most bytes of text that the model can take in one result.
 	Budget int
+	// Untold, if set, reports whether the user may have changed a file since the model last heard.
+	Untold func(path string) bool
 }
 
 // App is an outside tool's way to the host's executor.

@@ -25,6 +25,9 @@ type writeArgs struct {
 }
 
 func writeFile(files *Files, args writeArgs) (string, error) {
+	if old, err := files.Tree.Stat(args.Path); err == nil && files.Untold != nil && files.Untold(old.Path) {
+		return "", api.Errorf(api.Invalid, "%q was not written, because the user changed files while you were replying; read it again, and keep their changes", old.Path)
+	}
 	switch ending := strings.ToLower(path.Ext(args.Path)); ending {
 	case ".xlsx":
 		return writeWorkbook(files, args)

@@ -26,10 +26,31 @@ func (s State) Noting(note string) State {
 	return s
 }
 
+// Untold holds the paths of changes whose notes still wait.
+type Untold struct {
+	Paths []string `json:"paths,omitempty"`
+	// Many stands for more paths than a state holds, so any file may be among them.
+	Many bool `json:"many,omitempty"`
+}
+
+// Has reports whether the file at a clean path may have changed.
+func (u Untold) Has(path string) bool { return u.Many || slices.Contains(u.Paths, path) }
+
+// With adds a clean path.
+func (u Untold) With(path string) Untold {
+	switch {
+	case u.Has(path):
+		return u
+	case len(u.Paths) == maxNotes:
+		return Untold{Many: true}
+	}
+	return Untold{Paths: append(slices.Clone(u.Paths), path)}
+}
+
 // tellNotes runs just before a request. Any earlier, a note could land between a request and its reply.
 func (d *decision) tellNotes() {
 	if notes := d.State.Notes; len(notes) > 0 && d.State.Draft == nil {
 		d.add(transcript.Message{Role: transcript.RoleNote, Blocks: transcript.TextBlocks(strings.Join(notes, "\n"))})
-		d.State.Notes = nil
+		d.State.Notes, d.State.Untold = nil, Untold{}
 	}
 }

@@ -61,6 +61,8 @@ type State struct {
 	Deliveries int64 `json:"deliveries,omitempty"`
 	// Notes wait for the next model request.
 	Notes []string `json:"notes,omitempty"`
+	// Untold is what the user changed since the last model request.
+	Untold Untold `json:"untold,omitzero"`
 
 	Folder Synced `json:"folder,omitzero"`
 
