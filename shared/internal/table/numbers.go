@@ -27,9 +27,16 @@ type amount struct {
 
 const spaces = " \u00a0\u202f"
 
+// signedDecimal is what may follow a plus without a unit. "+33.612345678" and "+34.612.345" are telephone numbers.
+var signedDecimal = regexp.MustCompile(`^([\d,'’]*\.|[\d.]+,)\d{1,6}$`)
+
 func parseAmount(text string) (a amount, ok bool) {
 	if len(text) > 48 || !strings.ContainsFunc(text, isDigit) {
 		return a, false
+	}
+	if rest, signed := strings.CutPrefix(text, "+"); signed {
+		a, ok = parseAmount(rest)
+		return a, ok && !a.negative && rest[0] != '+' && (a.before+a.after != "" || signedDecimal.MatchString(rest))
 	}
 	text = strings.ReplaceAll(text, "−", "-")
 	// Accounting programs put the sign last.

@@ -11,7 +11,8 @@ import (
 type survey struct {
 	columns []column
 	// top holds the first rows, in which the header is.
-	top [][]Cell
+	top   [][]Cell
+	added int
 	// notes says where a decimal mark had to be assumed, or could not be.
 	notes []string
 }
@@ -19,7 +20,9 @@ type survey struct {
 type column struct {
 	// point and comma say that a cell is a number only with that decimal mark, and list that one is like "3,4,5".
 	point, comma, list bool
-	// codes says that a cell has leading zeros, so that its neighbours are codes too.
+	// lastPadded is the last row, from 1, whose cell has leading zeros.
+	lastPadded int
+	// codes says that such a cell is below the header, so that its neighbours are codes too.
 	codes bool
 	// doubtful is a cell that is another number with each mark.
 	doubtful string
@@ -31,6 +34,7 @@ type column struct {
 }
 
 func (s *survey) add(row []Cell) {
+	s.added++
 	if len(s.top) < 2*mostTitleRows {
 		s.top = append(s.top, row)
 	}
@@ -44,14 +48,14 @@ func (s *survey) add(row []Cell) {
 		}
 		if cell.Number == nil {
 			c.dates.add(text)
-			c.addAmount(text)
+			c.addAmount(text, s.added)
 		}
 	}
 }
 
 const longTitle = 20
 
-func (c *column) addAmount(text string) {
+func (c *column) addAmount(text string, row int) {
 	a, ok := parseAmount(text)
 	if !ok {
 		return
@@ -61,23 +65,27 @@ func (c *column) addAmount(text string) {
 	differ := point && comma && byPoint.number != byComma.number
 	switch {
 	case a.padded():
-		c.codes = true
-	case point && !comma, differ && strings.ContainsAny(a.before, "$£¥₹₩"):
+		c.lastPadded = row
+	case point && !comma, differ && strings.ContainsAny(a.before, "$£¥₹₩") && strings.Contains(text, ","):
 		c.point = true
 	case comma && !point:
 		c.comma = true
-	case differ && (c.doubtful == "" || strings.Contains(text, ",")):
+	case differ && (c.doubtful == "" || misleads(text)):
 		c.doubtful = text
 	case !point && strings.Contains(a.digits, ","):
 		c.list = true
 	}
 }
 
+// misleads is false of a bare "1.234", which in a table of commas is too usual to be worth a note.
+func misleads(doubtful string) bool { return strings.ContainsAny(doubtful, ","+Currencies) }
+
 // decide gives each column its mark: by its own cells, else by the other columns', else by the delimiter.
 func (s *survey) decide(semicolons bool) {
-	usual := s.usualMark(semicolons)
+	usual, header := s.usualMark(semicolons), headerRow(s.top)
 	for i := range s.columns {
 		c := &s.columns[i]
+		c.codes = c.lastPadded > header+1
 		if c.dates.doubtful != "" && !c.dates.known() {
 			s.note(i, fmt.Sprintf("has %q, which stays text because either the day or the month could be first", c.dates.doubtful))
 		}
@@ -90,8 +98,7 @@ func (s *survey) decide(semicolons bool) {
 		case c.comma:
 			c.mark = ","
 		default:
-			// "1.234" in a table of commas is too usual to be worth a note.
-			if c.mark = usual; c.doubtful != "" && (usual != "." || semicolons || strings.Contains(c.doubtful, ",")) {
+			if c.mark = usual; c.doubtful != "" && (usual != "." || semicolons || misleads(c.doubtful)) {
 				s.noteDoubt(i)
 			}
 		}
