@@ -135,7 +135,7 @@ func (e *Engine) readDocument(_ context.Context, params api.DocumentParams) (api
 		return api.Document{}, err
 	}
 	var text strings.Builder
-	for block, err := range office.WordText(file.Path, file, file.Size) {
+	for block, err := range office.WordMarkdown(file.Path, file, file.Size) {
 		if err != nil {
 			return api.Document{}, err
 		}

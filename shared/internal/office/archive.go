@@ -41,11 +41,12 @@ type archive struct {
 	name  string
 	parts map[string]*zip.File
 	// main is the part that holds the document or the workbook.
-	main string
+	main  string
+	spent *budget
 }
 
 func openArchive(name string, content io.ReaderAt, size int64) (archive, error) {
-	a := archive{name: name, parts: map[string]*zip.File{}}
+	a := archive{name: name, parts: map[string]*zip.File{}, spent: &budget{}}
 	head := make([]byte, len(oldFormat))
 	if n, _ := content.ReadAt(head, 0); string(head[:n]) == oldFormat {
 		return a, api.Errorf(api.Invalid, "%q has a password or is in the format of Office 97-2003, so it cannot be read; save it as .docx or .xlsx without a password", name)
@@ -143,6 +144,9 @@ func (a archive) scan(part string, names []string, take func(*element) bool) err
 	if file.UncompressedSize64 > maxPartBytes {
 		return a.tooLarge("a part of it unpacks to more than 128 MiB")
 	}
+	if err := a.unpack(file.UncompressedSize64); err != nil {
+		return err
+	}
 	content, err := file.Open()
 	if err != nil {
 		return err
@@ -203,7 +207,7 @@ type relations struct {
 func (a archive) relations(part string) (relations, error) {
 	found := relations{byID: map[string]relation{}}
 	folder, name := path.Split(part)
-	for entry, err := range a.elements(folder+"_rels/"+name+".rels", "Relationship") {
+	for entry, err := range a.keptElements(folder+"_rels/"+name+".rels", "Relationship") {
 		if err != nil {
 			return found, err
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bobbin/shared/internal/table"
+	"bobbin/shared/transcript"
 )
 
 // numberFormat is as much of a cell's format as changes what its number means. Nothing is rounded to it.
@@ -43,7 +44,7 @@ func builtIn(id int) string {
 
 func (a archive) numberFormats(part string) (formats []numberFormat, err error) {
 	codes, parsed := map[string]string{}, map[string]numberFormat{}
-	for list, err := range a.elements(part, "numFmts", "cellXfs") {
+	for list, err := range a.keptElements(part, "numFmts", "cellXfs") {
 		if err != nil {
 			return nil, err
 		}
@@ -63,28 +64,45 @@ func (a archive) numberFormats(part string) (formats []numberFormat, err error) 
 	return formats, nil
 }
 
+// maxCurrencyBytes bounds what every cell of a format repeats.
+const maxCurrencyBytes = 24
+
 var (
 	literal     = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general`)
 	elapsedUnit = regexp.MustCompile(`\[(h+|m+|s+)\]`)
 	// localeMark is the "[$" and the rest around the symbol in "[$€-407]".
-	localeMark = regexp.MustCompile(`\[\$([^\]-]*)[^\]]*\]|_.`)
-	zeros      = regexp.MustCompile(`(0*)(?:\.(0*))?[^0]*$`)
+	localeMark = regexp.MustCompile(`\[\$([^\]-]+)[^\]]*\]`)
+	unshown    = regexp.MustCompile(`[_*].|\[[^\]]*\]|["\\]`)
+	// currencyName tells a currency from other literal text, such as "days".
+	currencyName = regexp.MustCompile(`(?:^|\PL)(\pL*\p{Sc}\pL*|[A-Z]{3}|[Kk]r\.?|S?Fr\.?|zł|Kč|Ft|lei|R[pMs]?|TL|руб\.?|円|元)(?:\PL|$)`)
+	zeros        = regexp.MustCompile(`(0*)(?:\.(0*))?[^0]*$`)
 )
 
 func parseFormat(code string) numberFormat {
-	code, _, _ = strings.Cut(strings.ToLower(code), ";")
+	code, _, _ = strings.Cut(code, ";")
+	currency := currencyOf(code)
+	code = strings.ToLower(code)
 	bare := literal.ReplaceAllString(code, "")
-	format := numberFormat{elapsed: elapsedUnit.MatchString(code), clock: strings.ContainsAny(bare, "hs"), percent: strings.Contains(bare, "%")}
+	format := numberFormat{currency: currency, elapsed: elapsedUnit.MatchString(code), clock: strings.ContainsAny(bare, "hs"), percent: strings.Contains(bare, "%")}
 	format.date = strings.ContainsAny(bare, "yd") || (strings.Contains(bare, "m") && !format.clock && !format.elapsed)
 	if found := zeros.FindStringSubmatch(bare); found != nil && !strings.Contains(bare, "e") {
 		format.digits, format.decimals = min(len(found[1]), 30), min(len(found[2]), 30)
 	}
-	for _, char := range localeMark.ReplaceAllString(code, "$1") {
-		if strings.ContainsRune(table.Currencies, char) {
-			format.currency = string(char)
-		}
-	}
 	return format
+}
+
+// currencyOf gives what to put before a number, such as "R$" or "CHF ".
+func currencyOf(code string) string {
+	var name string
+	if found := localeMark.FindStringSubmatch(code); found != nil {
+		name = strings.TrimSpace(found[1])
+	} else if found := currencyName.FindStringSubmatch(unshown.ReplaceAllString(code, "")); found != nil {
+		name = found[1]
+	}
+	if name = transcript.Clip(name, maxCurrencyBytes); name == "" || strings.ContainsAny(name, table.Currencies) {
+		return name
+	}
+	return name + " "
 }
 
 const (

@@ -104,6 +104,13 @@ func TestAWorkbookFromAnotherWriter(t *testing.T) {
 			{tenth + 0.2, "", "0.3"},
 			{0.075, "0.0%", "7.5%"},
 			{-1234.5, `#,##0.00\ [$€-407];[Red]-#,##0.00`, "-€1234.50"},
+			{5, `"R$"\ 0.00`, "R$5.00"},
+			{5, `[$R$-416]\ 0`, "R$5"},
+			{5, `[$HK$-C04]0`, "HK$5"},
+			{5, `_ "CHF"\ * 0`, "CHF 5"},
+			{5, `0\ [$kr-41D]`, "kr 5"},
+			{5, `0\ \k\r`, "kr 5"},
+			{5, `[$-409]0_€`, "5"},
 			{2.345, `0.0 "days"`, "2.345"},
 			{123456789012345, "", "123456789012345"},
 			{day, "[$-409]d-mmm-yy", "2024-02-29"},
@@ -160,6 +167,9 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		{wordText, packed("main.xml", "<p><t>cut"), api.Invalid, "is damaged"},
 		{wordText, packed("main.xml", strings.Repeat("<p>", 5000)), api.Limit, "too large"},
 		{wordText, bomb.Bytes(), api.Limit, "128 MiB"},
+		{wordText, packed("main.xml", "", "_rels/main.xml.rels", `<Relationship Type="x/styles" Target="s.xml"/>`,
+			"s.xml", strings.Repeat("<style>"+strings.Repeat(`<a b="" c="" d=""/>`, 1000)+"</style>", 600)), api.Limit, "too many"},
+		{workbookText, manySheets(1001, ""), api.Limit, "1000 sheets"},
 		{workbookText, lease, api.Invalid, "no sheet"},
 		{workbookText, []byte("a,b\n1,2\n"), api.Invalid, "not the kind of file"},
 		{workbookText, oneSheet(`<row><c t="s"><v>7</v></c></row>`), api.Invalid, "is missing"},
@@ -168,6 +178,48 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 	} {
 		if _, err := test.read(test.data); api.KindOf(err) != test.kind || !strings.Contains(err.Error(), test.cause) {
 			t.Errorf("want %s with %q, got %v", test.kind, test.cause, err)
+		}
+	}
+}
+
+func manySheets(count int, sheet string) []byte {
+	return packed("main.xml", strings.Repeat(`<sheet name="S" r:id="s"/>`, count), "s.xml", sheet,
+		"_rels/main.xml.rels", `<Relationship Id="s" Type="x/worksheet" Target="s.xml"/>`)
+}
+
+func TestSheetsThatNameOnePartShareABudget(t *testing.T) {
+	data := manySheets(300, "<row><c><v>1</v></c></row>"+strings.Repeat(" ", 1<<20))
+	var last error
+	for _, sheet := range must(office.OpenWorkbook("a.xlsx", bytes.NewReader(data), int64(len(data)))).Sheets {
+		for _, last = range sheet.Rows {
+			break
+		}
+	}
+	if api.KindOf(last) != api.Limit {
+		t.Errorf("got %v", last)
+	}
+}
+
+func TestNumberingRunsThroughATable(t *testing.T) {
+	const item = `<p><pPr><numPr><numId val="1"/></numPr></pPr><t>x</t></p>`
+	got := must(wordText(packed("main.xml", item+"<tbl><tr><tc>"+item+"</tc></tr></tbl>"+item,
+		"_rels/main.xml.rels", `<Relationship Type="x/numbering" Target="n.xml"/>`,
+		"n.xml", `<abstractNum abstractNumId="0"><lvl><lvlText val="%1."/></lvl></abstractNum><num numId="1"><abstractNumId val="0"/></num>`)))
+	if got != "1. x\n\n| 2. x |\n|---|\n\n3. x\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTextIsEscapedOnlyForAViewer(t *testing.T) {
+	for typed, want := range map[string]string{
+		"2*3*4 [a](https://b)": `2\*3\*4 \[a\](https://b)`,
+		"# _a_ b_c_d":          `\# \_a\_ b_c_d`,
+		`1999. C:\`:            `1999\. C:\\`,
+	} {
+		data := packed("main.xml", "<p><t>"+typed+"</t></p>")
+		shown := must(joined(office.WordMarkdown("a.docx", bytes.NewReader(data), int64(len(data)))))
+		if read := must(wordText(data)); shown != want+"\n" || read != typed+"\n" {
+			t.Errorf("%q is shown as %q and read as %q", typed, shown, read)
 		}
 	}
 }

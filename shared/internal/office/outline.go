@@ -25,14 +25,14 @@ type list struct {
 
 func (a archive) readOutline(related relations) (outline, error) {
 	found := outline{styles: map[string]*element{}, lists: map[string]*list{}}
-	for style, err := range a.elements(related.first("styles"), "style") {
+	for style, err := range a.keptElements(related.first("styles"), "style") {
 		if err != nil {
 			return found, err
 		}
 		found.styles[style.attribute("styleId")] = style
 	}
 	defined := map[string]list{}
-	for entry, err := range a.elements(related.first("numbering"), "abstractNum", "num") {
+	for entry, err := range a.keptElements(related.first("numbering"), "abstractNum", "num") {
 		if err != nil {
 			return found, err
 		}
@@ -60,9 +60,9 @@ func levelOf(text string) int {
 	return min(max(level, 0), listLevels-1)
 }
 
-// mark gives what a paragraph starts with in Markdown.
-func (o outline) mark(properties *element) (mark string, listed bool) {
-	numbering, depth := properties.child("numPr"), 0
+// count counts a paragraph in its list. Its depth is 0 unless it is a heading.
+func (o outline) count(properties *element) (label string, level, depth int) {
+	numbering := properties.child("numPr")
 	style := o.styles[properties.setting("pStyle")]
 	for range listLevels {
 		numbering = cmp.Or(numbering, style.child("pPr").child("numPr"))
@@ -73,8 +73,13 @@ func (o outline) mark(properties *element) (mark string, listed bool) {
 		}
 		style = o.styles[style.setting("basedOn")]
 	}
-	level := levelOf(numbering.setting("ilvl"))
-	label := o.lists[numbering.setting("numId")].next(level)
+	level = levelOf(numbering.setting("ilvl"))
+	return o.lists[numbering.setting("numId")].next(level), level, depth
+}
+
+// mark counts a paragraph, and gives what it starts with in Markdown.
+func (o outline) mark(properties *element) (mark string, listed bool) {
+	label, level, depth := o.count(properties)
 	switch {
 	case depth > 0:
 		return strings.Repeat("#", depth) + " " + label, false

@@ -13,11 +13,21 @@ import (
 )
 
 // WordText streams a .docx file as Markdown, with its tracked changes accepted.
+// The author's text is as typed, so that a model can quote and search it.
 func WordText(name string, content io.ReaderAt, size int64) iter.Seq2[string, error] {
+	return readWord(name, content, size, false)
+}
+
+// WordMarkdown is WordText for a viewer: the author's text is escaped, so that it is never taken for Markdown.
+func WordMarkdown(name string, content io.ReaderAt, size int64) iter.Seq2[string, error] {
+	return readWord(name, content, size, true)
+}
+
+func readWord(name string, content io.ReaderAt, size int64, escapes escaping) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		a, err := openArchive(name, content, size)
 		if err == nil {
-			err = (&document{archive: a, put: func(text string) bool { return yield(text, nil) }}).read()
+			err = (&document{archive: a, escapes: escapes, put: func(text string) bool { return yield(text, nil) }}).read()
 		}
 		if err != nil && !errors.Is(err, errEnough) {
 			yield("", err)
@@ -29,7 +39,8 @@ var errEnough = errors.New("the reader wants no more")
 
 type document struct {
 	archive
-	put func(string) bool
+	escapes escaping
+	put     func(string) bool
 	outline
 	// related belongs to the part that is being read.
 	related         relations
@@ -74,7 +85,7 @@ func (d *document) read() (err error) {
 			return err
 		case block.name == "p":
 			mark, listed := d.mark(block.child("pPr"))
-			err = d.emit(mark, strings.TrimSpace(d.inline(block)), listed)
+			err = d.emit(mark, d.escapes.lineStarts(strings.TrimSpace(d.inline(block))), listed)
 		case block.name == "tbl":
 			err = d.emit("", d.table(block), false)
 		default:
@@ -104,7 +115,7 @@ func (d *document) readAsides(parts []relation) (err error) {
 			}
 			label := d.label(part.kind, entry.attribute("id")) + " "
 			if author := entry.attribute("author"); author != "" {
-				label += author + ": "
+				label += d.escapes.inline(author) + ": "
 			}
 			if err := d.emit(label, oneLine(d.inline(entry)), false); err != nil {
 				return err
@@ -144,18 +155,19 @@ func (d *document) write(text *strings.Builder, from *element) {
 	case "pPr", "rPr", "del", "moveFrom", "Fallback", "rt":
 		return
 	case "t":
-		text.Write(from.text)
+		text.WriteString(d.escapes.inline(from.content()))
 	case "footnoteReference", "endnoteReference", "commentReference":
 		text.WriteString(d.label(strings.TrimSuffix(from.name, "Reference")+"s", from.attribute("id")))
 	case "docPr":
-		text.WriteString("[Picture" + strings.TrimSuffix(": "+oneLine(from.attribute("descr")), ": ") + "]")
+		text.WriteString("[Picture" + strings.TrimSuffix(": "+d.escapes.inline(oneLine(from.attribute("descr"))), ": ") + "]")
 	case "hyperlink":
 		if url := d.related.byID[from.attribute("id")].target; table.IsLink(url) {
 			text.WriteString(table.LinkText(table.Cell{Text: d.inline(from), Link: url}))
 			return
 		}
 	case "p":
-		text.WriteString("\n")
+		label, _, _ := d.count(from.child("pPr"))
+		text.WriteString("\n" + label)
 	default:
 		text.WriteString(signs[from.name])
 	}

@@ -47,6 +47,9 @@ func OpenWorkbook(name string, content io.ReaderAt, size int64) (*Workbook, erro
 			if a.parts[partKey(to.target)] == nil {
 				return nil, a.unreadable(errors.New("a sheet is missing"))
 			}
+			if len(w.Sheets) == maxSheets {
+				return nil, a.tooLarge("it has more than 1000 sheets")
+			}
 			hidden := strings.HasSuffix(strings.ToLower(entry.attribute("state")), "hidden")
 			w.Sheets = append(w.Sheets, table.Sheet{Name: entry.attribute("name"), Hidden: hidden, Rows: w.rows(to.target)})
 		}
@@ -55,6 +58,9 @@ func OpenWorkbook(name string, content io.ReaderAt, size int64) (*Workbook, erro
 		return nil, a.unreadable(errors.New("it holds no sheet"))
 	}
 	for entry, err := range a.elements(related.first("sharedStrings"), "si") {
+		if err == nil {
+			err = a.keep(1)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +131,7 @@ func (w *Workbook) links(part string) (map[string]string, error) {
 		return nil, err
 	}
 	links := map[string]string{}
-	for link, err := range w.elements(part, "hyperlink") {
+	for link, err := range w.keptElements(part, "hyperlink") {
 		if err != nil {
 			return nil, err
 		}
