@@ -43,6 +43,7 @@ export class EditSession {
     parent: ShadowRoot,
   ) {
     this.buffer = new TextBuffer(parent, path, () => this.#edited());
+    addEventListener("pagehide", this.#leave);
     void this.#inTurn(async () => {
       const unsaved = await fetchUnsaved(thread, path);
       if (!unsaved) return;
@@ -115,9 +116,15 @@ export class EditSession {
   }
 
   close(): void {
-    if (this.#timer) void this.flush();
+    removeEventListener("pagehide", this.#leave);
+    this.#leave();
     this.buffer.view.destroy();
   }
+
+  /** Another editor on this file may have replaced or dropped the record of these edits. */
+  readonly #leave = (): void => {
+    if (this.dirty.peek()) void this.flush();
+  };
 
   #edited(): void {
     if (this.#showing) return;
