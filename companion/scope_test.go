@@ -41,7 +41,10 @@ func routesOn(c client, thread string) (routes []route) {
 }
 
 func (c client) statusOf(r route) int {
-	response := must(c.open(c.t.Context(), r.method, r.path, r.body))
+	response, err := c.open(c.t.Context(), r.method, r.path, r.body)
+	if err != nil {
+		c.t.Fatal(err)
+	}
 	defer response.Body.Close()
 	return response.StatusCode
 }

@@ -77,10 +77,10 @@ func panelCommands(s *panelScene) {
 	before := browser.Call(s.engine, api.ThreadsGet, api.ThreadRef{Thread: thread}).Head
 
 	s.script(writeReply("total.py", totalScript).And("write", map[string]string{"path": "test_total.py", "content": totalTest}),
-		bashReply("python3 total.py | tee total.txt && python3 -m unittest"),
+		bashReply("python3 total.py >total.txt; cat total.txt"), bashReply("python3 -m unittest"),
 		bashReply("git init -q && git add . && git commit -qm 'Add up the sales' && git show --stat --format=%s"), enginetest.Say("It is 42.50."))
 	s.send("Total it, test it and commit it.")
-	for results := 3; results <= 4; results++ {
+	for results := 3; results <= 5; results++ {
 		s.WaitFor(`document.querySelectorAll(".step:is(.ok, .error)").length >= ` + browser.Literal(results))
 	}
 	s.wantAnswer("It is 42.50.")
