@@ -46,6 +46,8 @@ func TestFullDisk(t *testing.T) {
 	if problem := told.State.Problem; problem.Kind != api.Unavailable || !strings.Contains(problem.Message, "full") {
 		t.Errorf("The problem is %s: %s", problem.Kind, problem.Message)
 	}
+	// The browser and the failed commit may each have freed some room since.
+	fillDisk(t, b.Profile())
 	_, err := api.ThreadsCreate.Call(context.Background(), e, api.CreateParams{Connection: connection.ID, Model: enginetest.ModelName})
 	if api.KindOf(err) != api.Unavailable || !strings.Contains(err.Error(), "full") {
 		t.Errorf("threads.create gave %s: %v", api.KindOf(err), err)
@@ -87,7 +89,12 @@ func launchOnSmallDisk(t *testing.T) *browser.Browser {
 func fillDisk(t *testing.T, dir string) string {
 	t.Helper()
 	path := filepath.Join(dir, "ballast")
-	if err := os.WriteFile(path, make([]byte, 96<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err == nil {
+		defer file.Close()
+		_, err = file.Write(make([]byte, 96<<20))
+	}
+	if !errors.Is(err, syscall.ENOSPC) {
 		t.Fatalf("Filling the disk gave %v.", err)
 	}
 	return path

@@ -121,8 +121,8 @@ func commandHasNoPrivilegeAndNoNetwork(t *trial) {
 
 func timeoutEndsChildrenAndKeepsChangesAside(t *trial) {
 	s := t.shell()
-	s.write("a", "old")
-	// Nothing here starts a program before the change, so that a slow runner makes it in time.
+	// The runner is warm, and no program starts before the change, so that a slow one makes it in time.
+	s.bash("printf old >a")
 	result := s.call("bash", object{"command": "echo new >a; echo begun; set -m; (exec -a orphan sleep 600) & sleep 600", "timeout": 3})
 	aside := s.awaitAside()
 	t.wantText(result, "error:", "3 seconds", fmt.Sprintf("kept aside as %d", aside.ID), "begun")

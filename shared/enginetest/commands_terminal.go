@@ -46,7 +46,7 @@ func terminalNeedsNoModel(t *trial) {
 	t.wantText(c.enter("stty size; echo typed >a"), "30 200")
 	s.wantFiles("a", "typed\n")
 	same(t, "the terminal", do(t, api.TerminalOpen, api.TerminalParams{Thread: s.id, Columns: 90, Rows: 20}).Source, c.source)
-	c.press("sh -c 'stty size; exec sleep 600'\r")
+	c.press("sh -c 'echo $(stty size); exec sleep 600'\r")
 	c.awaitOutput(c.source, "20 90")
 	c.enter("\x03")
 	refuse(t, api.Invalid, api.TurnSend, api.SendParams{Thread: s.id, Text: "Hi."}, "no model")

@@ -13,7 +13,7 @@ import (
 )
 
 // patience is generous because it ends only the waits of tests that fail.
-const patience = 60 * time.Second
+const patience = 3 * time.Minute
 
 // trial is one check of the contract, on an engine that other checks share.
 type trial struct {

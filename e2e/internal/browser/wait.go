@@ -10,10 +10,13 @@ import (
 	"bobbin/internal/chromium"
 )
 
+// patience allows for an emulated command, whose process the browser runs at a low priority, beside other tests.
+const patience = 3 * chromium.Timeout
+
 // Eventually repeats check until it returns nil. On a timeout, the test ends with its last error.
 func Eventually(t testing.TB, what string, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(chromium.Timeout)
+	deadline := time.Now().Add(patience)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
 		err := check()
 		if err == nil {

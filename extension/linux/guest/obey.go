@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -88,9 +87,7 @@ func (s *server) prepare(id, number uint32, terminal bool) (err error) {
 
 // busy is 1 if anything would go on by itself.
 func (s *server) busy() byte {
-	crowd := slices.ContainsFunc(s.shells, func(sh *shell) bool { return sh.running && !sh.isAlone() })
-	// The fourth field is "RUNNABLE/ALL", and this process is one that runs.
-	if crowd || !strings.Contains(readFile("/proc/loadavg"), " 1/") {
+	if slices.ContainsFunc(s.shells, func(sh *shell) bool { return !sh.isWaiting() }) {
 		return 1
 	}
 	return 0

@@ -150,8 +150,10 @@ func (s *shell) isCrowded() bool {
 	return size > 4 && text[4] != '0'
 }
 
-// isAlone reports whether the group holds only one process.
-func (s *shell) isAlone() bool { return readFile(s.group+"/pids.current") == "1\n" }
+// isWaiting reports whether bash is alone and asleep. One that waits for the disk has another state.
+func (s *shell) isWaiting() bool {
+	return readFile(s.group+"/pids.current") == "1\n" && strings.Contains(readFile(fmt.Sprint("/proc/", s.pid, "/stat")), ") S ")
+}
 
 func (s *shell) ranOutOfMemory() bool {
 	return !strings.Contains(readFile(s.group+"/memory.events"), "\noom_kill 0\n")
