@@ -24,8 +24,9 @@ type folderJob struct {
 	disk   *folder.Disk
 	lend   store.Lender
 	prunes int
-	// unattended means that the user has not seen what it writes.
+	// unattended means that the user has not seen what it writes. rewound is the link's, from before the job waited.
 	unattended bool
+	rewound    int64
 	// synced is where the head stood when the job last looked.
 	synced turn.Synced
 }
@@ -81,7 +82,7 @@ func (e *Engine) runFolderJob(ctx context.Context, id string, link store.Link, w
 	if e.ports.Folders == nil {
 		return errNoFolders
 	}
-	j := &folderJob{engine: e, thread: id, link: link, shared: e.linkedFolder(link.Folder), lend: e.lender(ctx, id), prunes: e.transfers.prunesOf(id)}
+	j := &folderJob{engine: e, thread: id, link: link, rewound: link.Rewound, shared: e.linkedFolder(link.Folder), lend: e.lender(ctx, id), prunes: e.transfers.prunesOf(id)}
 	now := e.now()
 	opened, err := e.ports.Folders.Open(ctx, link.Folder)
 	if err != nil {

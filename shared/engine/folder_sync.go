@@ -37,16 +37,19 @@ func (j *folderJob) history(ctx context.Context) (history folder.History, spots 
 		if history.Left, history.Rejoined = writes[0], writes[1]; err != nil {
 			return err
 		}
+		kept := head
 		if rewound, err := t.Revision(j.link.Rewound); err == nil {
-			head = head.At(rewound.Workspace)
+			kept = head.At(rewound.Workspace)
 		}
-		history.Base, history.Kept = map[string]*workspace.File{}, map[string]*workspace.File{}
-		inBase, inKept := base.Entries(), head.Entries()
+		history.Base, history.Head, history.Kept = map[string]*workspace.File{}, map[string]*workspace.File{}, map[string]*workspace.File{}
+		inBase, inHead, inKept := base.Entries(), head.Entries(), kept.Entries()
 		for _, path := range history.Paths() {
-			var baseErr, keptErr error
-			history.Base[path], baseErr = inBase(path)
-			if history.Kept[path], keptErr = inKept(path); cmp.Or(baseErr, keptErr) != nil {
-				return cmp.Or(baseErr, keptErr)
+			var errs [3]error
+			history.Base[path], errs[0] = inBase(path)
+			history.Head[path], errs[1] = inHead(path)
+			history.Kept[path], errs[2] = inKept(path)
+			if err := cmp.Or(errs[:]...); err != nil {
+				return err
 			}
 		}
 		return nil
@@ -148,7 +151,14 @@ func (j *folderJob) apply(ctx context.Context, params api.ApplyParams) (asked []
 	if len(ready) == 0 && len(folder.Done(items)) == 0 {
 		return asked, 0, nil
 	}
-	if err := j.commit(func(s *folderStep) error { return s.begin(folder.Done(items), ready) }); err != nil || len(ready) == 0 {
+	err = j.commit(func(s *folderStep) error {
+		// The job may have waited long for its turn, and the user changed their mind.
+		if link := s.At.Info.Folder; j.unattended && (!link.AtOnce || link.Rewound != j.rewound) {
+			return errLineMoved
+		}
+		return s.begin(folder.Done(items), ready)
+	})
+	if err != nil || len(ready) == 0 {
 		return asked, 0, err
 	}
 	failure := j.write(ctx, ready)

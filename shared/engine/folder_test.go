@@ -100,7 +100,7 @@ func TestFolderConflictsAreNeverOverwrittenUnasked(t *testing.T) {
 }
 
 func TestFolderRefusesWhatMustNotBeWritten(t *testing.T) {
-	before := texts{".git/config": "c", ".gitignore": "node_modules\n.env\n", ".env": "secret", "Readme.md": "r", "Src/a": "a", "swap/inner": "i", "Old": "o", "full/x": "x", "full/.env": "e"}
+	before := texts{".git/config": "c", ".gitignore": "node_modules\n.env\n", ".env": "secret", "Readme.md": "r", "Src/a": "a", "swap/inner": "i", "Old": "o", "full/x": "inner", "full/.env": "e"}
 	r := openFolderRig(t, before)
 	outside := t.TempDir()
 	r.must(os.Symlink(outside, r.folder.at("out")))

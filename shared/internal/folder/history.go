@@ -18,8 +18,8 @@ type History struct {
 	Unfinished []workspace.Change
 	// Left was applied on a line that a rewind has left. Rejoined was applied on the head's line, which was left since.
 	Left, Rejoined []workspace.Change
-	// Base holds the base's version of each of these paths, and Kept the version that the last rewind led to.
-	Base, Kept map[string]*workspace.File
+	// Base and Head hold their versions of each of these paths, and Kept the version that the last rewind led to.
+	Base, Head, Kept map[string]*workspace.File
 }
 
 // Paths lists the paths of the changes.
@@ -52,7 +52,9 @@ func (h History) Corrections(spots map[string]*Spot) (corrections []workspace.Ch
 	}
 	// What was made before the rewind's revision, and applied only after it, is no longer waiting.
 	for _, change := range h.Left {
-		if name := change.Path; sum(change.After) == sum(h.Kept[name]) && sum(change.Before) == sum(base[name]) && spots[name].Digest != sum(base[name]) {
+		name := change.Path
+		waiting := sum(h.Head[name]) != sum(base[name])
+		if waiting && sum(change.After) == sum(h.Kept[name]) && sum(change.Before) == sum(base[name]) && spots[name].Digest != sum(base[name]) {
 			base[name] = change.After
 		}
 	}

@@ -39,6 +39,7 @@ func (d *Disk) Judge(ctx context.Context, items []*Item) ([]*Item, error) {
 			}
 		}
 	}
+	holdMovedFiles(items)
 	return distinct(items), nil
 }
 

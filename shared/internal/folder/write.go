@@ -47,11 +47,27 @@ func (d *Disk) Write(ctx context.Context, items []*Item, open func(workspace.Fil
 		}
 		return nil
 	}
-	if err := inParallel(deleted, one); err != nil {
+	remove := func(items []*Item) error {
+		err := inParallel(items, one)
+		if err == nil {
+			d.removeEmptied(ctx, items)
+		}
 		return err
 	}
-	d.removeEmptied(ctx, deleted)
-	return inParallel(written, one)
+	first, moved := splitMoved(deleted, written)
+	if err := remove(first); err != nil {
+		return err
+	}
+	if err := inParallel(written, one); err != nil {
+		return err
+	}
+	arrived := contentsOf(written, func(it *Item) bool { return it.Written })
+	return remove(slices.DeleteFunc(moved, func(it *Item) bool {
+		if !arrived[sum(it.Before)] {
+			it.Reason = notArrived
+		}
+		return !arrived[sum(it.Before)]
+	}))
 }
 
 // removeEmptied removes the folders that went with their last file.

@@ -93,6 +93,10 @@ func (tx *Tx) Rewind(id int64) error {
 	}
 	if link := &at.Info.Folder; link.ID != "" {
 		link.Rewound, link.Declined, link.Unasked = id, false, false
+		// What waited for the user's word at that revision must not be written without it now.
+		if then := link.Synced(to.State); !then.AtOnce && then.Base != to.Workspace {
+			link.AtOnce = false
+		}
 	}
 	at.ClosedIntents = at.LastIntent
 	tx.moveHead(to, to.State.AtRest())
