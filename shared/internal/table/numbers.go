@@ -34,10 +34,12 @@ func parseAmount(text string) (a amount, ok bool) {
 	if len(text) > 48 || !strings.ContainsFunc(text, isDigit) {
 		return a, false
 	}
-	if rest, signed := strings.CutPrefix(text, "+"); signed {
-		a, ok = parseAmount(rest)
-		return a, ok && !a.negative && rest[0] != '+' && (a.before+a.after != "" || signedDecimal.MatchString(rest))
-	}
+	rest, signed := strings.CutPrefix(text, "+")
+	a, ok = parseWithoutPlus(rest)
+	return a, ok && (!signed || (!a.negative && (a.before+a.after != "" || signedDecimal.MatchString(rest))))
+}
+
+func parseWithoutPlus(text string) (a amount, ok bool) {
 	text = strings.ReplaceAll(text, "−", "-")
 	// Accounting programs put the sign last.
 	if rest, found := strings.CutSuffix(text, "-"); found && strings.ContainsAny(rest, ".,") {
