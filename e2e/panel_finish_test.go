@@ -127,6 +127,7 @@ func panelMentions(s *panelScene) {
 	const chip = "shop · 2 files, without .git and node_modules"
 	s.Activate()
 	s.drop(project)
+	s.wantTexts(".chip.plain", chip)
 	s.Click("Add")
 	s.look("add-menu")
 	s.Upload("Attach a folder", project)

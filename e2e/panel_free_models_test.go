@@ -136,6 +136,7 @@ func panelPull(s *panelScene) {
 	s.Click("Download")
 	s.wantError("does not exist")
 	s.Click("Dismiss typo")
+	s.WaitNoText("does not exist")
 	s.Click("Download qwen3:8b")
 	awaitSignal(s.t, "the download", cancelled.Reached())
 	s.Click("Cancel the download of qwen3:8b")

@@ -153,7 +153,9 @@ func TakeBack(returned string) Action {
 // Write saves a file, and does not disturb a turn. Unless it is quiet, it is news to a model that has been sent anything.
 func Write(path, content string, quiet bool) Action {
 	return func(t Thread) []Thread {
-		t.news = t.news || (!quiet && len(t.line) > 0 && t.files[path] != content)
+		if !quiet && len(t.line) > 0 && t.files[path] != content {
+			t.news = with(t.news, path)
+		}
 		t.files = set(t.files, path, content)
 		t.mark()
 		return []Thread{t}

@@ -58,8 +58,8 @@ type story struct {
 	// calls have no result yet. question is the effect that asked the open question.
 	calls    []Call
 	question int
-	// news means that the user has changed files, which the model is told before its next request.
-	news bool
+	// news holds the paths that the user has changed. The model is told before its next request, and cannot write them until then.
+	news []string
 }
 
 // Point is a moment that a thread can be rewound to.

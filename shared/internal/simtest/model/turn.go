@@ -73,9 +73,9 @@ func (t *Thread) next() {
 			t.status = Idle
 		}
 	}
-	if t.asked && t.news {
+	if t.asked && len(t.news) > 0 {
 		t.add(Entry{Role: Note})
-		t.news = false
+		t.news = nil
 	}
 	t.mark()
 }
@@ -85,7 +85,7 @@ func (t Thread) run() Thread {
 	for t.status == Running && !t.asked && (len(t.calls) == 0 || t.calls[0].Steps == 0) {
 		switch {
 		case len(t.calls) == 0:
-		case t.calls[0].Path == "":
+		case t.calls[0].Path == "", slices.Contains(t.news, t.calls[0].Path):
 			t.answer(Error)
 		default:
 			t.files = set(t.files, t.calls[0].Path, t.calls[0].Content)
