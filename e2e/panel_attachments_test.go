@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"errors"
 	"image"
 	"image/color"
 	"image/png"
@@ -34,9 +35,15 @@ func (s *panelScene) attach(paths ...string) {
 func (s *panelScene) drop(paths ...string) {
 	s.t.Helper()
 	data := &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1}
-	browser.Send(s.Page, input.DispatchDragEvent, input.DispatchDragEventParams{Type: "dragEnter", X: 100, Y: 200, Data: data})
-	browser.Send(s.Page, input.DispatchDragEvent, input.DispatchDragEventParams{Type: "dragOver", X: 100, Y: 200, Data: data})
-	s.WaitFor(`document.querySelector(".dropping")`)
+	// A real drag keeps sending events, and so reaches a screen that was still being drawn at its first.
+	browser.Eventually(s.t, "the drag to be noticed", func() error {
+		browser.Send(s.Page, input.DispatchDragEvent, input.DispatchDragEventParams{Type: "dragEnter", X: 100, Y: 200, Data: data})
+		browser.Send(s.Page, input.DispatchDragEvent, input.DispatchDragEventParams{Type: "dragOver", X: 100, Y: 200, Data: data})
+		if !browser.Eval[bool](s.Page, `new Promise(requestAnimationFrame).then(() => Boolean(document.querySelector(".dropping")))`) {
+			return errors.New("nothing offers to take it")
+		}
+		return nil
+	})
 	browser.Send(s.Page, input.DispatchDragEvent, input.DispatchDragEventParams{Type: "drop", X: 100, Y: 200, Data: data})
 }
 

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { type Picked, pickedFrom, transferred } from "../transfer/pick";
 
 /** Asks the user for files or for a folder. It gives nothing if they cancel. */
@@ -18,7 +18,7 @@ export function pick(what: "files" | "folder"): Promise<Picked[]> {
 /** Takes the files and folders that are dropped anywhere on the panel. Returns whether some are over it. */
 export function useDrop(take: (picked: Promise<Picked[]>) => unknown, inputs: unknown[]): boolean {
   const [over, setOver] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     const on = (type: "dragover" | "dragleave" | "drop", handle: (event: DragEvent, data: DataTransfer) => void) => {
       const ofFiles = (event: DragEvent) => {
