@@ -6,6 +6,9 @@ import type { Capture } from "../background/capture";
 import { baseUrl } from "../preview/policy";
 import { endingId, unseenKey, unseenPrefix, viewingLock } from "../unseen";
 
+/** False in the host's web app, which has no tabs, no vault and no engine of its own. */
+export const inExtension: boolean = true;
+
 /** Starts the engine and connects to it. `onStartError` hears each failed try. */
 export function connect(onStartError: (error: unknown) => void): Client {
   return new Client(new BroadcastChannel("bobbin"), {
