@@ -27,12 +27,19 @@ type Host struct {
 // Open starts the engine on the folder dir, which it makes if need be. While another
 // host has the folder, it fails with the kind api.Locked. The listener gets every
 // event in order, and must neither block nor call the host.
-func Open(dir string, listener func(api.Event)) (*Host, error) { return open(dir, listener, false) }
+func Open(dir string, listener func(api.Event)) (*Host, error) {
+	return open(dir, listener, engine.Ports{})
+}
+
+// OpenPaired is Open for a server: the threads of its paired browsers use those browsers' page tools.
+func OpenPaired(dir string, listener func(api.Event), browsers engine.Browsers) (*Host, error) {
+	return open(dir, listener, engine.Ports{Browsers: browsers})
+}
 
 // OpenPaused is Open for checking or copying threads: no turn goes on, so no request is made and then cut off.
-func OpenPaused(dir string) (*Host, error) { return open(dir, nil, true) }
+func OpenPaused(dir string) (*Host, error) { return open(dir, nil, engine.Ports{Paused: true}) }
 
-func open(dir string, listener func(api.Event), paused bool) (*Host, error) {
+func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, error) {
 	store := filepath.Join(dir, "store")
 	if err := durable.MkdirAll(store); err != nil {
 		return nil, api.Errorf(api.Unavailable, "%s cannot be used as Bobbin's folder: %w. Choose another.", dir, err)
@@ -46,7 +53,8 @@ func open(dir string, listener func(api.Event), paused bool) (*Host, error) {
 		return nil, api.Errorf(api.Locked, "%s is in use by another Bobbin. End that one first, or choose another folder.", dir)
 	}
 	if host.keys, err = openKeyring(filepath.Join(dir, "keys.json")); err == nil {
-		host.engine, err = engine.Open(engine.Ports{Disk: disk{dir: store}, HTTP: newHTTPPort(host.keys), Paused: paused}, listener)
+		ports.Disk, ports.HTTP = disk{dir: store}, newHTTPPort(host.keys)
+		host.engine, err = engine.Open(ports, listener)
 	}
 	if err != nil {
 		return nil, errors.Join(err, host.owner.Close())

@@ -17,6 +17,7 @@ const (
 	EventJobs        EventType = "jobs"
 	EventOutput      EventType = "output"
 	EventFolder      EventType = "folder"
+	EventPage        EventType = "page"
 	EventDeleted     EventType = "deleted"
 	EventSettings    EventType = "settings"
 	EventConnections EventType = "connections"
@@ -37,6 +38,7 @@ var EventDocs = map[EventType]string{
 	EventJobs:        "The thread's jobs, or its changes that are kept aside, changed.",
 	EventOutput:      "The command `source` has written more, or has ended: call output.read.",
 	EventFolder:      "Work on the linked folder has come as far as `progress`, or, without that, has ended.",
+	EventPage:        "A host has the page call `source` for the thread's browser, and says so each second until pages.take.",
 	EventDeleted:     "The thread was deleted.",
 	EventSettings:    "The settings changed; `settings` holds them.",
 	EventConnections: "A connection was saved or deleted.",

@@ -115,6 +115,11 @@ var (
 	TransfersRead  = define[TransferRead, TransferRange]("transfers.read", "Reads the next range of a download. The last range can be asked for again.", slow, forBrowser)
 	TransfersClose = define[TransferRef, Empty]("transfers.close", "Ends an upload or a download. One that lies idle for ten minutes ends by itself.", forBrowser)
 
+	PagesTake   = define[PageTake, PageCall]("pages.take", "Gives a host's page call to the thread's browser. One that is over, or has another taker, is a conflict.", forBrowser)
+	PagesHold   = define[PageTake, PageHold]("pages.hold", "Tells the host that the browser is at work on a call, and waits up to 3 seconds for it to be stopped. After 10 seconds with none, the host gives the call up.", slow, forBrowser)
+	PagesReport = define[PageReport, Empty]("pages.report", "Gives the host a page call's result.", forBrowser)
+	PagesAllow  = define[QuestionRef, Thread]("pages.allow", "Tells the host that the user has allowed a `paired` question. It grants nothing: the browser asks again unless it has the answer itself.", forBrowser)
+
 	StorageUsage = define[Empty, Usage]("storage.usage", "Reports the disk space of each thread.")
 	StorageCheck = define[CheckParams, CheckReport]("storage.check", "Verifies stored threads, down to the digest of every chunk.", slow)
 )

@@ -177,7 +177,7 @@ func (c *change) head() (turn.Head, error) {
 	}
 	if c.model == nil {
 		if c.model, err = e.modelOf(c.At.Info); err == nil {
-			c.setup, err = e.setupFor(c.At.Info, c.model)
+			c.setup, err = e.setupFor(t.id, c.At.Info, c.model)
 		}
 		if err != nil {
 			return turn.Head{}, err

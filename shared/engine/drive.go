@@ -50,8 +50,8 @@ func (c *change) startCall(intent store.Intent) error {
 	}
 	call := head.Context.Call(intent.Reply, intent.Call)
 	files := &tools.Files{Tree: c.Files(), Budget: head.ResultBudget(), Untold: c.At.State.Untold.Has}
-	tool, report := c.thread.engine.findTool(call.Name)
-	if app := c.thread.engine.ports.App; app != nil {
+	tool, report := c.thread.findTool(call.Name)
+	if app := c.thread.engine.appOf(c.thread.id); app != nil {
 		tool = tools.Resolve(tool, files, call.Arguments, app.Tools())
 	}
 	switch {
@@ -73,9 +73,10 @@ func (c *change) startCall(intent store.Intent) error {
 }
 
 // findTool returns a tool that this host offers, or else what to tell the model.
-func (e *Engine) findTool(name string) (tools.Tool, transcript.Report) {
-	names := make([]string, len(e.tools))
-	for i, spec := range e.tools {
+func (t *thread) findTool(name string) (tools.Tool, transcript.Report) {
+	offered := t.engine.toolsOf(t.id)
+	names := make([]string, len(offered))
+	for i, spec := range offered {
 		names[i] = spec.Name
 	}
 	if tool, known := tools.Find(name); known && slices.Contains(names, name) {

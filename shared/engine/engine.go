@@ -31,6 +31,7 @@ type Engine struct {
 	events    *events
 	transfers *transfers
 	pulls     pulls
+	pages     *pages
 	// tools is every tool that this host offers.
 	tools []transcript.ToolSpec
 
@@ -67,7 +68,9 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	if ports.Random == nil {
 		ports.Random = rand.Reader
 	}
+	pages := newPages(&ports)
 	e := &Engine{
+		pages:     pages,
 		ports:     ports,
 		broker:    broker.Broker{HTTP: ports.HTTP, App: ports.App, Runner: ports.Runner, Clock: ports.Clock},
 		tools:     offeredTools(ports),
@@ -93,6 +96,7 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.events = &events{stream: stream, listener: listener}
 	e.events.emit(api.Event{Type: api.EventReady})
+	pages.events = e.events
 	e.busy.Go(func() { e.resume(work) })
 	return e, nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // mention adds what the user pointed at to their message. None of its text counts as their own words.
-func (e *Engine) mention(message *transcript.Message, mentions []transcript.Mention) error {
+func (e *Engine) mention(thread string, message *transcript.Message, mentions []transcript.Mention) error {
 	if len(mentions) > api.MaxAttachments {
 		return api.Errorf(api.Limit, "The message has %d mentions; the limit is %d.", len(mentions), api.MaxAttachments)
 	}
@@ -22,7 +22,7 @@ func (e *Engine) mention(message *transcript.Message, mentions []transcript.Ment
 		case mention.Tab != nil:
 			mention.Tab = clippedTab(*mention.Tab)
 			mention.Tab.Selection = ""
-			fact, err = e.tabFact(*mention.Tab)
+			fact, err = e.tabFact(thread, *mention.Tab)
 		default:
 			fact, err = excerptFact(*mention.Excerpt)
 		}
@@ -39,9 +39,8 @@ func clippedTab(tab transcript.Tab) *transcript.Tab {
 	return &tab
 }
 
-func (e *Engine) tabFact(tab transcript.Tab) (string, error) {
-	settings, err := e.host.Settings()
-	if err != nil || !settings.PageRead {
+func (e *Engine) tabFact(thread string, tab transcript.Tab) (string, error) {
+	if readable, err := e.mayReadTabs(thread); err != nil || !readable || tab.URL == "" {
 		return fmt.Sprintf("The user mentions tab %d.", tab.ID), err
 	}
 	return fmt.Sprintf("The user mentions tab %d, %.500q, which calls itself %.120q.", tab.ID, tab.URL, tab.Title), nil

@@ -112,16 +112,16 @@ func (e *Engine) userMessage(params api.SendParams) (transcript.Message, error) 
 	var told *transcript.Tab
 	if tab := params.Tab; tab != nil {
 		message.Tab = clippedTab(*tab)
-		settings, err := e.host.Settings()
+		readable, err := e.mayReadTabs(params.Thread)
 		if err != nil {
 			return transcript.Message{}, err
 		}
-		if told = message.Tab; !settings.PageRead {
+		if told = message.Tab; !readable {
 			told = &transcript.Tab{ID: tab.ID, Selection: tab.Selection}
 		}
 	}
 	message.Facts = facts(now, told)
-	err := e.mention(&message, params.Mentions)
+	err := e.mention(params.Thread, &message, params.Mentions)
 	return message, err
 }
 
@@ -191,23 +191,32 @@ func (e *Engine) answer(_ context.Context, params api.AnswerParams) (api.Thread,
 			return asConflict(err)
 		}
 		question := c.At.State.Question
-		if params.Always && (!answer.Allow || question.Always == nil) {
-			return api.Errorf(api.Invalid, "Give always only with allow, and only for a question that offers it.")
+		if question.Paired && answer.Allow && e.pages.relay != nil {
+			return api.Errorf(api.Forbidden, "This is about a browser's pages, so allow it in Bobbin's panel in that browser.")
 		}
-		// The setting comes first: after a crash between the two, the question is merely still open.
-		if params.Always || (answer.Allow && question.Kind == transcript.QuestionSwitch) {
-			if _, err := e.changeSettings(func(settings *api.Settings) {
-				settings.PageRead = settings.PageRead || slices.Contains(question.Switches, "pageRead")
-				settings.PageAct = settings.PageAct || slices.Contains(question.Switches, "pageAct")
-				if params.Always {
-					settings.Grants = withOnce(settings.Grants, *question.Always)
-				}
-			}); err != nil {
-				return err
-			}
+		if err := e.grant(*question, params); err != nil {
+			return err
 		}
 		return c.observe(answer)
 	})
+}
+
+// grant changes the settings as an answer says. It comes first: after a crash, the question is merely still open.
+func (e *Engine) grant(question transcript.Question, answer api.AnswerParams) error {
+	if answer.Always && (!answer.Allow || question.Always == nil) {
+		return api.Errorf(api.Invalid, "Give always only with allow, and only for a question that offers it.")
+	}
+	if !answer.Always && (!answer.Allow || question.Kind != transcript.QuestionSwitch) {
+		return nil
+	}
+	_, err := e.changeSettings(func(settings *api.Settings) {
+		settings.PageRead = settings.PageRead || slices.Contains(question.Switches, "pageRead")
+		settings.PageAct = settings.PageAct || slices.Contains(question.Switches, "pageAct")
+		if answer.Always {
+			settings.Grants = withOnce(settings.Grants, *question.Always)
+		}
+	})
+	return err
 }
 
 func (e *Engine) takeBack(_ context.Context, params api.TakeBackParams) (taken api.TakenBack, err error) {

@@ -12,6 +12,8 @@ type Ports struct {
 	HTTP HTTP
 	// App may be nil: threads then have only the file tools.
 	App App
+	// Browsers, for a host with no App, has the page tools of a browser's threads run in that browser.
+	Browsers Browsers
 	// Runner may be nil: threads then have no commands and no terminal.
 	Runner Runner
 	// Folders may be nil: no folder on disk can then be linked.
@@ -40,6 +42,8 @@ type (
 	SecretHeader = port.SecretHeader
 	// App runs the tools that live outside the engine.
 	App = port.App
+	// Browsers is what a host knows of its paired browsers.
+	Browsers = port.Browsers
 	// AppCall is one attempt at an App's tool.
 	AppCall = port.AppCall
 	// SharedTab is a tab, and the message that it was shared with.

@@ -28,13 +28,13 @@ func offeredTools(ports Ports) []transcript.ToolSpec {
 }
 
 // setupFor chooses the system prompt and tools of a thread's next request.
-func (e *Engine) setupFor(info store.Info, m *model) (transcript.Setup, error) {
-	setup := transcript.Setup{System: systemPrompt, Tools: e.tools}
+func (e *Engine) setupFor(thread string, info store.Info, m *model) (transcript.Setup, error) {
+	setup := transcript.Setup{System: systemPrompt, Tools: e.toolsOf(thread)}
 	switch {
 	case m.Cannot(transcript.FeatureTools):
 		setup = transcript.Setup{System: noToolsPrompt}
 	case m.ContextTokens <= turn.SmallWindow:
-		setup.Tools = tools.Compact(e.tools)
+		setup.Tools = tools.Compact(setup.Tools)
 	}
 	settings, err := e.host.Settings()
 	if err != nil {

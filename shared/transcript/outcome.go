@@ -98,4 +98,5 @@ type Question struct {
 	Tab      int64        `json:"tab,omitempty" jsonschema:"The tab that it is about."`
 	Always   *Grant       `json:"always,omitempty" jsonschema:"What answering with always grants."`
 	Token    string       `json:"token,omitempty" jsonschema:"The executor's name for what was asked. It gets it back once the user allows."`
+	Paired   bool         `json:"paired,omitempty" jsonschema:"A paired browser asks it, so only that browser's own panel can allow it. It can be declined anywhere."`
 }

@@ -190,6 +190,14 @@ export interface Methods {
   "transfers.read": { params: TransferRead; result: TransferRange };
   /** Ends an upload or a download. One that lies idle for ten minutes ends by itself. */
   "transfers.close": { params: TransferRef; result: Empty };
+  /** Gives a host's page call to the thread's browser. One that is over, or has another taker, is a conflict. */
+  "pages.take": { params: PageTake; result: PageCall };
+  /** Tells the host that the browser is at work on a call, and waits up to 3 seconds for it to be stopped. After 10 seconds with none, the host gives the call up. */
+  "pages.hold": { params: PageTake; result: PageHold };
+  /** Gives the host a page call's result. */
+  "pages.report": { params: PageReport; result: Empty };
+  /** Tells the host that the user has allowed a `paired` question. It grants nothing: the browser asks again unless it has the answer itself. */
+  "pages.allow": { params: QuestionRef; result: Thread };
   /** Reports the disk space of each thread. */
   "storage.usage": { params: Empty; result: Usage };
   /** Verifies stored threads, down to the digest of every chunk. */
@@ -594,7 +602,7 @@ export type Empty = Record<string, never>;
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault";
 
 /** Excerpt is a part of a workspace file, as the user saw it. */
 export interface Excerpt {
@@ -622,6 +630,14 @@ export type FailureKind = "refused" | "overflow" | "key" | "locked" | "spend" | 
 
 /** Feature is something that a model or its server may lack. */
 export type Feature = "tools" | "vision" | "reasoning" | "streaming";
+
+/** File is a download. */
+export interface File {
+  path?: string;
+  name: string;
+  /** Base64. */
+  data: string;
+}
 
 /** FileInfo describes a workspace file. */
 export interface FileInfo {
@@ -1165,6 +1181,45 @@ export interface Page {
   title?: string;
 }
 
+/** PageCall is one attempt at a page tool, or at one step of it. */
+export interface PageCall {
+  /** Rises with each new owner of the thread. */
+  epoch: number;
+  tool: string;
+  /** As JSON. */
+  args: string;
+  /** The tab that was last shared in the thread. */
+  tab?: number;
+  /** The message that the tab came with. */
+  message?: number;
+  /** The call follows an answer. The browser goes by its own record of that. */
+  allowed?: boolean;
+}
+
+/** PageCallRef names a call that a host has for a thread's browser. */
+export interface PageCallRef {
+  thread: string;
+  /** The source of an event of the type page. */
+  attempt: string;
+}
+
+/** PageHold is the result of pages.hold. */
+export interface PageHold {
+  /** False once the call has been stopped, given up or reported. */
+  wanted: boolean;
+}
+
+/** PageReport is the params of pages.report. */
+export interface PageReport extends PageTake {
+  report: Report;
+}
+
+/** PageTake is the params of pages.take and pages.hold. */
+export interface PageTake extends PageCallRef {
+  /** A random id. Only the first taker gets the call, and can ask again. */
+  taker: string;
+}
+
 /** PassphraseParams prove that the caller knows the passphrase. */
 export interface PassphraseParams {
   passphrase: string;
@@ -1269,10 +1324,18 @@ export interface Question {
   always?: Grant;
   /** The executor's name for what was asked. It gets it back once the user allows. */
   token?: string;
+  /** A paired browser asks it, so only that browser's own panel can allow it. It can be declined anywhere. */
+  paired?: boolean;
 }
 
 /** QuestionKind says what allowing a question does. */
 export type QuestionKind = "switch" | "approval" | "handover";
+
+/** QuestionRef names a thread's question. */
+export interface QuestionRef {
+  thread: string;
+  question: string;
+}
 
 /** QueuedMessage is a durable message that has not yet joined the transcript. */
 export interface QueuedMessage {
@@ -1310,6 +1373,17 @@ export interface RenameParams {
 export interface Renamed {
   /** The new path, as it is stored. */
   path: string;
+}
+
+/** Report is what came of a tool call, or of one step of it. */
+export interface Report {
+  outcome: Outcome;
+  text?: string;
+  images?: Image[];
+  page?: Page;
+  question?: Question;
+  file?: File;
+  whole?: string;
 }
 
 /** Request is a user's message as a summary keeps it. */

@@ -35,6 +35,8 @@ type ring struct {
 	bytes  int
 	// grown is closed and replaced at each event.
 	grown chan struct{}
+	// listeners counts the open streams.
+	listeners int
 }
 
 func newHub(ctx context.Context, owners *auth.Owners) *hub {

@@ -68,7 +68,7 @@ func Run(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	s.hub = newHub(ctx, s.owners)
-	engine, err := native.Open(options.Dir, s.hub.publish)
+	engine, err := native.OpenPaired(options.Dir, s.hub.publish, s.hub)
 	if err != nil {
 		return err
 	}

@@ -40,3 +40,11 @@ type SharedTab struct {
 	Tab     int64 `json:"tab"`
 	Message int64 `json:"message"`
 }
+
+// Browsers is what a host knows of the browsers that are paired with it. Its methods must not block or call the engine.
+type Browsers interface {
+	// Owns reports whether the thread is a browser's, although it was made here.
+	Owns(thread string) bool
+	// Listens reports whether the thread's browser may be following the events now.
+	Listens(thread string) bool
+}

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"context"
+	"sync"
+
+	"bobbin/shared/api"
+	"bobbin/shared/internal/relay"
+	"bobbin/shared/internal/tools"
+	"bobbin/shared/internal/turn"
+	"bobbin/shared/transcript"
+)
+
+func init() {
+	handle(api.PagesTake, relayed((*relay.Host).Take))
+	handle(api.PagesHold, relayed((*relay.Host).Hold))
+	handle(api.PagesReport, relayed((*relay.Host).Report))
+	handle(api.PagesAllow, (*Engine).allowPaired)
+}
+
+// pages is the engine's part in the page calls between a host and a browser.
+type pages struct {
+	events *events
+	// relay is set on a host, and unpaired then holds the tools of the threads that are no browser's.
+	relay    *relay.Host
+	unpaired []transcript.ToolSpec
+
+	// errands holds, in a browser, the host's calls that it is at work on.
+	errands sync.Map
+}
+
+// newPages makes the paired browsers the App of a host that has none.
+func newPages(ports *Ports) *pages {
+	p := &pages{}
+	if ports.App == nil && ports.Browsers != nil {
+		p.relay = &relay.Host{Clock: ports.Clock, Browsers: ports.Browsers, Announce: func(call api.PageCallRef) {
+			p.events.emit(api.Event{Type: api.EventPage, Thread: call.Thread, Source: call.Attempt})
+		}}
+		ports.App, p.unpaired = p.relay, tools.Offered(nil, ports.Runner)
+	}
+	return p
+}
+
+var errNoRelay = api.Errorf(api.Conflict, "This engine has no page calls for a browser. Only `bobbin serve` does.")
+
+func relayed[P, R any](run func(*relay.Host, context.Context, P) (R, error)) func(*Engine, context.Context, P) (R, error) {
+	return func(e *Engine, ctx context.Context, params P) (none R, err error) {
+		if e.pages.relay == nil {
+			return none, errNoRelay
+		}
+		return run(e.pages.relay, ctx, params)
+	}
+}
+
+func (e *Engine) allowPaired(_ context.Context, ref api.QuestionRef) (api.Thread, error) {
+	if e.pages.relay == nil {
+		return api.Thread{}, errNoRelay
+	}
+	answer := turn.Answer{Question: ref.Question, Allow: true}
+	return e.changeThread(ref.Thread, func(c *change) error {
+		if err := answer.Check(c.At.State); err != nil {
+			return asConflict(err)
+		}
+		return c.observe(answer)
+	})
+}
+
+// isPaired reports whether the thread's page tools are a paired browser's.
+func (e *Engine) isPaired(thread string) bool {
+	return e.pages.relay != nil && e.ports.Browsers.Owns(thread)
+}
+
+func (e *Engine) appOf(thread string) App {
+	if e.pages.relay != nil && !e.isPaired(thread) {
+		return nil
+	}
+	return e.ports.App
+}
+
+func (e *Engine) toolsOf(thread string) []transcript.ToolSpec {
+	if e.pages.relay != nil && !e.isPaired(thread) {
+		return e.pages.unpaired
+	}
+	return e.tools
+}
+
+// mayReadTabs says whether the model is told what a shared tab shows. A paired browser has already left out what it must.
+func (e *Engine) mayReadTabs(thread string) (bool, error) {
+	settings, err := e.host.Settings()
+	return settings.PageRead || e.isPaired(thread), err
+}
