@@ -53,7 +53,7 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		return nil, api.Errorf(api.Locked, "%s is in use by another Bobbin. End that one first, or choose another folder.", dir)
 	}
 	if host.keys, err = openKeyring(filepath.Join(dir, "keys.json")); err == nil {
-		ports.Disk, ports.HTTP = disk{dir: store}, newHTTPPort(host.keys)
+		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, newHTTPPort(host.keys), folders{dir: dir}
 		host.engine, err = engine.Open(ports, listener)
 	}
 	if err != nil {

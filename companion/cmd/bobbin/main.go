@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -18,8 +17,5 @@ func main() {
 	// With this, a closed output is an error to handle, and not the end of the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	if err := cli.New().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "bobbin:", err)
-		os.Exit(1)
-	}
+	os.Exit(cli.Main(ctx))
 }

@@ -82,7 +82,6 @@ func TestAFailedCommandLeavesNothingBehind(t *testing.T) {
 	fail(t, dir, "no-such-thread", "export", "no-such-thread", earlier)
 	fail(t, dir, "not a regular file", "export", "thread", out)
 	fail(t, dir, "the folder for", "export", "thread", filepath.Join(missing, "a.bobbin"))
-	fail(t, dir, "accepts 2 arg", "export", "thread")
 	fail(t, missing, "check --dir", "check")
 	fail(t, missing, "a.bobbin", "import", filepath.Join(out, "a.bobbin"))
 	fail(t, earlier, "cannot be used", "api")

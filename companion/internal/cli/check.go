@@ -14,23 +14,20 @@ func checkCommand(data *folder) *cobra.Command {
 		Use:   "check",
 		Short: "Verify every thread, and exit with 1 if anything is damaged",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return data.withExisting(func(engine api.Caller) error {
-				report, err := api.StorageCheck.Call(cmd.Context(), engine, api.CheckParams{})
-				if err != nil {
-					return err
-				}
-				for _, finding := range report.Findings {
-					fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", cmp.Or(finding.Thread, "host store"), finding.Message)
-				}
-				if len(report.Findings) > 0 {
-					return fmt.Errorf("found %s in %s; bobbin export saves what can still be read",
-						count(len(report.Findings), "fault"), count(report.Threads, "thread"))
-				}
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "Checked %s and found no fault.\n", count(report.Threads, "thread"))
+		RunE: data.command(needThreads, func(s *session, _ []string) error {
+			checked, err := call(s, api.StorageCheck, api.CheckParams{})
+			if err != nil {
 				return err
-			})
-		},
+			} else if len(checked.Findings) == 0 {
+				return s.print(checked, []string{"Checked " + count(checked.Threads, "thread") + " and found no fault."})
+			}
+			var rows [][]string
+			for _, finding := range checked.Findings {
+				rows = append(rows, []string{cmp.Or(finding.Thread, "host store") + ": " + finding.Message})
+			}
+			return cmp.Or[error](s.print(checked, rows...), api.Errorf(api.Corrupt, "found %s in %s; bobbin export saves what can still be read",
+				count(len(checked.Findings), "fault"), count(checked.Threads, "thread")))
+		}),
 	}
 }
 

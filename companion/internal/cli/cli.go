@@ -2,36 +2,55 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"bobbin/companion/internal/reach"
 	"bobbin/companion/internal/stdio"
 	"bobbin/companion/native"
 	"bobbin/shared/api"
 )
 
-// New builds the root command.
-func New() *cobra.Command {
-	root := &cobra.Command{
-		Use:               "bobbin",
-		Short:             "Bobbin's engine, outside the browser",
-		Version:           api.Version,
-		SilenceErrors:     true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-		// Usage helps with a wrong command line, and not with what fails later.
-		PersistentPreRun: func(cmd *cobra.Command, _ []string) { cmd.SilenceUsage = true },
+// Main runs the process's command line, and returns its exit code. When ctx ends, the command winds up.
+func Main(ctx context.Context) int {
+	root, understood := newRoot(), false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateFlagGroups()
+		understood = err == nil
+		return err
 	}
-	var data folder
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !understood {
+		err = exitf(exitUsage, api.Invalid, "%s\nSee `%s --help`.", strings.TrimSpace(err.Error()), cmd.CommandPath())
+	}
+	if err != nil {
+		report(root.ErrOrStderr(), err, wantsJSON(root))
+	}
+	return exitCode(ctx, err)
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{Use: "bobbin", Short: "Bobbin's engine, outside the browser", Version: api.Version, SilenceErrors: true, SilenceUsage: true}
+	data := new(folder)
 	if config, err := os.UserConfigDir(); err == nil {
 		data.path = filepath.Join(config, "bobbin", "companion")
 	}
 	root.PersistentFlags().StringVar(&data.path, "dir", data.path, "the folder that holds threads, settings and keys")
-	root.AddCommand(apiCommand(&data), serveCommand(&data), tokenCommand(&data), pairCommand(&data), exportCommand(&data), importCommand(&data), checkCommand(&data))
+	_ = root.MarkPersistentFlagDirname("dir")
+	root.PersistentFlags().Bool("json", false, "print JSON, and ask nothing")
+	for _, command := range []func(*folder) *cobra.Command{
+		runCommand, continueCommand, diffCommand, applyCommand, rewindCommand, threadsCommand, filesCommand, connectionCommand,
+		serveCommand, pairCommand, tokenCommand, apiCommand, exportCommand, importCommand, checkCommand,
+	} {
+		root.AddCommand(command(data))
+	}
 	return root
 }
 
@@ -58,22 +77,27 @@ func (f *folder) open(listener func(api.Event)) (stdio.Engine, error) {
 	return native.Open(f.path, listener)
 }
 
-// with runs one job on the folder's engine, and lets no turn go on meanwhile.
-func (f *folder) with(job func(api.Caller) error) error {
-	if f.path == "" {
-		return errNoFolder
+func (f *folder) reach(needs need) (reach.Engine, error) {
+	switch _, err := os.Stat(filepath.Join(f.path, "store")); {
+	case f.path == "":
+		return nil, errNoFolder
+	case needs == needNoEngine:
+		return nil, nil
+	case needs == needThreads && errors.Is(err, fs.ErrNotExist):
+		return nil, api.Errorf(api.NotFound, "%q holds no threads: check --dir, or start one with `bobbin run`.", f.path)
 	}
-	engine, err := native.OpenPaused(f.path)
+	engine, err := reach.Open(f.path, needs != needTurns)
+	if api.KindOf(err) == api.Locked {
+		err = fmt.Errorf("%w While `bobbin serve` has it, any number of commands can run at once.", err)
+	}
+	return engine, err
+}
+
+// with runs one job on the folder's engine, and starts no turn for it.
+func (f *folder) with(job func(api.Caller) error) error {
+	engine, err := f.reach(needStore)
 	if err != nil {
 		return err
 	}
 	return errors.Join(job(engine), engine.Close())
-}
-
-// withExisting keeps a mistyped --dir from becoming an empty store that looks sound.
-func (f *folder) withExisting(job func(api.Caller) error) error {
-	if _, err := os.Stat(filepath.Join(f.path, "store")); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%q holds no threads: check --dir", f.path)
-	}
-	return f.with(job)
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bobbin/companion/internal/durable"
+	"bobbin/companion/internal/terminal"
 	"bobbin/companion/internal/transfer"
 	"bobbin/shared/api"
 )
@@ -18,24 +18,36 @@ func exportCommand(data *folder) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export THREAD FILE",
 		Short: "Save a thread, with its history and files, as a bundle",
-		Args:  cobra.ExactArgs(2),
+		Args:  cobra.ExactArgs(2), ValidArgsFunction: data.completeThreads(),
 	}
 	markdown := cmd.Flags().Bool("markdown", false, "save the transcript as Markdown instead")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		params := api.ExportParams{Thread: args[0], Format: api.FormatBundle}
-		if *markdown {
-			params.Format = api.FormatMarkdown
-		}
+	cmd.RunE = data.command(needThreads, func(s *session, args []string) error {
 		path, err := destination(args[1])
 		if err != nil {
 			return err
 		}
-		return data.withExisting(func(engine api.Caller) error {
-			return durable.Replace(path, func(file io.Writer) error {
-				return download(cmd.Context(), engine, params, file, cmd.ErrOrStderr())
-			})
-		})
-	}
+		params, warning := api.ExportParams{Format: api.FormatBundle}, ""
+		if *markdown {
+			params.Format = api.FormatMarkdown
+		}
+		if params.Thread, err = s.findID(args); err != nil {
+			return err
+		}
+		started, err := call(s, api.ThreadsExport, params)
+		if err != nil {
+			return err
+		}
+		if err := durable.Replace(path, func(file io.Writer) (err error) {
+			warning, err = transfer.Download(s.ctx, s.engine, started.Transfer, file)
+			return err
+		}); err != nil {
+			return err
+		}
+		if warning != "" {
+			s.note(terminal.Plain, "bobbin: warning: %s", warning)
+		}
+		return s.print(map[string]string{"thread": params.Thread, "file": path, "warning": warning})
+	})
 	return cmd
 }
 
@@ -52,16 +64,4 @@ func destination(path string) (string, error) {
 		return "", fmt.Errorf("%s is not a regular file: name the file to write", path)
 	}
 	return filepath.EvalSymlinks(path)
-}
-
-func download(ctx context.Context, engine api.Caller, params api.ExportParams, file, warnings io.Writer) error {
-	started, err := api.ThreadsExport.Call(ctx, engine, params)
-	if err != nil {
-		return err
-	}
-	warning, err := transfer.Download(ctx, engine, started.Transfer, file)
-	if warning != "" {
-		fmt.Fprintln(warnings, "bobbin: warning:", warning)
-	}
-	return err
 }

@@ -21,16 +21,15 @@ func importCommand(data *folder) *cobra.Command {
 				return err
 			}
 			defer file.Close()
-			return data.with(func(engine api.Caller) error {
-				return transfer.Upload(cmd.Context(), engine, file, func(upload string) error {
-					thread, err := api.ThreadsImport.Call(cmd.Context(), engine, api.ImportParams{Transfer: upload})
+			return data.command(needStore, func(s *session, _ []string) error {
+				return transfer.Upload(s.ctx, s.engine, file, func(upload string) error {
+					thread, err := call(s, api.ThreadsImport, api.ImportParams{Transfer: upload})
 					if err != nil {
 						return fmt.Errorf("%s: %w", args[0], err)
 					}
-					_, err = fmt.Fprintln(cmd.OutOrStdout(), thread.ID)
-					return err
+					return s.print(thread, []string{thread.ID})
 				})
-			})
+			})(cmd, args)
 		},
 	}
 }

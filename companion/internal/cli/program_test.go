@@ -43,8 +43,12 @@ func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 
 func run(t *testing.T, dir, input string, args ...string) outcome {
 	t.Helper()
+	return finish(t, command(t, dir, args...), input)
+}
+
+func finish(t *testing.T, cmd *exec.Cmd, input string) outcome {
+	t.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd := command(t, dir, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		if _, exited := errors.AsType[*exec.ExitError](err); !exited {

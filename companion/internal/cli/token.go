@@ -1,45 +1,74 @@
 package cli
 
 import (
-	"fmt"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"bobbin/companion/internal/auth"
+	"bobbin/companion/internal/terminal"
 	"bobbin/shared/api"
 )
 
 func tokenCommand(data *folder) *cobra.Command {
-	cmd := &cobra.Command{Use: "token", Short: "Make, list and revoke the tokens of bobbin serve"}
-	create := &cobra.Command{Use: "new NAME", Short: "Print a new token", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use: "token", Aliases: []string{"tokens"}, Short: "Make, list and revoke the tokens of bobbin serve",
+		Args: cobra.NoArgs, RunE: data.command(needNoEngine, listTokens),
+	}
+	create := &cobra.Command{Use: "new NAME", Short: "Print a new token", Args: cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions}
 	scope := scopeFlags(create)
-	create.RunE = data.printing(func(dir auth.Dir, args []string) (string, error) {
-		return dir.NewToken(auth.Token{Name: args[0], Scope: scope()})
-	})
-	list := &cobra.Command{Use: "list", Short: "List the tokens, without their secrets", Args: cobra.NoArgs}
-	list.RunE = func(cmd *cobra.Command, _ []string) error {
-		tokens, err := auth.Dir(data.path).Tokens()
+	create.RunE = data.command(needNoEngine, func(s *session, args []string) error {
+		token, err := auth.Dir(s.dir).NewToken(auth.Token{Name: args[0], Scope: scope()})
 		if err != nil {
 			return err
 		}
-		columns := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-		for _, token := range tokens {
-			fmt.Fprintf(columns, "%s\t%s\t%s\t%s\n", token.ID, token.Scope, token.Created.Local().Format(time.DateOnly), token.Name)
-		}
-		return columns.Flush()
-	}
+		return s.print(map[string]any{"token": token, "scope": scope()}, []string{token})
+	})
+	list := &cobra.Command{Use: "list", Short: "List the tokens, without their secrets", Args: cobra.NoArgs, RunE: cmd.RunE}
 	revoke := &cobra.Command{Use: "revoke ID", Short: "End a token, at once", Args: cobra.ExactArgs(1)}
-	revoke.RunE = func(_ *cobra.Command, args []string) error { return auth.Dir(data.path).Revoke(args[0]) }
+	revoke.RunE = data.command(needNoEngine, func(s *session, args []string) error {
+		if err := auth.Dir(s.dir).Revoke(args[0]); err != nil {
+			return err
+		}
+		return s.print(api.Empty{})
+	})
+	revoke.ValidArgsFunction = data.completing(needNoEngine, func(s *session) (offers []string, _ error) {
+		tokens, err := auth.Dir(s.dir).Tokens()
+		for _, token := range tokens {
+			offers = append(offers, offer(token.ID, token.Name))
+		}
+		return offers, err
+	})
 	cmd.AddCommand(create, list, revoke)
 	return cmd
+}
+
+func listTokens(s *session, _ []string) error {
+	tokens, err := auth.Dir(s.dir).Tokens()
+	if err != nil {
+		return err
+	}
+	var rows [][]string
+	for _, token := range tokens {
+		rows = append(rows, []string{token.ID, string(token.Scope), token.Created.Local().Format(time.DateOnly), token.Name})
+	}
+	return s.print(map[string]any{"tokens": tokens}, rows...)
 }
 
 func pairCommand(data *folder) *cobra.Command {
 	cmd := &cobra.Command{Use: "pair", Short: "Print a code that pairs one device within ten minutes", Args: cobra.NoArgs}
 	scope := scopeFlags(cmd)
-	cmd.RunE = data.printing(func(dir auth.Dir, _ []string) (string, error) { return dir.NewCode(scope()) })
+	cmd.RunE = data.command(needNoEngine, func(s *session, _ []string) error {
+		code, err := auth.Dir(s.dir).NewCode(scope())
+		if err != nil {
+			return err
+		}
+		err = s.print(map[string]any{"code": code, "scope": scope()}, []string{code})
+		if _, running := auth.Dir(s.dir).Announced(); !running && terminal.Is(cmd.ErrOrStderr()) {
+			s.note(terminal.Dim, "No host is running on %s. Start it with `bobbin serve`.", s.dir)
+		}
+		return err
+	})
 	return cmd
 }
 
@@ -55,19 +84,5 @@ func scopeFlags(cmd *cobra.Command) func() api.Scope {
 			return api.ScopeRunner
 		}
 		return api.ScopeFull
-	}
-}
-
-// printing makes a command that prints one secret, and nothing else.
-func (f *folder) printing(secret func(auth.Dir, []string) (string, error)) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		if f.path == "" {
-			return errNoFolder
-		}
-		made, err := secret(auth.Dir(f.path), args)
-		if err == nil {
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), made)
-		}
-		return err
 	}
 }

@@ -38,6 +38,9 @@ func (s *server) verify(r *http.Request) (auth.Token, error) {
 	if !strings.EqualFold(scheme, "Bearer") {
 		return auth.Token{}, api.Errorf(api.Unauthorized, "Send a token as `Authorization: Bearer TOKEN`. `bobbin token new NAME` makes one.")
 	}
+	if s.running.Is(secret) {
+		return auth.Token{ID: "local", Scope: api.ScopeFull, Device: "local"}, nil
+	}
 	return s.dir.Verify(secret)
 }
 

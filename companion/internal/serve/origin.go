@@ -13,6 +13,14 @@ import (
 // ExtensionID follows from the key in the extension's manifest.
 const ExtensionID = "fhgcddficdiijgcpcfdoiohjlgjnefke"
 
+// localURL is where this machine reaches an address that is listened on.
+func localURL(address net.Addr) string {
+	if host, port, _ := net.SplitHostPort(address.String()); net.ParseIP(host).IsUnspecified() {
+		return "http://127.0.0.1:" + port
+	}
+	return "http://" + address.String()
+}
+
 func originsOf(address net.Addr, public string) ([]string, error) {
 	_, port, err := net.SplitHostPort(address.String())
 	origins := []string{"http://" + address.String(), "http://localhost:" + port, "http://127.0.0.1:" + port, "http://[::1]:" + port}

@@ -34,6 +34,8 @@ type server struct {
 	owners *auth.Owners
 	hub    *hub
 	log    *slog.Logger
+	// running lets in the commands of the same user.
+	running auth.Running
 	// origins has the origins that this server is reached under.
 	origins  []string
 	consents auth.Consents
@@ -72,7 +74,11 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	s.engine = engine
+	s.engine, s.running = engine, auth.NewRunning(localURL(options.Listener.Addr()))
+	withdraw, err := s.dir.Announce(s.running)
+	if err != nil {
+		return errors.Join(err, engine.Close())
+	}
 	web := &http.Server{
 		Handler: s.handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * stall, MaxHeaderBytes: 32 << 10,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
@@ -89,7 +95,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if web.Shutdown(drain) != nil {
 		_ = web.Close()
 	}
-	return errors.Join(err, engine.Close())
+	return errors.Join(err, withdraw(), engine.Close())
 }
 
 func (s *server) handler() http.Handler {

@@ -129,6 +129,8 @@ type Spot struct {
 	Digest string
 	onDisk string
 	stamp  *port.Stamp
+	// executable is known only while the folder is read in.
+	executable bool
 	// unread says why a file that is there has no digest.
 	unread string
 	// content is kept if it was read, and is small.

@@ -25,7 +25,7 @@ type Merged struct {
 
 // Merge takes incoming changes into head. A conflict keeps its old base, and so stays one.
 func Merge(base, head workspace.Tree, incoming []workspace.Change) (merged Merged, err error) {
-	// The disk tells no permissions, so both other sides are given those of head.
+	// Not every disk tells permissions, so both other sides are given those of head.
 	var before, after []workspace.Change
 	inBase, inHead := base.Entries(), head.Entries()
 	for _, change := range incoming {

@@ -119,6 +119,9 @@ func (d *Disk) storeOne(ctx context.Context, tree workspace.Tree, spot *Spot, so
 		}
 		defer func() { _ = content.Close() }()
 	}
+	if spot.executable {
+		return tree.Store(workspace.DefaultMode|0o111, source)
+	}
 	return tree.Store(workspace.DefaultMode, source)
 }
 
@@ -184,7 +187,7 @@ func (s *scan) visit(ctx context.Context, folder string) error {
 		case entry.Folder:
 			folders = append(folders, file)
 		case entry.File:
-			files = append(files, &Spot{Path: file, onDisk: join(found.onDisk, entry.Name)})
+			files = append(files, &Spot{Path: file, onDisk: join(found.onDisk, entry.Name), executable: entry.Executable})
 		default:
 			s.skip(file, "It is a link or a device.")
 		}

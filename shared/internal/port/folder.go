@@ -39,6 +39,8 @@ type FolderEntry struct {
 	Name   string `json:"name"`
 	File   bool   `json:"file,omitempty"`
 	Folder bool   `json:"folder,omitempty"`
+	// Executable counts only when a file first enters a workspace.
+	Executable bool `json:"executable,omitempty"`
 }
 
 // Stamp changes when a file does, unless that is within the same tick of the disk's clock.

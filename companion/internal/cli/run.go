@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bobbin/companion/internal/terminal"
+	"bobbin/companion/native"
+	"bobbin/shared/api"
+)
+
+func runCommand(data *folder) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run MESSAGE",
+		Short: "Start a thread on a copy of this folder, and show its changes before applying them",
+		Long: "Start a thread on a copy of this folder, and show its changes before applying them.\n" +
+			"A - among the words of MESSAGE stands for the standard input.",
+		Example: "  bobbin run \"Add a test for the parser\"\n  git diff | bobbin run --no-folder \"Review this:\" -",
+		Args:    cobra.MinimumNArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	model := cmd.Flags().StringP("model", "m", "", "the model, as CONNECTION/MODEL; by default that of \"bobbin connection use\"")
+	path := cmd.Flags().StringP("folder", "C", here, "the folder to work in")
+	bare := cmd.Flags().Bool("no-folder", false, "start with no files")
+	cmd.MarkFlagsMutuallyExclusive("folder", "no-folder")
+	_ = cmd.MarkFlagDirname("folder")
+	applying := applyFlags(cmd)
+	cmd.RunE = data.command(needTurns, func(s *session, args []string) error {
+		text, err := s.message(args)
+		if err != nil {
+			return err
+		}
+		chosen, err := s.findModel(*model)
+		if err != nil {
+			return err
+		}
+		var link api.FolderLink
+		if !*bare {
+			if link, err = native.OfferFolder(s.dir, *path); err != nil {
+				return err
+			}
+		}
+		thread, err := s.newThread(chosen, link)
+		if err != nil {
+			return err
+		}
+		return s.work(thread, acting(s, api.TurnSend, api.SendParams{Thread: thread.ID, Text: text}), applying())
+	})
+	return cmd
+}
+
+func (s *session) message(words []string) (_ string, err error) {
+	if at := slices.Index(words, "-"); at >= 0 {
+		if words[at], err = s.readInput(api.MaxPromptBytes); at > 0 {
+			words[at] = "\n\n" + words[at]
+		}
+	}
+	text := strings.TrimSpace(strings.Join(words, " "))
+	if err == nil && text == "" {
+		err = exitf(exitUsage, api.Invalid, "The message is empty.")
+	}
+	return text, err
+}
+
+func (s *session) newThread(model api.ModelRef, link api.FolderLink) (api.Thread, error) {
+	made, err := call(s, api.ThreadsCreate, api.CreateParams{Connection: model.Connection, Model: model.Model})
+	if err != nil {
+		return made, err
+	}
+	s.note(terminal.Dim, "Thread %s, with %s/%s", made.ID, model.Connection, model.Model)
+	if link.Folder == "" {
+		return made, nil
+	}
+	linked, err := call(s, api.FolderLinkTo, api.LinkParams{Thread: made.ID, FolderLink: link})
+	if err != nil {
+		_, unmade := api.ThreadsDelete.Call(context.WithoutCancel(s.ctx), s.engine, api.ThreadRef{Thread: made.ID})
+		return linked, errors.Join(err, unmade)
+	}
+	const named = 5
+	state, err := call(s, api.FolderGet, api.FolderParams{Thread: made.ID, Limit: named + 1})
+	for _, file := range state.Unread[:min(len(state.Unread), named)] {
+		s.note(terminal.Dim, "Left out: %s. %s", pathText(file.Path), file.Reason)
+	}
+	if len(state.Unread) > named {
+		s.note(terminal.Dim, "More is left out.")
+	}
+	return linked, err
+}
+
+func continueCommand(data *folder) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "continue [THREAD [MESSAGE]]",
+		Short: "Send a thread another message, or go on where it stopped",
+		Long:  "Send a thread another message, or go on where it stopped.\n" + threadHelp,
+		Example: "  bobbin continue . \"Now update the README\"\n" +
+			"  bobbin continue --allow",
+		ValidArgsFunction: data.completeThreads(),
+	}
+	ways := map[string]string{
+		"allow": "allow what the thread asks, this once", "deny": "decline what the thread asks",
+		"retry": "repeat a step whose outcome is unknown", "skip": "go on without repeating such a step",
+	}
+	for way, usage := range ways {
+		cmd.Flags().Bool(way, false, usage)
+	}
+	cmd.MarkFlagsMutuallyExclusive("allow", "deny", "retry", "skip")
+	applying := applyFlags(cmd)
+	cmd.RunE = data.command(needTurns, func(s *session, args []string) error {
+		thread, err := s.findThread(args)
+		if err != nil {
+			return err
+		}
+		chosen := ""
+		for way := range ways {
+			if given, _ := cmd.Flags().GetBool(way); given {
+				chosen = way
+			}
+		}
+		first, err := s.wayOn(thread, chosen, args[min(len(args), 1):])
+		if err != nil {
+			return err
+		}
+		return s.work(thread, first, applying())
+	})
+	return cmd
+}
+
+func (s *session) wayOn(thread api.Thread, way string, words []string) (action, error) {
+	switch {
+	case len(words) > 0 && way != "":
+		return nil, exitf(exitUsage, api.Invalid, "Give a message or --%s, not both.", way)
+	case len(words) > 0:
+		text, err := s.message(words)
+		return acting(s, api.TurnSend, api.SendParams{Thread: thread.ID, Text: text}), err
+	case way == "allow" || way == "deny":
+		if thread.Question == nil {
+			return nil, api.Errorf(api.Conflict, "The thread asks nothing: it is %s.", thread.Status)
+		}
+		return s.answering(thread, way == "allow"), nil
+	case way != "":
+		return s.resuming(thread, way == "retry"), nil
+	case thread.Status == api.StatusFailed || thread.Status == api.StatusStopped:
+		return s.resuming(thread, thread.Status == api.StatusFailed), nil
+	case thread.Status == api.StatusIdle:
+		s.note(terminal.Dim, "The last turn has finished. Give a message to start another.")
+	}
+	return acting(s, api.ThreadsGet, api.ThreadRef{Thread: thread.ID}), nil
+}

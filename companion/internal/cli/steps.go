@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"bobbin/companion/internal/terminal"
+	"bobbin/shared/api"
+	"bobbin/shared/transcript"
+)
+
+// steps prints a line for each tool call, and under it a command's output or what went wrong.
+type steps struct {
+	to *terminal.Stream
+	// calls holds those of the newest reply that have no line yet, by id.
+	calls map[string]transcript.Call
+	// source is the running command, whose output was shown as far as read.
+	source string
+	read   int64
+}
+
+func (s *steps) expect(message transcript.Message) {
+	if message.Role != transcript.RoleAssistant {
+		return
+	}
+	s.calls = map[string]transcript.Call{}
+	for _, call := range message.Calls() {
+		s.calls[call.ID] = call
+	}
+}
+
+func (s *steps) begin(id string) {
+	call, waiting := s.calls[id]
+	if !waiting {
+		return
+	}
+	delete(s.calls, id)
+	var given struct{ Command, Path, Pattern, Glob, URL, Query string }
+	_ = json.Unmarshal([]byte(call.Arguments), &given) // The result says what is wrong with them.
+	about := cmp.Or(given.Command, given.Path, given.Pattern, given.Glob, given.URL, given.Query)
+	s.to.Linef(terminal.Bold, "• %s", terminal.Line(call.Name+" "+about, 160))
+}
+
+// output shows whole lines only, so that no character or style is cut in two.
+func (s *steps) output(output api.Output) {
+	whole := len(output.Data)
+	if output.Running {
+		whole = bytes.LastIndexByte(output.Data, '\n') + 1
+	}
+	if whole > 0 {
+		s.read = output.End - int64(len(output.Data)-whole)
+		s.to.Linef(terminal.Dim, "%s", indented(terminal.Output(string(output.Data[:whole]))))
+	}
+}
+
+func (s *steps) finish(message transcript.Message) {
+	for _, block := range message.Blocks {
+		if block.Result == nil {
+			continue
+		}
+		s.begin(block.Result.Call)
+		rest := terminal.Output(block.Text)
+		if block.Result.Outcome != transcript.OutcomeOK {
+			first, after, _ := strings.Cut(rest, "\n")
+			s.to.Linef(terminal.Red, "%s", indented(terminal.Line(first, 400)))
+			rest = after
+		}
+		if block.Result.Name == "bash" && s.read == 0 && strings.TrimSpace(rest) != "" {
+			s.to.Linef(terminal.Dim, "%s", indented(lastLines(rest, 20)))
+		}
+		s.source, s.read = "", 0
+	}
+}
+
+func lastLines(text string, most int) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	if len(lines) > most {
+		lines = append([]string{"…"}, lines[len(lines)-most:]...)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func indented(text string) string {
+	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ")
+}

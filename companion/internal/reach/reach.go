@@ -1,0 +1,56 @@
+// Package reach gives a command the engine of a folder: that of a running host, or else one of its own.
+package reach
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"bobbin/companion/internal/auth"
+	"bobbin/companion/native"
+	"bobbin/shared/api"
+)
+
+// Engine is the same to a command wherever it runs.
+type Engine interface {
+	api.Caller
+	// Follow gives a thread's events from now until ctx ends. Only one feed is open at a time.
+	Follow(ctx context.Context, thread string) (*Feed, error)
+	Close() error
+}
+
+// Open reaches the engine. With paused, one that it has to start lets no turn go on.
+func Open(dir string, paused bool) (_ Engine, err error) {
+	if host, found := auth.Dir(dir).Announced(); found {
+		// This transport knows no proxy, which must not see the secret.
+		return served{host, &http.Client{Transport: new(http.Transport)}}, nil
+	}
+	engine := new(own)
+	if paused {
+		engine.Host, err = native.OpenPaused(dir)
+	} else {
+		engine.Host, err = native.Open(dir, engine.publish)
+	}
+	return engine, err
+}
+
+type own struct {
+	*native.Host
+	mu   sync.Mutex
+	feed *Feed
+}
+
+func (o *own) publish(event api.Event) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.feed != nil {
+		o.feed.add(event)
+	}
+}
+
+func (o *own) Follow(_ context.Context, thread string) (*Feed, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.feed = newFeed(thread)
+	return o.feed, nil
+}
