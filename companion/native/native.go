@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"bobbin/companion/internal/durable"
+	"bobbin/companion/internal/sandbox"
 	"bobbin/shared/api"
 	"bobbin/shared/engine"
 )
@@ -20,6 +21,7 @@ type Host struct {
 	engine *engine.Engine
 	owner  *flock.Flock
 	keys   *keyring
+	runner *sandbox.Runner
 	// keyCalls keeps a key from being saved for a connection that is being deleted.
 	keyCalls sync.Mutex
 }
@@ -53,8 +55,12 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		return nil, api.Errorf(api.Locked, "%s is in use by another Bobbin. End that one first, or choose another folder.", dir)
 	}
 	if host.keys, err = openKeyring(filepath.Join(dir, "keys.json")); err == nil {
+		host.runner, err = sandbox.Open(dir)
+	}
+	if err == nil {
+		ports.Runner = host.runner
 		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, newHTTPPort(host.keys), folders{dir: dir}
-		host.engine, err = engine.Open(ports, listener)
+		host.engine, err = engine.Open(ports, host.forgetting(listener))
 	}
 	if err != nil {
 		return nil, errors.Join(err, host.owner.Close())
@@ -66,6 +72,9 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 
 // Call implements api.Caller.
 func (h *Host) Call(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	if answer, found := sandboxMethods[method]; found {
+		return answer(h, ctx, params)
+	}
 	answer, found := keyMethods[method]
 	if !found {
 		return h.engine.Call(ctx, method, params)
@@ -86,5 +95,5 @@ func (h *Host) Call(ctx context.Context, method string, params json.RawMessage) 
 func (h *Host) Close() error {
 	h.keyCalls.Lock()
 	defer h.keyCalls.Unlock()
-	return errors.Join(h.engine.Close(), h.owner.Close())
+	return errors.Join(h.engine.Close(), h.runner.Close(), h.owner.Close())
 }

@@ -37,7 +37,7 @@ func New(start Start, pace Pace) *Runner { return &Runner{start: start, pace: pa
 // Describe implements engine.Runner.
 func (*Runner) Describe() string {
 	return "Debian with coreutils, grep, sed, awk, find, diff, patch, tar, gzip, zip, unzip, git, jq, sqlite3 and python3 (standard library only). " +
-		"Nothing can be installed, and file times mean nothing in later commands. It is emulated, so computation is about 75 times slower than usual."
+		"There is no network, nothing can be installed, and file times mean nothing in later commands. It is emulated, so computation is about 75 times slower than usual."
 }
 
 // Run implements engine.Runner.

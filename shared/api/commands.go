@@ -25,6 +25,19 @@ type Job struct {
 	Account  string    `json:"account,omitempty" jsonschema:"How it ended, and what became of its changes."`
 	Started  int64     `json:"started" jsonschema:"Unix milliseconds."`
 	Ended    int64     `json:"ended,omitempty" jsonschema:"Unix milliseconds."`
+	Forward  *Forward  `json:"forward,omitempty"`
+}
+
+// Forward is a job's port, as the computer that runs the job can reach it.
+type Forward struct {
+	Port int    `json:"port" jsonschema:"What the job listens on."`
+	URL  string `json:"url" jsonschema:"On that computer's loopback."`
+}
+
+// ForwardParams are the params of jobs.forward.
+type ForwardParams struct {
+	JobRef
+	Port int `json:"port" jsonschema:"0 ends the forwarding."`
 }
 
 // JobList is the result of jobs.list.

@@ -101,6 +101,7 @@ var (
 
 	JobsList      = define[ThreadRef, JobList]("jobs.list", "Lists a thread's background commands, newest first.", forBrowser)
 	JobsStop      = define[JobRef, Job]("jobs.stop", "Ends a job with all that it started. Its changes are kept aside.", slow, forBrowser)
+	JobsForward   = define[ForwardParams, Job]("jobs.forward", "Offers one port of a job in a sandbox on that computer's loopback, until the job ends.", slow, forBrowser)
 	OutputRead    = define[OutputParams, Output]("output.read", "Reads what a command has written. The event `output` says when there is more.", forBrowser)
 	TerminalOpen  = define[TerminalParams, Terminal]("terminal.open", "Starts a shell on the thread's files, or resizes the one that is open. Its changes are saved at each prompt.", forBrowser)
 	TerminalType  = define[TerminalWrite, Empty]("terminal.write", "Types into the thread's terminal.", forBrowser)
@@ -108,6 +109,9 @@ var (
 	AsidesList    = define[ThreadRef, AsideList]("asides.list", "Lists the newest changes that are kept aside.", forBrowser)
 	AsidesApply   = define[ApplyAsideParams, Thread]("asides.apply", "Makes changes that were kept aside, as a new revision.", forBrowser)
 	AsidesDiscard = define[AsideRef, Thread]("asides.discard", "Forgets changes that were kept aside, for good.", forBrowser)
+
+	SandboxGet = define[Empty, Sandbox]("sandbox.get", "Says whether the companion has a sandbox, and what its commands are granted.", byHost)
+	SandboxSet = define[SandboxChange, Sandbox]("sandbox.set", "Changes the grants and limits that are given, for the commands that start from now on.", byHost)
 
 	ThreadsExport  = define[ExportParams, Download]("threads.export", "Starts a download of a thread, as a bundle or as Markdown.", forBrowser)
 	ThreadsImport  = define[ImportParams, Thread]("threads.import", "Checks an uploaded bundle and makes it a new thread, at rest.", slow, forBrowser)

@@ -3,11 +3,9 @@ package engine
 import (
 	"context"
 	"errors"
-	"io"
 	"time"
 
 	"bobbin/shared/api"
-	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/tools"
 	"bobbin/shared/internal/view"
 )
@@ -19,7 +17,9 @@ type command struct {
 	line   string
 	// revision has the files that its view began as. Once a rewind leaves that behind, its changes are dropped.
 	revision int64
+	runner   Runner
 	view     *view.View
+	mirror   mirror
 	output   *output
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
@@ -28,6 +28,7 @@ type command struct {
 
 	// The thread's lock guards the rest. job is 0 for any other command.
 	job      int64
+	forward  *api.Forward
 	ending   *tools.Ending
 	refusals []string
 	// givenUp means that the user has stopped it while its changes waited for room.
@@ -44,7 +45,7 @@ var (
 // newCommand opens a view of the workspace with a root. The thread must be locked.
 func (t *thread) newCommand(ctx context.Context, source, line string, revision int64, root string) *command {
 	e := t.engine
-	c := &command{source: source, line: line, revision: revision, done: make(chan struct{})}
+	c := &command{source: source, line: line, revision: revision, runner: e.ports.Runner, done: make(chan struct{})}
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
 	c.output = &output{engine: e, thread: t.id, source: source, overflow: func() { c.cancel(errFlooded) }}
 	c.view = view.New(t.store.FilesAt(root), &t.mu, e.ports.Clock.Now, func() (File, error) { return e.transfers.openScratch(source) })
@@ -84,24 +85,30 @@ func (t *thread) runsCommands() bool {
 	return false
 }
 
+// perform is Runner.Run, with whatever must come before it.
+type perform func(context.Context, Command) (Exit, error)
+
 // run waits for the runner, without the thread's lock. A limit of 0 is none.
-func (c *command) run(e *Engine, limit time.Duration, to io.Writer, terminal <-chan port.TerminalInput, perform func(context.Context, Command) (Exit, error)) tools.Ending {
+func (c *command) run(e *Engine, limit time.Duration, run Command, do perform) tools.Ending {
 	stopTimer := func() {}
-	exit, err := perform(c.ctx, Command{
-		Thread: c.output.thread, Line: c.line, Files: c.view.Root(), Output: to, Terminal: terminal,
-		Started: func() {
-			if limit > 0 {
-				stopTimer = e.ports.Clock.AfterFunc(limit, func() { c.cancel(errTimedOut) })
-			}
-		},
+	run.Thread, run.Attempt, run.Line = c.output.thread, c.source, c.line
+	run.Started = func() {
+		if limit > 0 {
+			stopTimer = e.ports.Clock.AfterFunc(limit, func() { c.cancel(errTimedOut) })
+		}
+	}
+	exit, err := c.withFiles(e, run, func(ctx context.Context, run Command) (Exit, error) {
+		defer func() { stopTimer() }()
+		return do(ctx, run)
 	})
-	stopTimer()
 	ending := tools.Ending{Status: api.JobFailed, Exit: exit, Limit: limit, Failure: err}
 	switch cause := context.Cause(c.ctx); {
 	case errors.Is(cause, errTimedOut):
 		ending.Status = api.JobTimedOut
 	case errors.Is(cause, errFlooded):
 		ending.Failure = errFlooded
+	case errors.Is(cause, errOutOfStep):
+		ending.Failure = cause
 	case cause != nil:
 		ending.Status = api.JobStopped
 	case exit.OutOfMemory:

@@ -32,7 +32,7 @@ func (c *change) trySaving(cmd *command, exited bool) (s saving, err error) {
 	head := c.Files()
 	base := head.At(cmd.view.Base().Root())
 	stored, err := cmd.view.Store(base)
-	if s.view, s.next, s.Cut = stored.Tree, head, stored.Cut; err != nil || s.view.Root() == base.Root() {
+	if s.view, s.next, s.Cut, s.Dropped = stored.Tree, head, stored.Cut, stored.Dropped; err != nil || s.view.Root() == base.Root() {
 		return s, err
 	}
 	if err := c.checkRoom(); err != nil {

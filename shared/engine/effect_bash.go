@@ -14,9 +14,11 @@ import (
 // startBash reserves a command's attempt. A job's call has its result at once.
 func (c *change) startBash(intent store.Intent, call transcript.Call, files *tools.Files) error {
 	args, err := tools.ParseBash(call.Arguments)
-	switch {
+	switch cause := noSandbox(c.thread.engine.ports.Runner); {
 	case err != nil:
 		return c.refuseCall(files, call, err)
+	case cause != "" && intent.Approval != leaveToRun:
+		return c.askToRun(files, args.Command, cause)
 	case args.Background:
 		return c.startJob(intent, call, files, args)
 	}
@@ -34,6 +36,30 @@ func (c *change) startBash(intent store.Intent, call transcript.Call, files *too
 	})
 }
 
+// leaveToRun is the token of the question that comes before a command with no sandbox.
+const leaveToRun = "run"
+
+func noSandbox(runner Runner) string {
+	if unconfined, may := runner.(Unconfined); may {
+		return unconfined.NoSandbox()
+	}
+	return ""
+}
+
+func (c *change) askToRun(files *tools.Files, line, cause string) error {
+	id, err := c.thread.engine.newID()
+	if err != nil {
+		return err
+	}
+	return c.observe(turn.Reported{Attempt: id, Workspace: files.Tree.Root(), Report: transcript.Report{
+		Outcome: transcript.OutcomeQuestion,
+		Question: &transcript.Question{
+			Kind: transcript.QuestionApproval, Detail: line, Token: leaveToRun,
+			Text: "Run this command with no sandbox? It can reach all your files and keys, and the network. There is no sandbox because " + cause + ".",
+		},
+	}})
+}
+
 func (c *change) refuseCall(files *tools.Files, call transcript.Call, cause error) error {
 	return c.adoptReport(files, call, turn.Reported{Report: transcript.Report{Outcome: transcript.OutcomeError, Text: cause.Error()}})
 }
@@ -41,8 +67,8 @@ func (c *change) refuseCall(files *tools.Files, call transcript.Call, cause erro
 // execute runs a command under its ticket. The rest of its receipt is written with its changes.
 func (t *thread) execute(cmd *command, ticket *store.Ticket, limit time.Duration) store.Receipt {
 	e := t.engine
-	ending := cmd.run(e, limit, cmd.output, nil, func(ctx context.Context, run Command) (Exit, error) {
-		return e.broker.Execute(ctx, ticket, run)
+	ending := cmd.run(e, limit, Command{Epoch: ticket.Attempt().Epoch, Output: cmd.output}, func(ctx context.Context, run Command) (Exit, error) {
+		return e.broker.Execute(ctx, ticket, cmd.runner, run)
 	})
 	if e.ctx.Err() != nil && ending.Status != api.JobExited {
 		return store.Receipt{Outcome: transcript.OutcomeUnknown}
@@ -70,7 +96,7 @@ func (c *change) settleBash(attempt store.Attempt, cmd *command) error {
 	if outcome != transcript.OutcomeOK || cmd.ending.LeftRunning {
 		account = tools.Sentences(cmd.ending.String(), account)
 	}
-	if saved.Failure != nil || len(saved.Cut) > 0 {
+	if saved.Lost() {
 		outcome = transcript.OutcomeError
 	}
 	files := &tools.Files{Tree: saved.next, Budget: head.ResultBudget()}

@@ -72,7 +72,7 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	e := &Engine{
 		pages:     pages,
 		ports:     ports,
-		broker:    broker.Broker{HTTP: ports.HTTP, App: ports.App, Runner: ports.Runner, Clock: ports.Clock},
+		broker:    broker.Broker{HTTP: ports.HTTP, App: ports.App, Clock: ports.Clock},
 		tools:     offeredTools(ports),
 		recovered: make(chan struct{}),
 		threads:   map[string]*thread{},

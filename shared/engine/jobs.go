@@ -99,7 +99,7 @@ func (c *change) saveJob(cmd *command, files *tools.Files) (*store.JobEnding, er
 	}
 	ending := &store.JobEnding{Status: cmd.ending.Status, Account: tools.Sentences(cmd.ending.String(), saved.String())}
 	switch {
-	case exited && (saved.Failure != nil || len(saved.Cut) > 0):
+	case exited && saved.Lost():
 		ending.Status = api.JobFailed
 	case exited:
 		ending.ExitCode = &cmd.ending.Code

@@ -29,6 +29,9 @@ func (e *Engine) meta(context.Context, api.Empty) (api.Meta, error) {
 	if e.ports.Folders != nil {
 		meta.Capabilities = append(meta.Capabilities, "folders")
 	}
+	if e.ports.Runner != nil && noSandbox(e.ports.Runner) == "" {
+		meta.Capabilities = append(meta.Capabilities, "sandbox")
+	}
 	for _, tool := range e.tools {
 		meta.Capabilities = append(meta.Capabilities, "tool:"+tool.Name)
 	}

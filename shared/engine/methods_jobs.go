@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"math"
 
 	"bobbin/shared/api"
 )
@@ -9,6 +10,7 @@ import (
 func init() {
 	handle(api.JobsList, (*Engine).listJobs)
 	handle(api.JobsStop, (*Engine).stopJob)
+	handle(api.JobsForward, (*Engine).forwardJob)
 	handle(api.OutputRead, (*Engine).readOutput)
 }
 
@@ -17,6 +19,9 @@ func (e *Engine) listJobs(_ context.Context, ref api.ThreadRef) (api.JobList, er
 	err := e.withThread(ref.Thread, func(t *thread) error {
 		jobs, err := t.store.Jobs()
 		for _, job := range jobs {
+			if cmd := t.commands[job.Source]; cmd != nil && cmd.ending == nil {
+				job.Forward = cmd.forward
+			}
 			list.Jobs = append(list.Jobs, job.Job)
 		}
 		return err
@@ -37,6 +42,38 @@ func (e *Engine) stopJob(ctx context.Context, ref api.JobRef) (job api.Job, err 
 	}
 	running.await(ctx, true)
 	err = e.withThread(ref.Thread, look)
+	return job, err
+}
+
+func (e *Engine) forwardJob(ctx context.Context, params api.ForwardParams) (job api.Job, err error) {
+	if params.Port < 0 || params.Port > math.MaxUint16 {
+		return job, api.Errorf(api.Invalid, "There is no port %d. Give one from 1 to %d, or 0 to end the forwarding.", params.Port, math.MaxUint16)
+	}
+	var running *command
+	err = e.withThread(params.Thread, func(t *thread) error {
+		found, err := t.findJob(params.Job)
+		if job, running = found.Job, t.commands[found.Source]; err == nil && running == nil {
+			return errJobOver
+		}
+		return err
+	})
+	if err != nil {
+		return job, err
+	}
+	err = running.withForwarder(func(forwarder Forwarder) error {
+		url, err := forwarder.Forward(ctx, params.Port)
+		if err != nil {
+			return err
+		}
+		if params.Port != 0 {
+			job.Forward = &api.Forward{Port: params.Port, URL: url}
+		}
+		return e.withThread(params.Thread, func(t *thread) error {
+			running.forward = job.Forward
+			e.events.emit(api.Event{Thread: t.id, Type: api.EventJobs})
+			return nil
+		})
+	})
 	return job, err
 }
 

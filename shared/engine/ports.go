@@ -50,6 +50,16 @@ type (
 	SharedTab = port.SharedTab
 	// Runner runs shell commands in isolation.
 	Runner = port.Runner
+	// Copier is a Runner whose commands work on a copy of their files.
+	Copier = port.Copier
+	// Copy is a folder that holds a workspace's files.
+	Copy = port.Copy
+	// CopyEntry is what is at one path of a Copy.
+	CopyEntry = port.CopyEntry
+	// Unconfined is a Runner that may have no sandbox.
+	Unconfined = port.Unconfined
+	// Forwarder is a Copy whose command's ports can be reached.
+	Forwarder = port.Forwarder
 	// Command is one run of bash.
 	Command = port.Command
 	// Exit is how a command ended.

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -51,7 +53,7 @@ func (t *thread) openTerminal() error {
 	const mostUnread = 1024
 	opened := &terminal{command: cmd, thread: t, input: make(chan port.TerminalInput, mostUnread), stopIdle: func() {}}
 	t.terminal = opened
-	e.busy.Go(func() { opened.finish(cmd.run(e, 0, opened, opened.input, e.ports.Runner.Run)) })
+	e.busy.Go(func() { opened.finish(cmd.run(e, 0, Command{Epoch: at.Epoch, Output: opened}, opened.perform)) })
 	return nil
 }
 
@@ -87,19 +89,76 @@ func (term *terminal) Write(data []byte) (int, error) {
 }
 
 func (term *terminal) arrive(atPrompt bool) {
+	note := func() {
+		term.atPrompt = atPrompt
+		term.awaitIdleness()
+	}
+	if !atPrompt {
+		term.whileLive(note)
+		return
+	}
+	term.inStep(func() {
+		term.whileLive(func() {
+			note()
+			if err := term.save(true); err != nil {
+				term.tell("Not saved yet: " + err.Error())
+			}
+		})
+	})
+}
+
+func (term *terminal) whileLive(work func()) {
 	t := term.thread
 	t.mu.Lock()
 	defer t.unlock()
-	if t.liveTerminal() != term {
-		return
+	if t.liveTerminal() == term {
+		work()
 	}
-	term.atPrompt = atPrompt
-	if term.awaitIdleness(); !atPrompt {
-		return
+}
+
+// isBehind reports whether the shell waits at a prompt with files that are no longer the head's.
+func (term *terminal) isBehind() bool {
+	at, err := term.thread.store.Position()
+	return err == nil && term.atPrompt && at.Workspace != term.view.Base().Root()
+}
+
+// catchUp leaves it to the next prompt to try again, and to tell of a failure.
+func (term *terminal) catchUp() {
+	if term.isBehind() {
+		_ = term.save(true)
 	}
-	if err := term.save(true); err != nil {
-		term.tell("Not saved yet: " + err.Error())
+}
+
+// perform runs the shell. A copy cannot catch up under the thread's lock, so the input waits for that on its way.
+func (term *terminal) perform(ctx context.Context, run Command) (Exit, error) {
+	if run.Terminal = term.input; run.Copy == nil {
+		return term.runner.Run(ctx, run)
 	}
+	passed, ended := make(chan port.TerminalInput), make(chan struct{})
+	var passing sync.WaitGroup
+	defer passing.Wait()
+	defer close(ended)
+	passing.Go(func() {
+		for {
+			var input port.TerminalInput
+			select {
+			case input = <-term.input:
+			case <-ended:
+				return
+			}
+			behind := false
+			if term.whileLive(func() { behind = term.isBehind() }); behind {
+				term.inStep(func() { term.whileLive(term.catchUp) })
+			}
+			select {
+			case passed <- input:
+			case <-ended:
+				return
+			}
+		}
+	})
+	run.Terminal = passed
+	return term.runner.Run(ctx, run)
 }
 
 func (term *terminal) awaitIdleness() {
@@ -110,8 +169,8 @@ func (term *terminal) awaitIdleness() {
 
 // send passes on the user's input. At a prompt, the shell first gets the files as they are now.
 func (term *terminal) send(input port.TerminalInput) error {
-	if at, err := term.thread.store.Position(); err == nil && term.atPrompt && at.Workspace != term.view.Base().Root() {
-		_ = term.save(true) // The next prompt tries again, and tells of a failure.
+	if _, copies := term.runner.(Copier); !copies {
+		term.catchUp()
 	}
 	select {
 	case term.input <- input:

@@ -166,6 +166,8 @@ export interface Methods {
   "jobs.list": { params: ThreadRef; result: JobList };
   /** Ends a job with all that it started. Its changes are kept aside. */
   "jobs.stop": { params: JobRef; result: Job };
+  /** Offers one port of a job in a sandbox on that computer's loopback, until the job ends. */
+  "jobs.forward": { params: ForwardParams; result: Job };
   /** Reads what a command has written. The event `output` says when there is more. */
   "output.read": { params: OutputParams; result: Output };
   /** Starts a shell on the thread's files, or resizes the one that is open. Its changes are saved at each prompt. */
@@ -180,6 +182,10 @@ export interface Methods {
   "asides.apply": { params: ApplyAsideParams; result: Thread };
   /** Forgets changes that were kept aside, for good. */
   "asides.discard": { params: AsideRef; result: Thread };
+  /** Says whether the companion has a sandbox, and what its commands are granted. */
+  "sandbox.get": { params: Empty; result: Sandbox };
+  /** Changes the grants and limits that are given, for the commands that start from now on. */
+  "sandbox.set": { params: SandboxChange; result: Sandbox };
   /** Starts a download of a thread, as a bundle or as Markdown. */
   "threads.export": { params: ExportParams; result: Download };
   /** Checks an uploaded bundle and makes it a new thread, at rest. */
@@ -794,6 +800,20 @@ export interface ForkParams {
   title?: string;
 }
 
+/** Forward is a job's port, as the computer that runs the job can reach it. */
+export interface Forward {
+  /** What the job listens on. */
+  port: number;
+  /** On that computer's loopback. */
+  url: string;
+}
+
+/** ForwardParams are the params of jobs.forward. */
+export interface ForwardParams extends JobRef {
+  /** 0 ends the forwarding. */
+  port: number;
+}
+
 /** FoundFiles is the result of files.find. */
 export interface FoundFiles {
   /** Matches in the name come before those in a folder, and short paths before long. */
@@ -853,6 +873,7 @@ export interface Job {
   started: number;
   /** Unix milliseconds. */
   ended?: number;
+  forward?: Forward;
 }
 
 /** JobList is the result of jobs.list. */
@@ -1447,6 +1468,35 @@ export interface RewindParams {
 
 /** Role says who or what a message comes from. */
 export type Role = "user" | "assistant" | "tool" | "summary" | "note" | "setup";
+
+/** Sandbox is the result of sandbox.get. */
+export interface Sandbox extends SandboxSettings {
+  /** Why there is no sandbox, in a clause. The settings then do nothing, and each command is a question. */
+  missing?: string;
+}
+
+/** SandboxChange holds the settings to change. */
+export interface SandboxChange {
+  network?: boolean;
+  /** Folders to add, by absolute paths. */
+  grant?: string[];
+  /** Folders to take away. */
+  revoke?: string[];
+  memoryMiB?: number;
+  processes?: number;
+}
+
+/** SandboxSettings hold for every command in the companion's sandbox. */
+export interface SandboxSettings {
+  /** Commands share the computer's network, its loopback included. */
+  network: boolean;
+  /** Commands can read these, and find programs in them or in their bin. */
+  folders: string[];
+  /** A command that takes more is ended. */
+  memoryMiB: number;
+  /** So is one that has more processes and threads at once. */
+  processes: number;
+}
 
 /** SearchHit is one message or title that matches. */
 export interface SearchHit {

@@ -15,10 +15,9 @@ import (
 
 // Broker holds the ports that reach the world.
 type Broker struct {
-	HTTP   port.HTTP
-	App    port.App
-	Runner port.Runner
-	Clock  port.Clock
+	HTTP  port.HTTP
+	App   port.App
+	Clock port.Clock
 }
 
 const noTicket = "Bobbin refused to act without a durable attempt. This is a fault in Bobbin."
@@ -47,11 +46,11 @@ func (b Broker) Ask(ctx context.Context, ticket *store.Ticket, request provider.
 }
 
 // Execute runs one command.
-func (b Broker) Execute(ctx context.Context, ticket *store.Ticket, command port.Command) (port.Exit, error) {
+func (Broker) Execute(ctx context.Context, ticket *store.Ticket, runner port.Runner, command port.Command) (port.Exit, error) {
 	if !ticket.Use() {
 		return port.Exit{}, api.Errorf(api.Internal, noTicket)
 	}
-	return b.Runner.Run(ctx, command)
+	return runner.Run(ctx, command)
 }
 
 // Rejected is the reply to a request that could not be made.

@@ -11,11 +11,11 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// Bash runs a command. Offered adds what the host's runner says of itself.
+// Bash runs a command. WithRunner adds what the host's runner says of itself.
 var Bash = Tool{
 	Spec: transcript.ToolSpec{
 		Name: "bash",
-		Description: "Run a bash command in /workspace, with no network and no input. " +
+		Description: "Run a bash command in the workspace, with no input. " +
 			"When it exits, its changes to files are saved and its processes end.",
 		Schema: `{"type":"object","properties":{"command":{"type":"string"},"timeout":{"type":"integer","description":"Seconds; 120 by default"},` +
 			`"background":{"type":"boolean","description":"Start a job, which sees the files as they are now"}},"required":["command"]}`,

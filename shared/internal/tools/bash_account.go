@@ -54,12 +54,15 @@ type Saved struct {
 	Kept     []string
 	Aside    int64
 	Conflict bool
-	// Cut did not fit, and Outward are links that lead out of the workspace.
-	Cut, Outward []string
-	Refusals     []string
+	// Cut did not fit, Dropped were refused, and Outward are links that lead out of the workspace.
+	Cut, Dropped, Outward []string
+	Refusals              []string
 	// Failure is why nothing could be saved.
 	Failure error
 }
+
+// Lost reports whether any of the changes is neither made nor kept aside.
+func (s Saved) Lost() bool { return s.Failure != nil || len(s.Cut)+len(s.Dropped) > 0 }
 
 // String is some sentences, or nothing.
 func (s Saved) String() string {
@@ -77,6 +80,9 @@ func (s Saved) Trouble() string {
 	}
 	if len(s.Cut) > 0 {
 		parts = append(parts, fmt.Sprintf("Not saved, as not all of it fitted: %s.", Listed(s.Cut)))
+	}
+	if len(s.Dropped) > 0 {
+		parts = append(parts, fmt.Sprintf("Not saved: %s.", Listed(s.Dropped)))
 	}
 	if len(s.Outward) > 0 {
 		parts = append(parts, fmt.Sprintf("Only a command can follow a link that leads outside the workspace: %s.", Listed(s.Outward)))

@@ -17,12 +17,21 @@ func Offered(appTools []string, runner port.Runner) []transcript.ToolSpec {
 		switch {
 		case tool.NeedsRunner && runner == nil:
 			continue
-		case tool.Spec.Name == Bash.Spec.Name:
-			tool.Spec.Description += " " + runner.Describe()
 		case tool.Outside != nil && tool.Local == nil && !slices.Contains(appTools, tool.Spec.Name):
 			continue
 		}
 		specs = append(specs, tool.Spec)
+	}
+	return specs
+}
+
+// WithRunner tells of the runner in the description of bash.
+func WithRunner(offered []transcript.ToolSpec, runner port.Runner) []transcript.ToolSpec {
+	specs := slices.Clone(offered)
+	for i, spec := range specs {
+		if spec.Name == Bash.Spec.Name {
+			specs[i].Description += " " + runner.Describe()
+		}
 	}
 	return specs
 }

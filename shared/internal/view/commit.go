@@ -15,6 +15,8 @@ type Result struct {
 	Tree workspace.Tree
 	// Cut names the files that are left as they were, because not all that was written to them fitted.
 	Cut []string
+	// Dropped names what a command made in a copy, and the workspace cannot have.
+	Dropped []string
 }
 
 // Store stores the view's changes through a tree that can be written, which is its base.
@@ -25,11 +27,11 @@ func (v *View) Store(base workspace.Tree) (Result, error) {
 		return Result{}, err
 	}
 	tree, err := base.Apply(c.changes)
-	return Result{Tree: tree, Cut: c.cut}, err
+	return Result{Tree: tree, Cut: c.cut, Dropped: v.dropped}, err
 }
 
 // Changed reports whether Store might find anything.
-func (v *View) Changed() bool { return v.root.changed() }
+func (v *View) Changed() bool { return len(v.dropped) > 0 || v.root.changed() }
 
 func (n *node) changed() bool {
 	if !n.mode.IsDir() {

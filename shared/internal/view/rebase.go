@@ -17,7 +17,7 @@ func (v *View) Rebase(stored, next workspace.Tree) error {
 		}
 		r.changed[change.Path] = true
 	}
-	v.base, v.counted = next, false
+	v.base, v.counted, v.dropped = next, false, nil
 	return r.folder(v.root, "")
 }
 

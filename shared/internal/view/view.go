@@ -29,6 +29,8 @@ type View struct {
 	files, bytes int64
 	counted      bool
 	refusals     []string
+	// dropped holds the paths of a copy that the workspace cannot have.
+	dropped []string
 }
 
 // New reads nothing yet. What is written goes to memory, and past a few megabytes to the file that spill opens.

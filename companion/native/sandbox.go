@@ -1,0 +1,54 @@
+package native
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+
+	"bobbin/shared/api"
+)
+
+type hostMethod func(*Host, context.Context, json.RawMessage) (json.RawMessage, error)
+
+// sandboxMethods are the host's methods that touch no key.
+var sandboxMethods = map[string]hostMethod{
+	api.SandboxGet.Name: typed(api.SandboxGet, func(h *Host, _ context.Context, _ api.Empty) (api.Sandbox, error) {
+		return h.sandboxWith(h.runner.Settings().Read())
+	}),
+	api.SandboxSet.Name: typed(api.SandboxSet, func(h *Host, _ context.Context, change api.SandboxChange) (api.Sandbox, error) {
+		return h.sandboxWith(h.runner.Settings().Change(change))
+	}),
+}
+
+func typed[P, R any](method api.Method[P, R], run func(*Host, context.Context, P) (R, error)) hostMethod {
+	return func(h *Host, ctx context.Context, encoded json.RawMessage) (json.RawMessage, error) {
+		var params P
+		decoder := json.NewDecoder(bytes.NewReader(encoded))
+		if decoder.DisallowUnknownFields(); len(encoded) > 0 {
+			if err := decoder.Decode(&params); err != nil {
+				return nil, api.Errorf(api.Invalid, "Bad params for %s: %.200s.", method.Name, err.Error())
+			}
+		}
+		result, err := run(h, ctx, params)
+		if err != nil {
+			return nil, api.AsError(err)
+		}
+		return json.Marshal(result)
+	}
+}
+
+func (h *Host) sandboxWith(settings api.SandboxSettings, err error) (api.Sandbox, error) {
+	return api.Sandbox{SandboxSettings: settings, Missing: h.runner.NoSandbox()}, err
+}
+
+// forgetting has a thread's copies and temporary files deleted with the thread.
+func (h *Host) forgetting(listener func(api.Event)) func(api.Event) {
+	return func(event api.Event) {
+		if event.Type == api.EventDeleted {
+			h.runner.Forget(event.Thread)
+		}
+		if listener != nil {
+			listener(event)
+		}
+	}
+}
