@@ -1,6 +1,8 @@
 package companion_test
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"bobbin/internal/modelserver"
@@ -18,11 +20,21 @@ func sandboxed(t *testing.T, dir string) client {
 	return c
 }
 
+func needPrograms(t *testing.T) {
+	t.Helper()
+	for program := range strings.FieldsSeq("git jq patch sqlite3 unzip zip") {
+		if _, err := os.Stat("/usr/bin/" + program); err != nil {
+			t.Skipf("the suite runs /usr/bin/%s, which is not installed", program)
+		}
+	}
+}
+
 // tightLimits are low enough for the suite's fork loop and memory hog.
 var tightLimits = api.SandboxChange{MemoryMiB: new(96), Processes: new(100)}
 
 func TestCommandsInTheSandbox(t *testing.T) {
 	t.Parallel()
+	needPrograms(t)
 	dir, kill := t.TempDir(), func() {}
 	enginetest.Commands(t, enginetest.Host{
 		Serve: modelserver.Serve,

@@ -96,6 +96,9 @@ func testNatively(ctx context.Context, checkout build.Checkout) error {
 	if _, err := ensureBrowser(ctx, checkout); err != nil {
 		return err
 	}
+	if err := ensureSandbox(ctx, checkout); err != nil {
+		return err
+	}
 	return goTest(ctx, checkout, nil, "./...")
 }
 

@@ -21,15 +21,37 @@ func ensureBrowser(ctx context.Context, checkout build.Checkout) (string, error)
 		return program, err
 	}
 	fmt.Println("No browser was found. Installing Debian's chromium.")
-	for _, args := range [][]string{{"apt-get", "update"}, {"apt-get", "install", "--yes", "--no-install-recommends", "chromium"}} {
+	if failure := aptInstall(ctx, checkout, "chromium"); failure != nil {
+		return "", errors.Join(failure, err)
+	}
+	return chromium.Find()
+}
+
+// ensureSandbox installs bubblewrap, and what the tests run in it, where it can. Elsewhere, those tests are skipped.
+func ensureSandbox(ctx context.Context, checkout build.Checkout) error {
+	var lacking []string
+	for program := range strings.FieldsSeq("bwrap git jq patch sqlite3 unzip zip") {
+		if _, err := os.Stat("/usr/bin/" + program); err != nil {
+			lacking = append(lacking, strings.Replace(program, "bwrap", "bubblewrap", 1))
+		}
+	}
+	if len(lacking) == 0 || !onDebian() {
+		return nil
+	}
+	fmt.Printf("Installing Debian's %s, for the tests of the sandbox.\n", strings.Join(lacking, ", "))
+	return aptInstall(ctx, checkout, lacking...)
+}
+
+func aptInstall(ctx context.Context, checkout build.Checkout, packages ...string) error {
+	for _, args := range [][]string{{"apt-get", "update"}, append([]string{"apt-get", "install", "--yes", "--no-install-recommends"}, packages...)} {
 		if os.Geteuid() != 0 {
 			args = append([]string{"sudo"}, args...)
 		}
-		if failure := build.Quietly(checkout.Command(ctx, []string{"DEBIAN_FRONTEND=noninteractive"}, args[0], args[1:]...)); failure != nil {
-			return "", errors.Join(failure, err)
+		if err := build.Quietly(checkout.Command(ctx, []string{"DEBIAN_FRONTEND=noninteractive"}, args[0], args[1:]...)); err != nil {
+			return err
 		}
 	}
-	return chromium.Find()
+	return nil
 }
 
 // onDebian leaves out Ubuntu, whose package is a snap that cannot reach the profile.

@@ -13,7 +13,9 @@ import (
 // Missing says why this computer has no sandbox, in a clause.
 func Missing() string { return "Bobbin has one only for Linux" }
 
-func (launch) confined(context.Context) (engine.Exit, error) { return engine.Exit{}, errors.ErrUnsupported }
+func (launch) confined(context.Context) (engine.Exit, error) {
+	return engine.Exit{}, errors.ErrUnsupported
+}
 
 type network struct{}
 

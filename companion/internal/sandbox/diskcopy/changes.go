@@ -85,7 +85,9 @@ func (s *scan) folder(folder *os.Root, known *held, at string) error {
 	return context.Cause(s.ctx)
 }
 
-func hasMoved(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+func hasMoved(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
 
 func (s *scan) entry(folder *os.Root, parent *held, above, name string) error {
 	info, err := folder.Lstat(name)
