@@ -34,9 +34,14 @@ func must[T any](value T, err error) T {
 }
 
 func serveOn(t *testing.T, dir string, flags ...string) *host {
+	return serveWith(t, nil, dir, flags...)
+}
+
+// serveWith adds to the host's environment.
+func serveWith(t *testing.T, env []string, dir string, flags ...string) *host {
 	h := &host{t: t, dir: dir, log: new(bytes.Buffer)}
 	h.process = exec.CommandContext(t.Context(), program, append([]string{"--dir", dir, "serve", "--listen", "127.0.0.1:0"}, flags...)...)
-	h.process.Stderr = h.log
+	h.process.Stderr, h.process.Env = h.log, append(h.process.Environ(), env...)
 	out := must(h.process.StdoutPipe())
 	must(0, h.process.Start())
 	h.kill = sync.OnceFunc(func() {
@@ -57,7 +62,7 @@ func (h *host) run(args ...string) string {
 	return strings.TrimSuffix(string(must(exec.CommandContext(h.t.Context(), program, append([]string{"--dir", h.dir}, args...)...).Output())), "\n")
 }
 
-// client calls a host with a token.
+// client calls a host with a token. That of a session is its cookie, a space and its proof.
 type client struct {
 	*host
 	token string
@@ -78,7 +83,10 @@ var noRedirects = &http.Client{CheckRedirect: func(*http.Request, []*http.Reques
 // open sends a request with headers given as names and values in turn.
 func (c client) open(ctx context.Context, method, path, body string, headers ...string) (*http.Response, error) {
 	request := must(http.NewRequestWithContext(ctx, method, c.url+path, strings.NewReader(body)))
-	if c.token != "" {
+	if cookie, proof, inSession := strings.Cut(c.token, " "); inSession {
+		request.Header.Set("Cookie", cookie)
+		request.Header.Set("Bobbin-Proof", proof)
+	} else if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	for pair := range slices.Chunk(headers, 2) {

@@ -91,6 +91,16 @@ func TestConnectingByPKCE(t *testing.T) {
 	submit(http.StatusForbidden, "answer=allow")
 	submit(http.StatusForbidden, "answer=allow&code="+h.run("pair", "--runner"))
 
+	cookie, proof, _ := strings.Cut(h.signIn().token, " ")
+	oneClick := func(status int, cookie, proof, origin string) {
+		nobody.want(status, http.MethodPost, page(), "answer=allow&proof="+proof, "Content-Type", "application/x-www-form-urlencoded", "Cookie", cookie, "Origin", origin)
+	}
+	oneClick(http.StatusForbidden, cookie, "", h.url)
+	oneClick(http.StatusForbidden, cookie, "AAAA", h.url)
+	oneClick(http.StatusForbidden, "", proof, h.url)
+	oneClick(http.StatusForbidden, cookie, proof, "http://127.0.0.1:1")
+	oneClick(http.StatusSeeOther, cookie, proof, h.url)
+
 	code := consent()
 	exchange(http.StatusUnauthorized, code, "another", redirect)
 	exchange(http.StatusUnauthorized, code, verifier, redirect)

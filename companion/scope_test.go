@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +41,12 @@ func routesOn(c client, thread string) (routes []route) {
 	return append(routes, route{method: http.MethodGet, path: "/v1/openapi.json", scope: api.ScopeRunner})
 }
 
+// sessionRoutes are the web app's own, and no part of the API.
+var sessionRoutes = []route{
+	{method: http.MethodDelete, path: "/session"},
+	{method: http.MethodGet, path: "/session/push"}, {method: http.MethodPut, path: "/session/push"}, {method: http.MethodDelete, path: "/session/push"},
+}
+
 func (c client) statusOf(r route) int {
 	response, err := c.open(c.t.Context(), r.method, r.path, r.body)
 	if err != nil {
@@ -57,17 +64,32 @@ func TestEveryRouteChecksItsToken(t *testing.T) {
 	thread := call(owner, api.ThreadsCreate, api.CreateParams{}).ID
 	owner.want(http.StatusOK, http.MethodPut, "/v1/threads/"+thread+"/files/a.txt", "text")
 
-	for _, r := range routesOn(full, thread) {
-		for _, stranger := range []client{{h, ""}, revoked, {h, full.token[:len(full.token)-4] + "AAAA"}} {
+	session, signedOut := h.signIn(), h.signIn()
+	signedOut.want(http.StatusOK, http.MethodDelete, "/session", "")
+	cookie, proof, _ := strings.Cut(session.token, " ")
+	name, secret, _ := strings.Cut(cookie, "=")
+	strangers := []client{
+		{h, ""}, revoked, {h, full.token[:len(full.token)-4] + "AAAA"},
+		signedOut, {h, cookie + " "}, {h, " " + proof}, {h, cookie + " AAAA"}, {h, secret}, {h, secret + proof}, {h, name + "=" + full.token + " " + proof},
+	}
+
+	for _, r := range append(routesOn(full, thread), sessionRoutes...) {
+		for _, stranger := range strangers {
 			if got := stranger.statusOf(r); got != http.StatusUnauthorized && got != http.StatusTooManyRequests {
 				t.Errorf("%s %s with the token %q gives %d", r.method, r.path, stranger.token, got)
 			}
+		}
+		if slices.Contains(sessionRoutes, r) {
+			for _, held := range []client{full, owner, runner} {
+				held.want(http.StatusForbidden, r.method, r.path, "")
+			}
+			continue
 		}
 		for _, held := range []struct {
 			client
 			scope api.Scope
 			owns  bool
-		}{{full, api.ScopeFull, true}, {owner, api.ScopeBrowser, true}, {other, api.ScopeBrowser, false}, {runner, api.ScopeRunner, false}} {
+		}{{full, api.ScopeFull, true}, {session, api.ScopeFull, true}, {owner, api.ScopeBrowser, true}, {other, api.ScopeBrowser, false}, {runner, api.ScopeRunner, false}} {
 			got := held.statusOf(r)
 			refused := got == http.StatusForbidden || got == http.StatusUnauthorized
 			hidden := r.onThread && got == http.StatusNotFound

@@ -18,7 +18,7 @@ func buildAll(ctx context.Context, checkout build.Checkout) error {
 		return err
 	}
 	fmt.Println("Built", checkout.Path("dist/embed"))
-	program, err := checkout.Companion(ctx, checkout.Path("dist"))
+	program, err := checkout.CompanionWithApp(ctx, checkout.Path("dist"))
 	if err != nil {
 		return err
 	}

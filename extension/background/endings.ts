@@ -10,7 +10,7 @@ export interface Ending {
   text: string;
 }
 
-const headlines: Partial<Record<Status, string>> = {
+export const headlines: Partial<Record<Status, string>> = {
   idle: "Bobbin has finished",
   failed: "Bobbin’s turn failed",
   interrupted: "Bobbin was interrupted",

@@ -6,8 +6,9 @@ interface FetchEvent extends Event {
 }
 
 interface InstallEvent extends Event {
-  addRoutes(rule: object): Promise<void>;
-  waitUntil(work: Promise<void>): void;
+  /** Only Chromium has it. */
+  addRoutes?(rule: object): Promise<void>;
+  waitUntil(work: Promise<void> | undefined): void;
 }
 
 /** Serves the shell of every preview. It holds no workspace file: its host gives it those. */
@@ -15,7 +16,7 @@ export function installPreviews(): void {
   // Otherwise every request of the extension's, those to a model too, would wake this worker and wait for it.
   addEventListener("install", (event) => {
     const others = { condition: { not: { urlPattern: `${location.origin}${folder}*` } }, source: "network" };
-    (event as InstallEvent).waitUntil((event as InstallEvent).addRoutes(others));
+    (event as InstallEvent).waitUntil((event as InstallEvent).addRoutes?.(others));
   });
   addEventListener("fetch", (event) => {
     const { request } = event as FetchEvent;

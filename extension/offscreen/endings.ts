@@ -1,11 +1,13 @@
-import type { ApiEvent } from "../../wasm/embed/api.gen";
+import type { ApiEvent, Thread, ThreadSummary } from "../../wasm/embed/api.gen";
 import type { Ending } from "../background/endings";
 import { clip } from "../panel/text/format";
 
 const longestText = 200;
 
-/** Tells the service worker how each turn ends. */
-export function watchEndings(): (event: ApiEvent) => void {
+type Heard = Partial<Omit<ApiEvent, "state">> & { state?: ThreadSummary & Partial<Thread> };
+
+/** Reports how each turn ends. */
+export function watchEndings(report: (ending: Ending) => Promise<unknown>): (event: Heard) => void {
   /** The last reply of each thread that is running. */
   const running = new Map<string, string>();
   return ({ type, thread = "", state, message }) => {
@@ -18,8 +20,8 @@ export function watchEndings(): (event: ApiEvent) => void {
     const reply = running.get(thread);
     if (state.status === "running") running.set(thread, reply ?? "");
     else if (running.delete(thread)) {
-      const ending: Ending = { thread, title: state.title, status: state.status, text: state.reason ?? reply ?? "" };
-      chrome.runtime.sendMessage({ type: "page.ended", ending }).catch(console.warn);
+      const text = state.question?.text ?? state.reason ?? reply ?? "";
+      report({ thread, title: state.title, status: state.status, text }).catch(console.warn);
     }
   };
 }

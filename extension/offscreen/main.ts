@@ -8,7 +8,7 @@ import { watchThreads } from "./waiting";
 if (!chrome.tabs) {
   const call = (method: string, params: unknown) => supervisor.call(method, params);
   const watch = watchThreads(call);
-  const watchEnding = watchEndings();
+  const watchEnding = watchEndings((ending) => chrome.runtime.sendMessage({ type: "page.ended", ending }));
   const supervisor: Supervisor = new Supervisor((event) => {
     server.publish(event);
     watch(event);

@@ -1,5 +1,6 @@
 import { TriangleAlert } from "lucide";
 import { FolderScreen } from "./folder";
+import { inExtension } from "./host";
 import { Preview } from "./preview";
 import { InstructionsScreen } from "./settings/instructions-screen";
 import { SettingsScreen } from "./settings/settings-screen";
@@ -54,7 +55,7 @@ function Screen() {
     return <ChangesScreen key={hrefOf(at)} thread={at.thread} message={at.message} path={at.path} />;
   }
   if (at.screen === "settings") return <SettingsScreen />;
-  if (at.screen === "sites") return <SitesScreen />;
+  if (at.screen === "sites" && inExtension) return <SitesScreen />;
   if (at.screen === "storage") return <StorageScreen />;
   if (at.screen === "spend") return <SpendScreen />;
   if (at.screen === "instructions") return <InstructionsScreen />;
@@ -77,9 +78,13 @@ function Trouble() {
   const title = settings.value ? "Bobbin’s engine is not answering" : "Bobbin’s engine could not start";
   return (
     <div class="column banner" role="alert">
-      <Card title={title} icon={TriangleAlert} tone="danger">
+      <Card title={inExtension ? title : "No connection to the host"} icon={TriangleAlert} tone="danger">
         <p>{engineTrouble.value}</p>
-        <p class="hint">If this goes on, restart the browser. That deletes none of your threads.</p>
+        <p class="hint">
+          {inExtension
+            ? "If this goes on, restart the browser. That deletes none of your threads."
+            : "Check this device’s network, and that “bobbin serve” is running."}
+        </p>
         <div class="buttons">
           <Button onClick={refreshOverview}>Try again</Button>
         </div>

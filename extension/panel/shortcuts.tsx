@@ -1,3 +1,4 @@
+import { inExtension } from "./host";
 import { engine } from "./state/engine";
 import { go, goBack, route } from "./state/route";
 import { focusComposer } from "./thread/draft-box";
@@ -37,7 +38,7 @@ const otherKeys: [title: string, rows: [keys: string, does: string][]][] = [
       ["Shift Enter", "New line"],
       ["↑ ↓", "Earlier prompts"],
       ["/", "Commands"],
-      ["@", "Mention a file, selection or tab"],
+      ["@", inExtension ? "Mention a file, selection or tab" : "Mention a file or selection"],
     ],
   ],
   [

@@ -15,8 +15,11 @@ func (c Checkout) bundle(dir string, format esbuild.Format, entries ...esbuild.E
 }
 
 // Panel writes the panel's script and styles into dir. What it loads with import() goes into chunks/.
-func (c Checkout) Panel(dir string) error {
-	options := c.options(dir, esbuild.FormatESModule, entry("extension/panel/main.tsx", "panel"))
+func (c Checkout) Panel(dir string) error { return c.panel(dir, "extension/panel/main.tsx") }
+
+func (c Checkout) panel(dir, main string, plugins ...esbuild.Plugin) error {
+	options := c.options(dir, esbuild.FormatESModule, entry(main, "panel"))
+	options.Plugins = append(options.Plugins, plugins...)
 	options.Splitting, options.ChunkNames = true, "chunks/[name]-[hash]"
 	options.MinifyWhitespace, options.MinifySyntax, options.MinifyIdentifiers = true, true, true
 	return run(options)

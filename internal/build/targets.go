@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
@@ -31,17 +32,33 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 		entry("extension/offscreen/main.ts", "offscreen"),
 		entry("extension/offscreen/worker.ts", "worker"),
 		entry("extension/offscreen/pdf.ts", "pdf"),
-		entry("node_modules/pdfjs-dist/build/pdf.worker.min.mjs", "pdf-worker"),
 	); err != nil {
 		return err
 	}
 	if err := c.pageScript(dir); err != nil {
 		return err
 	}
-	if err := c.bundle(dir, esbuild.FormatIIFE, entry("extension/preview/shell/main.ts", "preview-shell")); err != nil {
+	if err := c.copyInto(dir, "extension/manifest.json", "extension/panel/panel.html", "extension/offscreen/engine.html"); err != nil {
 		return err
 	}
-	if err := c.copyInto(dir, "extension/manifest.json", "extension/panel/panel.html", "extension/offscreen/engine.html"); err != nil {
+	if err := c.panelAssets(dir); err != nil {
+		return err
+	}
+	// The emulator and the compiler each keep a core busy.
+	var image error
+	var both sync.WaitGroup
+	both.Go(func() { image = c.linux(ctx, filepath.Join(dir, "linux")) })
+	err := c.Engine(ctx, dir)
+	both.Wait()
+	return errors.Join(err, image)
+}
+
+// panelAssets writes what the panel loads besides its own code.
+func (c Checkout) panelAssets(dir string) error {
+	if err := errors.Join(
+		c.bundle(dir, esbuild.FormatESModule, entry("node_modules/pdfjs-dist/build/pdf.worker.min.mjs", "pdf-worker")),
+		c.bundle(dir, esbuild.FormatIIFE, entry("extension/preview/shell/main.ts", "preview-shell")),
+	); err != nil {
 		return err
 	}
 	// PDFs need these for Chinese, Japanese and Korean text, for fonts that they do not hold, and for scans.
@@ -54,16 +71,7 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.copyInto(filepath.Join(dir, "icons"), icons...); err != nil {
-		return err
-	}
-	// The emulator and the compiler each keep a core busy.
-	var image error
-	var both sync.WaitGroup
-	both.Go(func() { image = c.linux(ctx, filepath.Join(dir, "linux")) })
-	err = c.Engine(ctx, dir)
-	both.Wait()
-	return errors.Join(err, image)
+	return c.copyInto(filepath.Join(dir, "icons"), icons...)
 }
 
 // Embed replaces dir with the npm package that runs the engine in any web app.
@@ -93,7 +101,7 @@ func (c Checkout) Embed(ctx context.Context, dir string) error {
 	return c.Engine(ctx, dir)
 }
 
-// Companion writes the bobbin program into dir, and returns its path.
+// Companion writes the bobbin program into dir, without the web app, and returns its path.
 func (c Checkout) Companion(ctx context.Context, dir string) (string, error) {
 	program := filepath.Join(dir, Executable("bobbin"))
 	return program, c.compile(ctx, nil, "./companion/cmd/bobbin", program)
@@ -129,8 +137,8 @@ func (c Checkout) Engine(ctx context.Context, dir string) error {
 	})
 }
 
-func (c Checkout) compile(ctx context.Context, env []string, pkg, output string) error {
-	return Quietly(c.Command(ctx, env, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", output, pkg))
+func (c Checkout) compile(ctx context.Context, env []string, pkg, output string, flags ...string) error {
+	return Quietly(c.Command(ctx, env, "go", slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", output}, flags, []string{pkg})...))
 }
 
 func (c Checkout) copyInto(dir string, names ...string) error {

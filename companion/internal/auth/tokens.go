@@ -35,6 +35,8 @@ type Token struct {
 	// Device owns what the token makes. A browser that connects again names the same one.
 	Device  string    `json:"device"`
 	Created time.Time `json:"created"`
+	// Web marks a session of the web app.
+	Web bool `json:"web,omitempty"`
 }
 
 type storedToken struct {
@@ -65,18 +67,22 @@ func TidyName(name string) (string, error) {
 }
 
 // NewToken returns the only copy of a new token. The grant gives its name, its scope and optionally its device.
-func (d Dir) NewToken(grant Token) (_ string, err error) {
+func (d Dir) NewToken(grant Token) (string, error) { return d.newToken(grant, "") }
+
+func (d Dir) newToken(grant Token, proof string) (_ string, err error) {
 	if grant.Name, err = TidyName(grant.Name); err != nil {
 		return "", err
 	}
 	grant.ID, grant.Created = strings.ToLower(rand.Text()[:10]), time.Now().UTC().Truncate(time.Second)
 	grant.Device = cmp.Or(grant.Device, grant.ID)
 	secret := "bobbin_" + grant.ID + "_" + rand.Text()
-	return secret, save(d.tokenPath(grant.ID), storedToken{Token: grant, Hash: hashOf(secret)})
+	return secret, save(d.tokenPath(grant.ID), storedToken{Token: grant, Hash: hashOf(secret + proof)})
 }
 
 // Verify reads the token's file each time, so a revocation holds at once.
-func (d Dir) Verify(secret string) (Token, error) {
+func (d Dir) Verify(secret string) (Token, error) { return d.verify(secret, "") }
+
+func (d Dir) verify(secret, proof string) (Token, error) {
 	secret = strings.TrimSpace(secret)
 	form := tokenForm.FindStringSubmatch(secret)
 	if form == nil {
@@ -88,7 +94,7 @@ func (d Dir) Verify(secret string) (Token, error) {
 		return Token{}, errBadToken
 	case err != nil:
 		return Token{}, err
-	case subtle.ConstantTimeCompare([]byte(stored.Hash), []byte(hashOf(secret))) != 1:
+	case subtle.ConstantTimeCompare([]byte(stored.Hash), []byte(hashOf(secret+proof))) != 1:
 		return Token{}, errBadToken
 	}
 	return stored.Token, nil
@@ -114,6 +120,7 @@ func (d Dir) Revoke(id string) error {
 	err := fs.ErrNotExist
 	if id = strings.TrimSpace(id); idForm.MatchString(id) {
 		err = remove(d.tokenPath(id))
+		_ = d.Unsubscribe(id) // Without its token, it is not used.
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return api.Errorf(api.NotFound, "There is no token %.40q. Use an id from the list of tokens.", id)

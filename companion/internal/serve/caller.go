@@ -33,15 +33,27 @@ func (s *server) withToken(next pairedRoute) route {
 	}
 }
 
+// bearer is empty for a request that has no such token.
+func bearer(r *http.Request) string {
+	if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return secret
+	}
+	return ""
+}
+
+// localID stands for the token of the commands that reach a running host.
+const localID = "local"
+
 func (s *server) verify(r *http.Request) (auth.Token, error) {
-	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return auth.Token{}, api.Errorf(api.Unauthorized, "Send a token as `Authorization: Bearer TOKEN`. `bobbin token new NAME` makes one.")
+	switch secret, proof := bearer(r), r.Header.Get(proofHeader); {
+	case s.running.Is(secret):
+		return auth.Token{ID: localID, Scope: api.ScopeFull, Device: localID}, nil
+	case secret != "":
+		return s.dir.Verify(secret)
+	case proof != "":
+		return s.verifySession(r, proof)
 	}
-	if s.running.Is(secret) {
-		return auth.Token{ID: "local", Scope: api.ScopeFull, Device: "local"}, nil
-	}
-	return s.dir.Verify(secret)
+	return auth.Token{}, api.Errorf(api.Unauthorized, "Send a token as `Authorization: Bearer TOKEN`. `bobbin token new NAME` makes one.")
 }
 
 // Call implements api.Caller.

@@ -56,7 +56,7 @@ func (*server) askConsent(w http.ResponseWriter, r *http.Request) error {
 func showConsent(w http.ResponseWriter, consent auth.Consent, failure error) error {
 	nonce := rand.Text()
 	w.Header().Set("Content-Security-Policy",
-		"default-src 'none'; style-src 'nonce-"+nonce+"'; frame-ancestors 'none'; base-uri 'none'; form-action 'self' "+redirectOrigin)
+		"default-src 'none'; style-src 'nonce-"+nonce+"'; script-src 'nonce-"+nonce+"'; frame-ancestors 'none'; base-uri 'none'; form-action 'self' "+redirectOrigin)
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	if failure != nil {
 		w.WriteHeader(http.StatusForbidden)
@@ -64,7 +64,20 @@ func showConsent(w http.ResponseWriter, consent auth.Consent, failure error) err
 	return consentPage.Execute(w, map[string]any{"Grant": consent.Grant, "Failure": failure, "Nonce": nonce})
 }
 
-// takeConsent wants a pairing code, since any program on this machine can open the page and press its button.
+// consenter is the scope of whoever has pressed the button.
+func (s *server) consenter(r *http.Request) (api.Scope, error) {
+	proof := r.PostFormValue("proof")
+	if proof == "" {
+		return s.redeem(r.PostFormValue("code"))
+	}
+	session, err := s.verifySession(r, proof)
+	if err != nil {
+		return "", api.Errorf(api.Unauthorized, "This browser is no longer signed in. Enter a pairing code.")
+	}
+	return session.Scope, nil
+}
+
+// takeConsent wants a pairing code or a session of the web app, since any program on this machine can open the page and press its button.
 func (s *server) takeConsent(w http.ResponseWriter, r *http.Request) error {
 	consent, err := consentIn(r.URL.Query())
 	if err != nil {
@@ -73,7 +86,7 @@ func (s *server) takeConsent(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, pairingBytes)
 	answer := url.Values{"state": {r.URL.Query().Get("state")}}
 	if r.PostFormValue("answer") == "allow" {
-		scope, err := s.redeem(r.PostFormValue("code"))
+		scope, err := s.consenter(r)
 		if err == nil && !scope.Covers(consent.Grant.Scope) {
 			err = api.Errorf(api.Forbidden, "That code was only for the scope %s. Get a new one with `bobbin pair`.", scope)
 		}

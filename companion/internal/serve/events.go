@@ -22,7 +22,10 @@ func (s *server) streamEvents(w http.ResponseWriter, r *http.Request, c caller) 
 	if c.token.Scope == api.ScopeFull {
 		audience = everything
 	}
-	defer s.hub.listen(audience)()
+	// Neither of these can use a page for a thread.
+	if !c.token.Web && c.token.ID != localID {
+		defer s.hub.listen(audience)()
+	}
 	_, at, _, _ := s.hub.after(audience, place{})
 	if stream, seq, resumed := strings.Cut(r.Header.Get("Last-Event-ID"), ":"); resumed {
 		at.stream = stream

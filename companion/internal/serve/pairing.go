@@ -32,20 +32,24 @@ func (s *server) redeem(code string) (api.Scope, error) {
 	return scope, err
 }
 
-func (s *server) pair(w http.ResponseWriter, r *http.Request) error {
+// grantFor redeems the pairing code in a request's body.
+func (s *server) grantFor(w http.ResponseWriter, r *http.Request, usualName string) (grant auth.Token, err error) {
 	var given struct{ Code, Name string }
 	if err := readPairing(w, r, &given); err != nil {
-		return err
+		return grant, err
 	}
-	name, err := auth.TidyName(cmp.Or(given.Name, "Paired device"))
+	if grant.Name, err = auth.TidyName(cmp.Or(given.Name, usualName)); err == nil {
+		grant.Scope, err = s.redeem(given.Code)
+	}
+	return grant, err
+}
+
+func (s *server) pair(w http.ResponseWriter, r *http.Request) error {
+	grant, err := s.grantFor(w, r, "Paired device")
 	if err != nil {
 		return err
 	}
-	scope, err := s.redeem(given.Code)
-	if err != nil {
-		return err
-	}
-	return s.issue(w, auth.Token{Name: name, Scope: scope})
+	return s.issue(w, grant)
 }
 
 func (s *server) exchange(w http.ResponseWriter, r *http.Request) error {

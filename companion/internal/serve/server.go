@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +24,7 @@ type Options struct {
 	Listener net.Listener
 	// PublicOrigin is the HTTPS origin of the user's own proxy, if there is one.
 	PublicOrigin string
+	Access       Access
 	Log          *slog.Logger
 	// Ready is called once the engine is open.
 	Ready func()
@@ -36,8 +38,12 @@ type server struct {
 	log    *slog.Logger
 	// running lets in the commands of the same user.
 	running auth.Running
-	// origins has the origins that this server is reached under.
-	origins  []string
+	// public is the proxy's origin, or empty.
+	public string
+	access *accessCheck
+	// cookie is named after the port, since a browser keeps one set of cookies for them all.
+	cookie   string
+	pusher   *pusher
 	consents auth.Consents
 	// badCodes and badTokens are shared by all callers, since a proxy makes them look alike.
 	badCodes, badTokens *rate.Limiter
@@ -63,18 +69,25 @@ func Run(ctx context.Context, options Options) (err error) {
 		dir: auth.Dir(options.Dir), log: options.Log,
 		badCodes: rate.NewLimiter(rate.Every(10*time.Second), 10), badTokens: rate.NewLimiter(rate.Every(time.Second), 30),
 	}
-	if s.origins, err = originsOf(options.Listener.Addr(), options.PublicOrigin); err != nil {
+	if strings.TrimSpace(options.PublicOrigin) != "" {
+		if s.public, err = httpsOrigin("public origin", options.PublicOrigin); err != nil {
+			return err
+		}
+	}
+	if s.access, err = newAccessCheck(ctx, options.Access, s.public, s.log); err != nil {
 		return err
 	}
+	_, port, _ := net.SplitHostPort(options.Listener.Addr().String())
+	s.cookie, s.pusher = "bobbin-"+port, newPusher(s.dir, s.public, s.log)
 	if s.owners, err = s.dir.OpenOwners(); err != nil {
 		return err
 	}
 	s.hub = newHub(ctx, s.owners)
-	engine, err := native.OpenPaired(options.Dir, s.hub.publish, s.hub)
+	engine, err := native.OpenPaired(options.Dir, s.publish, s.hub)
 	if err != nil {
 		return err
 	}
-	s.engine, s.running = engine, auth.NewRunning(localURL(options.Listener.Addr()))
+	s.engine, s.running = engine, auth.NewRunning(LocalURL(options.Listener.Addr()))
 	withdraw, err := s.dir.Announce(s.running)
 	if err != nil {
 		return errors.Join(err, engine.Close())
@@ -85,6 +98,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(options.Listener) }()
+	go s.pusher.run(ctx)
 	options.Ready()
 	select {
 	case err = <-failed:
@@ -98,6 +112,11 @@ func Run(ctx context.Context, options Options) (err error) {
 	return errors.Join(err, withdraw(), engine.Close())
 }
 
+func (s *server) publish(event api.Event) {
+	s.hub.publish(event)
+	s.pusher.notice(event)
+}
+
 func (s *server) handler() http.Handler {
 	routes := http.NewServeMux()
 	open := func(pattern string, route route) { routes.Handle(pattern, route) }
@@ -108,6 +127,12 @@ func (s *server) handler() http.Handler {
 	open("GET /connect", s.askConsent)
 	open("POST /connect", s.takeConsent)
 	open("POST /connect/token", s.exchange)
+	open("POST /session", s.signIn)
+
+	paired("DELETE /session", inSession(signOut))
+	paired("GET /session/push", inSession(sendPushKey))
+	paired("PUT /session/push", inSession(subscribe))
+	paired("DELETE /session/push", inSession(unsubscribe))
 
 	paired("POST /v1/{method}", callMethod)
 	paired("GET /v1/events", s.streamEvents)
@@ -120,5 +145,5 @@ func (s *server) handler() http.Handler {
 	paired("/", func(_ http.ResponseWriter, r *http.Request, _ caller) error {
 		return api.Errorf(api.NotFound, "There is no route %s %.100q. /v1/openapi.json lists them.", r.Method, r.URL.Path)
 	})
-	return s.logged(s.fromOwnOrigin(routes))
+	return s.logged(s.fromOwnOrigin(withApp(routes)))
 }

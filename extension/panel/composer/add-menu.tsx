@@ -1,6 +1,6 @@
 import { AtSign, Camera, FolderUp, Paperclip, Plus, SquareSlash } from "lucide";
 import { folderItem } from "../folder";
-import { captureTab } from "../host";
+import { captureTab, inExtension } from "../host";
 import type { Draft } from "../state/draft";
 import { hostOf } from "../text/format";
 import { focusComposer } from "../thread/draft-box";
@@ -12,9 +12,14 @@ export function AddMenu({ draft, onFolder }: { draft: Draft; onFolder(): Promise
   const items = (): MenuItem[] => [
     { label: "Attach files", icon: Paperclip, run: () => attach("files").then(focusComposer) },
     { label: "Attach a folder", icon: FolderUp, run: () => attach("folder").then(focusComposer) },
-    folderItem(onFolder),
-    { label: "Capture the tab", icon: Camera, run: () => attachCapture(draft) },
-    { label: "Mention a file or tab", icon: AtSign, run: () => type(/\S$/.test(draft.text.peek()) ? " @" : "@") },
+    ...(inExtension
+      ? [folderItem(onFolder), { label: "Capture the tab", icon: Camera, run: () => attachCapture(draft) }]
+      : []),
+    {
+      label: inExtension ? "Mention a file or tab" : "Mention a file",
+      icon: AtSign,
+      run: () => type(/\S$/.test(draft.text.peek()) ? " @" : "@"),
+    },
     ...(draft.text.peek() ? [] : [{ label: "Commands", icon: SquareSlash, run: () => type("/") }]),
   ];
   return <Menu label="Add" icon={Plus} items={items} />;

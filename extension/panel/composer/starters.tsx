@@ -1,4 +1,5 @@
-import { AppWindow, ChartColumn, type IconNode, ListChecks, Scale, Table, TextQuote } from "lucide";
+import { AppWindow, ChartColumn, type IconNode, ListChecks, Scale, SquareTerminal, Table, TextQuote } from "lucide";
+import { inExtension } from "../host";
 import type { Draft } from "../state/draft";
 import { currentTab } from "../state/tab";
 import { focusComposer } from "../thread/draft-box";
@@ -22,7 +23,9 @@ const withoutAPage: Starter[] = [
 ];
 
 const always: Starter[] = [
-  { label: "Compare on the web", icon: Scale, prompt: "Search the web, and compare in a table with sources: " },
+  inExtension
+    ? { label: "Compare on the web", icon: Scale, prompt: "Search the web, and compare in a table with sources: " }
+    : { label: "Write a script", icon: SquareTerminal, prompt: "Write and test a script that " },
   { label: "Build a small app", icon: AppWindow, prompt: "Build a small web app that " },
 ];
 

@@ -1,5 +1,6 @@
 import { Download } from "lucide";
 import { folderItem, openFolder } from "../folder";
+import { inExtension } from "../host";
 import { threads, titleOf } from "../state/overview";
 import { go, goToThread, wide } from "../state/route";
 import { baseName } from "../text/paths";
@@ -34,7 +35,7 @@ export function FilesScreen({ thread, path }: { thread: string; path: string | u
         <Header title={listed && wide.value ? `Files of ${titleOf(listed)}` : "Files"} back={() => goToThread(thread)}>
           <Menu
             label="Workspace actions"
-            items={() => [...folderMenu(thread, ""), folderItem(() => openFolder(thread))]}
+            items={() => [...folderMenu(thread, ""), ...(inExtension ? [folderItem(() => openFolder(thread))] : [])]}
           />
         </Header>
       )}

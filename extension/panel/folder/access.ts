@@ -1,4 +1,5 @@
 import { folderHandle, keepFolder } from "../../folders";
+import { inExtension } from "../host";
 import { engine } from "../state/engine";
 
 declare function showDirectoryPicker(options: { id: string; mode: "readwrite" }): Promise<FileSystemDirectoryHandle>;
@@ -29,6 +30,7 @@ export async function allow(handle: FileSystemDirectoryHandle): Promise<string> 
 }
 
 export async function allowAgain(thread: string, folder: string): Promise<void> {
+  if (!inExtension) return; // The host needs nobody's leave.
   const handle = await folderHandle(folder);
   if (!handle) throw new Error("The browser no longer knows this folder. Unlink it, and link it again.");
   await allow(handle);

@@ -1,5 +1,6 @@
 import { FolderSync, FolderX } from "lucide";
 import type { FolderLink, FolderState, Thread } from "../../../wasm/embed/api.gen";
+import { inExtension } from "../host";
 import { engine } from "../state/engine";
 import { hrefOf } from "../state/route";
 import { count } from "../text/format";
@@ -50,7 +51,11 @@ export function FolderFailed({ thread: { id, folder, reason } }: { thread: Threa
   const retry = () => engine.call("turn.retry", { thread: id });
   const ways: Way[] = folder
     ? [
-        { label: "Allow and retry", primary: true, run: () => allowAgain(id, folder.folder).then(retry) },
+        {
+          label: inExtension ? "Allow and retry" : "Retry",
+          primary: true,
+          run: () => allowAgain(id, folder.folder).then(retry),
+        },
         { label: "Go on unlinked", run: () => engine.call("folder.unlink", { thread: id }).then(retry) },
       ]
     : [{ label: "Retry", primary: true, run: retry }];

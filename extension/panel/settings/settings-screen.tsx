@@ -1,10 +1,12 @@
 import { Plus } from "lucide";
+import { inExtension } from "../host";
 import { addConnection, chooseModel } from "../setup/model-setup";
 import { defaultModel, setDefaultModel } from "../state/models";
 import { connections, settings } from "../state/overview";
 import { goBack } from "../state/route";
 import { Button } from "../ui/button";
 import { Switch } from "../ui/fields";
+import { lazy } from "../ui/lazy";
 import { LinkRow } from "../ui/link";
 import { Page } from "../ui/screen";
 import { ApprovalModes } from "./approval";
@@ -12,6 +14,8 @@ import { ConnectionRow } from "./connections";
 import { SearchEngineRow } from "./search-engine";
 import { changeSettings, PageSwitches } from "./switches";
 import { VaultRow } from "./vault";
+
+const DeviceSection = lazy(async () => (await import("../../web/device")).DeviceSection);
 
 export function SettingsScreen() {
   return (
@@ -31,18 +35,24 @@ export function SettingsScreen() {
           <VaultRow />
         </div>
       </section>
-      <section>
-        <h2>Pages</h2>
-        <div class="group">
-          <PageSwitches />
-          <SearchEngineRow />
-          <LinkRow title="Sites" hint="Blocked sites, lasting approvals and passwords." to={{ screen: "sites" }} />
-        </div>
-      </section>
-      <section>
-        <h2>Approval</h2>
-        <ApprovalModes />
-      </section>
+      {inExtension ? (
+        <>
+          <section>
+            <h2>Pages</h2>
+            <div class="group">
+              <PageSwitches />
+              <SearchEngineRow />
+              <LinkRow title="Sites" hint="Blocked sites, lasting approvals and passwords." to={{ screen: "sites" }} />
+            </div>
+          </section>
+          <section>
+            <h2>Approval</h2>
+            <ApprovalModes />
+          </section>
+        </>
+      ) : (
+        <DeviceSection />
+      )}
       <section>
         <h2>Threads</h2>
         <div class="group">

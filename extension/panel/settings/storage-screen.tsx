@@ -1,7 +1,7 @@
 import { Eraser, ShieldAlert, ShieldCheck, Trash2 } from "lucide";
 import { useEffect, useState } from "preact/hooks";
 import type { CheckReport, ThreadSummary, Usage } from "../../../wasm/embed/api.gen";
-import { isStorageProtected } from "../host";
+import { inExtension, isStorageProtected } from "../host";
 import { engine, messageOf } from "../state/engine";
 import { threads, titleOf } from "../state/overview";
 import { go } from "../state/route";
@@ -26,10 +26,10 @@ export function StorageScreen() {
   return (
     <Page title="Storage" back={() => go({ screen: "settings" })}>
       <section>
-        <h2>In this browser</h2>
+        <h2>{inExtension ? "In this browser" : "On the host"}</h2>
         <div class="group">
           <p class="setting figure">{usage ? formatBytes(usage.bytes) : "Measuring…"}</p>
-          <Protection />
+          {inExtension && <Protection />}
           <Check titleOf={(id) => titleOf(byId.get(id) ?? { title: id })} />
         </div>
       </section>

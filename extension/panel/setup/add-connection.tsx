@@ -2,6 +2,7 @@ import { ArrowLeft, Cloud, Laptop, Sparkles } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Preset } from "../../../wasm/embed/api.gen";
+import { inExtension } from "../host";
 import { FreeNote } from "../models/facts";
 import { presets } from "../state/overview";
 import { Button, IconButton } from "../ui/button";
@@ -66,7 +67,7 @@ function Providers({ go, onSaved }: { go(place: Place): void; onSaved(connection
         </div>
       </fieldset>
       <fieldset>
-        <legend>On this computer</legend>
+        <legend>{inExtension ? "On this computer" : "On the host"}</legend>
         <div class="tiles">{tiles(true)}</div>
         <LocalServers onSaved={onSaved} />
       </fieldset>
@@ -83,7 +84,11 @@ function NoModel({ choose }: { choose(preset: Preset): void }) {
         <LinkRow
           icon={Cloud}
           title={`Use a free model on ${hosted.name}`}
-          hint="Sign in, with nothing to install. Your messages and the pages that Bobbin reads leave this computer."
+          hint={
+            inExtension
+              ? "Sign in, with nothing to install. Your messages and the pages that Bobbin reads leave this computer."
+              : "Get a key, with nothing to install. Your messages and files leave the host."
+          }
           to={() => choose(hosted)}
         />
       )}

@@ -1,6 +1,7 @@
 import { LogIn } from "lucide";
 import { useState } from "preact/hooks";
 import type { ConnectionKind, Preset } from "../../../wasm/embed/api.gen";
+import { inExtension } from "../host";
 import { whenUnlocked } from "../settings/unlock";
 import { hostOf } from "../text/format";
 import { ErrorNote, useAction } from "../ui/action";
@@ -20,7 +21,7 @@ const formats: { id: ConnectionKind; name: string }[] = [
   { id: "ollama", name: "Ollama" },
 ];
 
-export const keyHint = "Kept encrypted, and sent only to this server.";
+export const keyHint = `Kept ${inExtension ? "encrypted" : "in a private file on the host"}, and sent only to this server.`;
 
 interface Props {
   /** Without one, the user gives the URL and the format. */
@@ -52,6 +53,7 @@ export function ConnectionForm({ preset, onSaved }: Props) {
     await finish({ connection, key: granted });
   };
 
+  const signsIn = inExtension && preset?.signIn;
   const url = (
     <TextField label="Server URL" value={baseUrl} placeholder="https://example.com/v1" onInput={setBaseUrl} />
   );
@@ -68,7 +70,7 @@ export function ConnectionForm({ preset, onSaved }: Props) {
   );
   return (
     <Form onInput={action.clear} onSubmit={() => action.run(connect, "connect")}>
-      {preset?.signIn && (
+      {signsIn && (
         <>
           <Button
             look="primary"
@@ -97,7 +99,7 @@ export function ConnectionForm({ preset, onSaved }: Props) {
         </Fold>
       )}
       <ErrorNote text={action.error} />
-      <Button submit {...(!preset?.signIn && { look: "primary" })} class="large" busy={action.busy === "connect"}>
+      <Button submit {...(!signsIn && { look: "primary" })} class="large" busy={action.busy === "connect"}>
         Connect
       </Button>
       {action.errorKind === "invalid" && address && (

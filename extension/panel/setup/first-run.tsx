@@ -1,5 +1,6 @@
 import { Settings, SquareTerminal } from "lucide";
 import { openNewTerminal } from "../commands/open-terminal";
+import { inExtension } from "../host";
 import { setDefaultModel } from "../state/models";
 import { go, wide } from "../state/route";
 import { Button, IconButton } from "../ui/button";
@@ -13,7 +14,9 @@ export function FirstRun() {
       <div class="greeting">
         <Mark />
         <h2>Connect a model</h2>
-        <p>Your threads stay in this browser, and nothing is contacted until you ask.</p>
+        <p>
+          Your threads stay {inExtension ? "in this browser" : "on the host"}, and nothing is contacted until you ask.
+        </p>
       </div>
     ),
     model: (
@@ -30,7 +33,7 @@ export function FirstRun() {
       <div class="stack narrow">
         <ModelSetup heads={heads} save={setDefaultModel} />
         <Button look="quiet" icon={SquareTerminal} onClick={openNewTerminal}>
-          Try the Linux terminal first
+          {inExtension ? "Try the Linux terminal first" : "Try the terminal first"}
         </Button>
       </div>
     </Page>

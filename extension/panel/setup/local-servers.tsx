@@ -1,6 +1,7 @@
 import { Radar } from "lucide";
 import { useState } from "preact/hooks";
 import type { LocalServer } from "../../../wasm/embed/api.gen";
+import { inExtension } from "../host";
 import { engine } from "../state/engine";
 import { connections, presets } from "../state/overview";
 import { count, hostOf } from "../text/format";
@@ -42,7 +43,14 @@ export function LocalServers({ onSaved }: { onSaved(connection: string): void })
         </div>
       </div>
       <Fold class="more-fields" head="Where to look">
-        {() => <TextField label="Addresses" hint="On this computer or its network." value={where} onInput={setWhere} />}
+        {() => (
+          <TextField
+            label="Addresses"
+            hint={`On ${inExtension ? "this computer" : "the host"} or its network.`}
+            value={where}
+            onInput={setWhere}
+          />
+        )}
       </Fold>
     </Form>
   );

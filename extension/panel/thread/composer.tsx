@@ -7,6 +7,7 @@ import { type Command, commandIn, commonCommands, suggestCommands } from "../com
 import { MentionChips, suggestMentions } from "../composer/mentions";
 import { useRecall } from "../composer/recall";
 import { useSuggestions } from "../composer/suggestions";
+import { inExtension } from "../host";
 import { Lacks } from "../models/facts";
 import { type Draft, draftOf } from "../state/draft";
 import { engine } from "../state/engine";
@@ -61,8 +62,12 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
   const commands: Command[] = [
     ...(props.commands ?? []),
     { name: "model", hint: "Change the model", icon: Cpu, run: () => props.onChooseModel?.() },
-    { name: "capture", hint: "Attach a picture of the tab", icon: Camera, run: () => attachCapture(draft) },
-    { name: "folder", hint: "Work on a folder on disk", icon: FolderSync, run: () => attempt(props.onFolder) },
+    ...(inExtension
+      ? [
+          { name: "capture", hint: "Attach a picture of the tab", icon: Camera, run: () => attachCapture(draft) },
+          { name: "folder", hint: "Work on a folder on disk", icon: FolderSync, run: () => attempt(props.onFolder) },
+        ]
+      : []),
     ...commonCommands,
   ];
   const assist = useSuggestions(draft, async ({ sign, query }) =>

@@ -19,9 +19,14 @@ interface Props {
 // Safari ends a composition before it reports the Enter that ended it.
 const composingKeyCode = 229;
 
+/** A keyboard on the screen would cover what the user came to read, and has only Enter for a new line. */
+const touch = matchMedia("(pointer: coarse)");
+
 export function DraftBox({ draft, label, placeholder, onEnter, onEscape, assist, onKey }: Props) {
   const box = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => box.current?.focus(), []);
+  useLayoutEffect(() => {
+    if (!touch.matches) box.current?.focus();
+  }, []);
   return (
     <textarea
       ref={box}
@@ -49,7 +54,7 @@ export function DraftBox({ draft, label, placeholder, onEnter, onEscape, assist,
         if (assist?.onKey(event) || onKey?.(event)) return event.preventDefault();
         if (/^(Arrow|Home|End|Page)/.test(event.key)) assist?.close();
         if (event.key === "Escape") onEscape?.();
-        if (event.key !== "Enter" || event.shiftKey) return;
+        if (event.key !== "Enter" || event.shiftKey || (touch.matches && !event.ctrlKey && !event.metaKey)) return;
         event.preventDefault();
         onEnter();
       }}

@@ -3,6 +3,7 @@ import type { Tab } from "../../../wasm/embed/api.gen";
 import { openNewTerminal } from "../commands/open-terminal";
 import { Starters } from "../composer/starters";
 import { offerLink } from "../folder";
+import { inExtension } from "../host";
 import { PageSwitches } from "../settings/switches";
 import { chooseModel } from "../setup/model-setup";
 import { draftOf } from "../state/draft";
@@ -36,12 +37,18 @@ export function NewThread() {
           <div class="greeting">
             <Mark />
             <h2>What shall we do?</h2>
-            <p>Ask about a page, or hand over a task. The work goes on when you close the panel.</p>
+            <p>
+              {inExtension
+                ? "Ask about a page, or hand over a task. The work goes on when you close the panel."
+                : "Hand over a task. The work goes on at the host when you close the app."}
+            </p>
           </div>
           <Starters draft={draftOf(draftKey)} />
-          <div class={settings.value ? "group" : "group unknown"}>
-            <PageSwitches />
-          </div>
+          {inExtension && (
+            <div class={settings.value ? "group" : "group unknown"}>
+              <PageSwitches />
+            </div>
+          )}
           {prompts.value.length > 0 && <PromptField value={defaultPrompt.value} onChange={setDefaultPrompt} />}
         </div>
       </div>

@@ -3,7 +3,7 @@
 import { Hand, UserRound } from "lucide";
 import { useEffect, useState } from "preact/hooks";
 import type { Question } from "../../../wasm/embed/api.gen";
-import { showTab } from "../host";
+import { inExtension, showTab } from "../host";
 import { engine } from "../state/engine";
 import { describeGrant } from "../text/grants";
 import { ErrorNote, useAction } from "../ui/action";
@@ -85,7 +85,7 @@ function Handover({ question: { text, detail, tab }, answer }: Props) {
 
 function ShowTab({ tab }: { tab: number | undefined }) {
   const action = useAction();
-  if (!tab) return null;
+  if (!tab || !inExtension) return null;
   return (
     <>
       <div class="buttons">

@@ -4,7 +4,7 @@ import type { Thread, ThreadSummary } from "../../../wasm/embed/api.gen";
 import { showJobs } from "../commands/background";
 import { FilesButton } from "../files/files-button";
 import { FolderBar, openFolder } from "../folder";
-import { openInTab } from "../host";
+import { inExtension, openInTab } from "../host";
 import { UsageButton } from "../spend/thread-usage";
 import { draftOf } from "../state/draft";
 import { engine, kindOf, messageOf } from "../state/engine";
@@ -112,7 +112,7 @@ function extraItems(thread: Thread): MenuItem[] {
   ];
   if (prompts.value.length > 0)
     items.push({ label: "Saved prompt", icon: ScrollText, run: () => changePrompt(thread) });
-  if (!wide.value) items.push({ label: "Open in a tab", icon: Maximize2, run: openInTab });
+  if (inExtension && !wide.value) items.push({ label: "Open in a tab", icon: Maximize2, run: openInTab });
   return items;
 }
 

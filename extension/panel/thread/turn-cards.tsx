@@ -3,6 +3,7 @@
 import { CircleAlert, CircleHelp, CirclePause, Lock, Unplug, Wallet } from "lucide";
 import type { Effort, Thread } from "../../../wasm/embed/api.gen";
 import { FolderFailed } from "../folder";
+import { inExtension } from "../host";
 import { overrideModel } from "../models/override";
 import { unlock } from "../settings/unlock";
 import { editConnection } from "../setup/edit-connection";
@@ -51,7 +52,7 @@ function NeedsModel({ thread }: { thread: Thread }) {
     <Card title="This thread needs a model" icon={Unplug} tone="accent">
       <p>
         {thread.model
-          ? `It used ${thread.model}, through a connection that this browser does not have.`
+          ? `It used ${thread.model}, through a connection that ${inExtension ? "this browser" : "the host"} does not have.`
           : "Its files and its terminal work without one."}
       </p>
       <div class="buttons">

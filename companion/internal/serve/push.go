@@ -1,0 +1,141 @@
+package serve
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	webpush "github.com/SherClockHolmes/webpush-go"
+
+	"bobbin/companion/internal/auth"
+	"bobbin/shared/api"
+	"bobbin/shared/transcript"
+)
+
+// pusher tells the web apps that have asked for it, open or not, when a turn ends or needs an answer.
+type pusher struct {
+	dir auth.Dir
+	// contact is how a push service could reach this host's owner.
+	contact string
+	log     *slog.Logger
+	// replies holds the start of the last reply of each thread that is running.
+	replies map[string]string
+	endings chan ending
+	keying  sync.Mutex
+}
+
+// ending is what a notification is made of. Only the device can decrypt it.
+type ending struct {
+	Thread string     `json:"thread"`
+	Title  string     `json:"title"`
+	Status api.Status `json:"status"`
+	Text   string     `json:"text"`
+}
+
+func newPusher(dir auth.Dir, public string, log *slog.Logger) *pusher {
+	return &pusher{dir: dir, contact: cmp.Or(public, "bobbin@localhost"), log: log, replies: map[string]string{}, endings: make(chan ending, 64)}
+}
+
+// notice takes the engine's events, which come one at a time.
+func (p *pusher) notice(event api.Event) {
+	const textBytes = 200
+	reply, running := p.replies[event.Thread]
+	switch state := event.State; {
+	case running && event.Message != nil && event.Message.Role == transcript.RoleAssistant:
+		p.replies[event.Thread] = strings.Clone(transcript.Clip(event.Message.Text(), textBytes))
+	case event.Type == api.EventDeleted:
+		delete(p.replies, event.Thread)
+	case state == nil:
+	case state.Status == api.StatusRunning:
+		p.replies[event.Thread] = reply
+	case running:
+		delete(p.replies, event.Thread)
+		if reply = cmp.Or(state.Reason, reply); state.Question != nil {
+			reply = state.Question.Text
+		}
+		// A push must show something, and a move is no news.
+		if state.Status == api.StatusMoved {
+			return
+		}
+		select {
+		case p.endings <- ending{event.Thread, transcript.Clip(state.Title, textBytes), state.Status, transcript.Clip(reply, textBytes)}:
+		default: // A slow push service must not hold up a turn.
+		}
+	}
+}
+
+func (p *pusher) run(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case ended := <-p.endings:
+			for token, to := range p.dir.Subscriptions() {
+				if status, err := p.send(ctx, ended, to); status == http.StatusNotFound || status == http.StatusGone {
+					_ = p.dir.Unsubscribe(token) // The next push tries again.
+				} else if err != nil || status >= http.StatusMultipleChoices {
+					// The error would quote the endpoint, which is a secret.
+					p.log.Warn("A notification could not be pushed.", "token", token, "status", status)
+				}
+			}
+		}
+	}
+}
+
+func (p *pusher) send(ctx context.Context, ended ending, to webpush.Subscription) (status int, _ error) {
+	keys, err := p.keys()
+	if err != nil {
+		return 0, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	message, _ := json.Marshal(ended) // It holds only strings.
+	response, err := webpush.SendNotificationWithContext(ctx, message, &to, &webpush.Options{
+		Subscriber: p.contact, VAPIDPublicKey: keys.Public, VAPIDPrivateKey: keys.Private, TTL: int((24 * time.Hour).Seconds()), Urgency: webpush.UrgencyHigh,
+	})
+	if err != nil {
+		return 0, err
+	}
+	return response.StatusCode, response.Body.Close()
+}
+
+func (p *pusher) keys() (auth.PushKeys, error) {
+	p.keying.Lock()
+	defer p.keying.Unlock()
+	return p.dir.PushKeys()
+}
+
+func sendPushKey(w http.ResponseWriter, _ *http.Request, c caller) error {
+	keys, err := c.pusher.keys()
+	if err != nil {
+		return err
+	}
+	return reply(w, map[string]string{"key": keys.Public})
+}
+
+func subscribe(w http.ResponseWriter, r *http.Request, c caller) error {
+	var to webpush.Subscription
+	if err := readPairing(w, r, &to); err != nil {
+		return err
+	}
+	if endpoint, err := url.Parse(to.Endpoint); err != nil || endpoint.Scheme != "https" || to.Keys.Auth == "" || to.Keys.P256dh == "" {
+		return api.Errorf(api.Invalid, "A subscription needs an https:// endpoint, and its keys.")
+	}
+	if err := c.dir.Subscribe(c.token.ID, to); err != nil {
+		return err
+	}
+	return reply(w, api.Empty{})
+}
+
+func unsubscribe(w http.ResponseWriter, _ *http.Request, c caller) error {
+	if err := c.dir.Unsubscribe(c.token.ID); err != nil {
+		return err
+	}
+	return reply(w, api.Empty{})
+}

@@ -1,0 +1,236 @@
+package e2e
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"bobbin/e2e/internal/browser"
+	"bobbin/internal/build"
+	"bobbin/internal/modelserver"
+	"bobbin/shared/enginetest"
+)
+
+// webApp is the shipped bobbin program, and a phone that shows its app.
+type webApp struct {
+	t                 *testing.T
+	program, dir, url string
+	kill              func()
+	model             *enginetest.Model
+	browser           *browser.Browser
+	page              *browser.Page
+}
+
+func (a *webApp) must(err error) {
+	a.t.Helper()
+	if err != nil {
+		a.t.Fatal(err)
+	}
+}
+
+func (a *webApp) command(args ...string) *exec.Cmd {
+	return exec.CommandContext(a.t.Context(), a.program, append([]string{"--dir", a.dir}, args...)...)
+}
+
+func (a *webApp) run(args ...string) string {
+	a.t.Helper()
+	out, err := a.command(args...).Output()
+	a.must(err)
+	return strings.TrimSpace(string(out))
+}
+
+func (a *webApp) serve(address string) {
+	host := a.command("serve", "--listen", address)
+	out, err := host.StdoutPipe()
+	a.must(err)
+	a.must(host.Start())
+	a.kill = func() {
+		_ = host.Process.Kill()
+		_ = host.Wait()
+	}
+	a.t.Cleanup(a.kill)
+	line, err := bufio.NewReader(out).ReadString('\n')
+	a.must(err)
+	a.url = strings.TrimSpace(line)
+}
+
+func (a *webApp) send(text string, replies ...enginetest.Reply) {
+	a.model.SetScript(enginetest.Sequence(replies...))
+	a.page.Type("Message", text)
+	a.page.Click("Send")
+}
+
+func TestWebApp(t *testing.T) {
+	t.Parallel()
+	a := &webApp{t: t, dir: t.TempDir(), model: enginetest.NewModel(nil)}
+	checkout, err := build.Find(t.Context())
+	a.must(err)
+	a.program, err = checkout.CompanionWithApp(t.Context(), t.TempDir())
+	a.must(err)
+	a.serve("127.0.0.1:0")
+	a.run("connection", "add", "test", "--url", modelserver.Serve(t, a.model)+"/v1", "--model", enginetest.ModelName)
+	a.browser = browser.Launch(t)
+	a.page = a.browser.Open("about:blank")
+	a.page.Do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	browser.Send(a.page, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true})
+
+	a.signsIn()
+	thread := a.showsASealedPreview()
+	a.keepsFilesOffItsOrigin(thread)
+	a.notifies(thread)
+	a.outlivesTheHost()
+	a.signsOut()
+}
+
+func (a *webApp) consentPage() string {
+	return a.url + "/connect?" + url.Values{
+		"redirect_uri":   {"https://" + strings.Trim(strings.TrimPrefix(a.browser.URL(""), "chrome-extension:"), "/") + ".chromiumapp.org/"},
+		"code_challenge": {strings.Repeat("c", 43)}, "code_challenge_method": {"S256"}, "name": {"Chrome on Linux"},
+	}.Encode()
+}
+
+func (a *webApp) signsIn() {
+	a.page.Navigate(a.consentPage())
+	a.page.WaitText("bobbin pair")
+	lookAt(a.t, a.page, "web-consent-code")
+
+	a.page.Navigate(a.url)
+	a.page.Type("Pairing code", "AAAA-AAAA-AAAA")
+	a.page.Click("Sign in")
+	a.page.WaitText("The pairing code is wrong")
+	lookAt(a.t, a.page, "web-sign-in")
+	a.page.Type("Pairing code", " "+strings.ToLower(a.run("pair")))
+	a.page.Click("Sign in")
+	a.page.WaitText("What shall we do?")
+	a.page.WaitNoText("Read pages")
+	lookAt(a.t, a.page, "web-new")
+	if cookie := browser.Eval[string](a.page, "document.cookie"); cookie != "" {
+		a.t.Errorf("a script can read the cookie %q", cookie)
+	}
+	if faults := browser.Send(a.page, page.GetInstallabilityErrors, cdp.Empty{}).InstallabilityErrors; len(faults) > 0 {
+		a.t.Errorf("it cannot be installed: %s", browser.Literal(faults))
+	}
+
+	// The browser would hand the redirect to the extension, so it is not followed here.
+	a.page.Navigate(a.consentPage())
+	a.page.WaitNoText("bobbin pair")
+	lookAt(a.t, a.page, "web-consent-signed-in")
+	a.page.Navigate(a.url + "/#/new")
+	a.page.WaitFor(`fetch(` + browser.Literal(a.consentPage()) + `, {
+		method: "POST", redirect: "manual", body: new URLSearchParams({ answer: "allow", proof: localStorage.proof }),
+	}).then(({ type }) => type === "opaqueredirect")`)
+}
+
+func (a *webApp) showsASealedPreview() (thread string) {
+	var reached atomic.Bool
+	outside := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
+	defer outside.Close()
+	a.send("Make a page.", writeReply("index.html", `<h1>Hello</h1><script>
+		const tries = [() => parent.localStorage.proof, () => fetch("`+outside.URL+`", { mode: "no-cors" })];
+		Promise.allSettled(tries.map(async (attempt) => attempt())).then((results) => {
+			document.body.append("Origin " + origin + ": " + results.map(({ status }) => status));
+		});
+	</script>`), enginetest.Say("Here it ", "is."))
+	a.page.WaitText("Here it is.")
+	a.browser.WaitInFrame(a.url+"/preview/shown", `document.body.innerText.includes("Origin null: rejected,rejected")`)
+	lookAt(a.t, a.page, "web-thread")
+	if reached.Load() {
+		a.t.Error("the preview reached the network")
+	}
+	return strings.Fields(a.run("threads"))[0]
+}
+
+// keepsFilesOffItsOrigin opens a page and a picture with all the authority that a browser could be made to send.
+func (a *webApp) keepsFilesOffItsOrigin(thread string) {
+	const script = `<script>localStorage.ran = "yes"</script>`
+	token, tab := a.run("token", "new", "test"), a.browser.Open(a.url+"/health")
+	defer tab.Close()
+	for name, content := range map[string]string{"page.html": script, "picture.svg": `<svg xmlns="http://www.w3.org/2000/svg">` + script + `</svg>`} {
+		address := a.url + "/v1/threads/" + thread + "/files/" + name
+		request, err := http.NewRequestWithContext(a.t.Context(), http.MethodPut, address, strings.NewReader(content))
+		a.must(err)
+		request.Header.Set("Authorization", "Bearer "+token)
+		response, err := http.DefaultClient.Do(request)
+		a.must(err)
+		_, _ = io.Copy(io.Discard, response.Body)
+		a.must(response.Body.Close())
+
+		browser.Send(tab, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{}})
+		browser.Send(tab, page.Navigate, page.NavigateParams{URL: address})
+		tab.WaitText(`"unauthorized"`)
+		browser.Send(tab, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Authorization": "Bearer " + token}})
+		browser.Send(tab, page.Navigate, page.NavigateParams{URL: address})
+		if saved, err := os.ReadFile(a.browser.Download(name)); string(saved) != content {
+			a.t.Errorf("%s was saved as %q, %v", name, saved, err)
+		}
+	}
+	if browser.Eval[bool](a.page, `"ran" in localStorage`) {
+		a.t.Error("a file ran a script on the host's origin")
+	}
+}
+
+func (a *webApp) wantNotification(text string) {
+	a.page.WaitFor(fmt.Sprintf(`navigator.serviceWorker.ready.then((it) => it.getNotifications()).then((all) => all.map((it) => it.title + " " + it.body).join() === %q)`, text))
+}
+
+func (a *webApp) notifies(thread string) {
+	browser.Send(a.browser, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
+		Permission: &cdpbrowser.PermissionDescriptor{Name: "notifications"}, Setting: "granted", Origin: a.url,
+	})
+	a.page.Run(`location.hash = "/settings"`)
+	a.page.Click("Notifications")
+	a.page.WaitText("Also while the app is closed")
+	lookAt(a.t, a.page, "web-settings")
+	a.model.SetScript(enginetest.Sequence(enginetest.Say("Done unseen.")))
+	a.run("continue", thread, "Go on.")
+	a.wantNotification("Bobbin has finished Make a page.\nDone unseen.")
+
+	pushed, err := json.Marshal(map[string]string{"thread": thread, "title": "Title", "status": "waiting", "text": "May I?"})
+	a.must(err)
+	worker := a.browser.Attach(a.url + "/service-worker.js")
+	worker.Run(`dispatchEvent(Object.defineProperty(new PushEvent("push", { data: ` + browser.Literal(string(pushed)) + ` }), "waitUntil", { value() {} }))`)
+	worker.Detach()
+	a.wantNotification("Bobbin needs your answer Title\nMay I?")
+	a.page.Click("Back")
+	a.page.WaitText("Done unseen.")
+	a.wantNotification("")
+}
+
+func (a *webApp) outlivesTheHost() {
+	a.kill()
+	a.page.WaitText("No connection to the host")
+	lookAt(a.t, a.page, "web-away")
+	a.model.SetScript(enginetest.Sequence(enginetest.Say("Said meanwhile.")))
+	a.run("continue", strings.Fields(a.run("threads"))[0], "And now?")
+	a.serve(strings.TrimPrefix(a.url, "http://"))
+	a.page.WaitText("Said meanwhile.")
+	a.page.WaitNoText("No connection to the host")
+	a.send("Again.", enginetest.Say("Back again."))
+	a.page.WaitText("Back again.")
+}
+
+func (a *webApp) signsOut() {
+	a.page.Run(`location.hash = "/settings"`)
+	a.page.Click("Sign out")
+	a.page.ClickCSS("dialog [type=submit]")
+	a.page.WaitText("Sign in to Bobbin")
+	if tokens := a.run("token", "list"); strings.Contains(tokens, "Web app") {
+		a.t.Errorf("the tokens are still\n%s", tokens)
+	}
+}

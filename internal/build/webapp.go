@@ -1,0 +1,80 @@
+package build
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	esbuild "github.com/evanw/esbuild/pkg/api"
+)
+
+// CompanionWithApp is Companion with the web app inside, as it is shipped.
+// An overlay puts that in place of an empty file, so the source tree does not change.
+func (c Checkout) CompanionWithApp(ctx context.Context, dir string) (string, error) {
+	scratch, err := os.MkdirTemp("", "bobbin-app-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	app, archive, overlay := filepath.Join(scratch, "app"), filepath.Join(scratch, "app.zip"), filepath.Join(scratch, "overlay.json")
+	if err := c.webApp(ctx, app); err != nil {
+		return "", err
+	}
+	replacing, err := json.Marshal(map[string]any{"Replace": map[string]string{c.Path("companion/internal/serve/app.zip"): archive}})
+	if err := errors.Join(err, zipFolder(app, archive), os.WriteFile(overlay, replacing, 0o644)); err != nil {
+		return "", err
+	}
+	program := filepath.Join(dir, Executable("bobbin"))
+	return program, c.compile(ctx, []string{"CGO_ENABLED=0"}, "./companion/cmd/bobbin", program, "-overlay", overlay)
+}
+
+func (c Checkout) webApp(ctx context.Context, dir string) error {
+	if err := c.prepare(ctx, dir); err != nil {
+		return err
+	}
+	return errors.Join(
+		c.panel(dir, "extension/web/main.tsx", c.webHost()),
+		c.panelAssets(dir),
+		c.bundle(dir, esbuild.FormatIIFE, entry("extension/web/worker.ts", "service-worker")),
+		c.copyInto(dir, "extension/web/index.html", "extension/web/manifest.json", "extension/web/app-192.png", "extension/web/app-512.png"),
+	)
+}
+
+// webHost gives the panel the web app's host.ts in place of the extension's.
+func (c Checkout) webHost() esbuild.Plugin {
+	own, web := c.Path("extension/panel/host"), c.Path("extension/web/host.ts")
+	return esbuild.Plugin{Name: "web-host", Setup: func(plugin esbuild.PluginBuild) {
+		plugin.OnResolve(esbuild.OnResolveOptions{Filter: `^\..*/host$`}, func(args esbuild.OnResolveArgs) (result esbuild.OnResolveResult, _ error) {
+			if filepath.Join(args.ResolveDir, args.Path) == own && args.Importer != web {
+				result.Path = web
+			}
+			return result, nil
+		})
+	}}
+}
+
+// zipFolder leaves out the files' times, so that the same app gives the same program.
+func zipFolder(dir, path string) error {
+	var zipped bytes.Buffer
+	archive := zip.NewWriter(&zipped)
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			return err
+		}
+		file, err := archive.Create(name)
+		if err == nil {
+			_, err = file.Write(content)
+		}
+		return err
+	})
+	return errors.Join(err, archive.Close(), os.WriteFile(path, zipped.Bytes(), 0o644))
+}
