@@ -24,6 +24,13 @@ func main() {
 func open([]js.Value) (any, error) {
 	host := jsbridge.Host
 	ports := engine.Ports{Disk: opfs.New(host.Get("disk")), HTTP: fetch.New(host.Get("http")), Clock: clock{}}
+	ports.Room = func() (int64, error) {
+		free, err := jsbridge.Await(context.Background(), host.Call("room"))
+		if err != nil {
+			return 0, err
+		}
+		return int64(free.Float()), nil
+	}
 	if tools := host.Get("app"); tools.Truthy() {
 		ports.App = app{tools}
 	}

@@ -20,7 +20,7 @@ func TestAKeyFromTheEnvironmentGoesOnlyToItsProvider(t *testing.T) {
 	defer host.Close()
 	keySentTo := func(url string) (string, error) {
 		request := engine.HTTPRequest{Method: "GET", URL: url, Secret: &engine.SecretHeader{Connection: "main", Name: "x-api-key"}}
-		prepared, _, err := newHTTPPort(host.keys).prepare(t.Context(), request)
+		prepared, _, err := newHTTPPort(host.keys, &keyring{}).prepare(t.Context(), request)
 		if err != nil {
 			return "", err
 		}

@@ -19,16 +19,16 @@ import (
 // httpPort is the HTTP port on net/http. It uses a Transport and no Client,
 // which is what would follow redirects and keep cookies.
 type httpPort struct {
-	keys      *keyring
-	transport *http.Transport
+	keys, tokens *keyring
+	transport    *http.Transport
 }
 
-func newHTTPPort(keys *keyring) httpPort {
+func newHTTPPort(keys, tokens *keyring) httpPort {
 	// net/http resends by itself only over HTTP/2 or a reused connection. A new one
 	// for each request also means that a stale one never makes an outcome unknown.
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
-	return httpPort{keys: keys, transport: &http.Transport{
+	return httpPort{keys: keys, tokens: tokens, transport: &http.Transport{
 		Protocols:           &protocols,
 		DisableKeepAlives:   true,
 		Proxy:               http.ProxyFromEnvironment,
@@ -70,12 +70,28 @@ func (p httpPort) prepare(ctx context.Context, request engine.HTTPRequest) (*htt
 	if request.Secret == nil {
 		return outgoing, nil, nil
 	}
-	key, err := p.keys.keyFor(request.Secret.Connection, originOf(outgoing.URL))
+	key, err := p.secretFor(*request.Secret, originOf(outgoing.URL))
 	if key == "" {
 		return outgoing, nil, err
 	}
 	outgoing.Header.Set(request.Secret.Name, request.Secret.Prefix+key)
 	return outgoing, newBlanker(key), nil
+}
+
+func (p httpPort) secretFor(secret engine.SecretHeader, origin string) (string, error) {
+	if secret.Host {
+		token, _ := p.tokens.get(origin)
+		return token.Key, nil
+	}
+	return p.keys.keyFor(secret.Connection, origin)
+}
+
+func originIn(address string) (string, error) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return "", err
+	}
+	return originOf(parsed), nil
 }
 
 // originOf writes an origin as a browser does.

@@ -20,8 +20,11 @@ import (
 type Host struct {
 	engine *engine.Engine
 	owner  *flock.Flock
-	keys   *keyring
 	runner *sandbox.Runner
+	// tokens holds the paired host's, by its origin.
+	keys, tokens *keyring
+	// hostCalls keeps the token in step with the pairing.
+	hostCalls sync.Mutex
 	// keyCalls keeps a key from being saved for a connection that is being deleted.
 	keyCalls sync.Mutex
 }
@@ -55,11 +58,14 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		return nil, api.Errorf(api.Locked, "%s is in use by another Bobbin. End that one first, or choose another folder.", dir)
 	}
 	if host.keys, err = openKeyring(filepath.Join(dir, "keys.json")); err == nil {
+		host.tokens, err = openKeyring(filepath.Join(dir, "paired.json"))
+	}
+	if err == nil {
 		host.runner, err = sandbox.Open(dir)
 	}
 	if err == nil {
-		ports.Runner = host.runner
-		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, newHTTPPort(host.keys), folders{dir: dir}
+		ports.Runner, ports.Room = host.runner, disk{dir: store}.room
+		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, newHTTPPort(host.keys, host.tokens), folders{dir: dir}
 		host.engine, err = engine.Open(ports, host.forgetting(listener))
 	}
 	if err != nil {
@@ -76,11 +82,16 @@ func (h *Host) Call(ctx context.Context, method string, params json.RawMessage) 
 		return answer(h, ctx, params)
 	}
 	answer, found := keyMethods[method]
+	turn := &h.keyCalls
+	if !found {
+		answer, found = hostMethods[method]
+		turn = &h.hostCalls
+	}
 	if !found {
 		return h.engine.Call(ctx, method, params)
 	}
-	h.keyCalls.Lock()
-	defer h.keyCalls.Unlock()
+	turn.Lock()
+	defer turn.Unlock()
 	if !h.owner.Locked() {
 		return nil, api.Errorf(api.Unavailable, "The engine is closed. Open it again.")
 	}

@@ -44,7 +44,7 @@ func TestLackOfRoomIsErrDiskFull(t *testing.T) {
 }
 
 func portWithKey(_ *testing.T, connection, origin, key string) engine.HTTP {
-	return newHTTPPort(&keyring{keys: map[string]savedKey{connection: {Origin: origin, Key: key}}})
+	return newHTTPPort(&keyring{keys: map[string]savedKey{connection: {Origin: origin, Key: key}}}, &keyring{})
 }
 
 func TestHTTPPort(t *testing.T) {
@@ -56,7 +56,7 @@ func TestHTTPPort(t *testing.T) {
 func TestUntrustedCertificateIsNotSent(t *testing.T) {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the request arrived") }))
 	defer server.Close()
-	_, err := newHTTPPort(&keyring{}).Do(t.Context(), engine.HTTPRequest{Method: "POST", URL: server.URL})
+	_, err := newHTTPPort(&keyring{}, &keyring{}).Do(t.Context(), engine.HTTPRequest{Method: "POST", URL: server.URL})
 	if !errors.Is(err, engine.ErrNotSent) || !strings.Contains(err.Error(), "certificate") {
 		t.Errorf("Do = %v, want ErrNotSent that names the certificate", err)
 	}

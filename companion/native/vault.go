@@ -18,7 +18,11 @@ func (h *Host) resetVault(_ context.Context, params json.RawMessage) (any, error
 	if _, err := stringFields(params); err != nil {
 		return nil, err
 	}
-	return keyFile, h.changeKeys(func(keys map[string]savedKey) { clear(keys) })
+	forget := func(keys map[string]savedKey) { clear(keys) }
+	if err := h.tokens.change(forget); err != nil {
+		return nil, err
+	}
+	return keyFile, h.changeKeys(forget)
 }
 
 const (

@@ -1,5 +1,6 @@
 import { type Handler, openEngine } from "../../wasm/embed";
 import { folderHandle } from "../folders";
+import { withHosts } from "../vault/hosts";
 import { Keys } from "../vault/keys";
 import { Vault } from "../vault/vault";
 import { withDocumentTools } from "./document-app";
@@ -19,6 +20,7 @@ const side: WorkerSide = {
       wasm: "bobbin.wasm",
       linux: "linux/worker.js",
       keys: (connection) => keys.get(connection),
+      tokens: (origin) => keys.token(origin),
       app: withDocumentTools(
         link,
         pageApp(
@@ -30,7 +32,7 @@ const side: WorkerSide = {
       onEvent: (event) => void link.call("publish", event),
     });
     void engine.ended.then(({ message }) => link.call("crashed", message));
-    handler = keys.around(engine);
+    handler = withHosts(engine, keys, keys.around(engine));
   },
   call: (method, params) => handler(method, params),
 };

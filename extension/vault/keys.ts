@@ -4,6 +4,7 @@ import { deletePassword, listPasswords, putPassword, type SitePassword, sitePass
 import type { Vault } from "./vault";
 
 const idPrefix = "connection:";
+const tokenPrefix = "host:";
 
 type Answer = (params: unknown) => Promise<unknown>;
 
@@ -21,12 +22,35 @@ export class Keys {
   }
 
   get(connection: string): Promise<Key | undefined> {
+    return this.#read(idPrefix + connection);
+  }
+
+  /** The token of the paired host at an origin. */
+  token(origin: string): Promise<Key | undefined> {
+    return this.#read(tokenPrefix + origin);
+  }
+
+  setToken(origin: string, token: string | undefined): Promise<void> {
+    const id = tokenPrefix + origin;
+    return this.#inTurn(() => {
+      this.#keys.delete(id);
+      return token ? this.#vault.put({ id, origin }, token) : this.#vault.delete(id);
+    });
+  }
+
+  async keepOnlyToken(kept: string | undefined): Promise<void> {
+    for (const { id, origin } of await this.#inTurn(() => this.#vault.list())) {
+      if (id.startsWith(tokenPrefix) && origin !== kept) await this.setToken(origin, undefined);
+    }
+  }
+
+  #read(id: string): Promise<Key | undefined> {
     return this.#inTurn(async () => {
-      if (!this.#keys.has(connection)) {
-        const saved = await this.#vault.get(idPrefix + connection);
-        this.#keys.set(connection, saved && { origin: saved.origin, key: saved.secret });
+      if (!this.#keys.has(id)) {
+        const saved = await this.#vault.get(id);
+        this.#keys.set(id, saved && { origin: saved.origin, key: saved.secret });
       }
-      return this.#keys.get(connection);
+      return this.#keys.get(id);
     });
   }
 

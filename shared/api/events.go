@@ -24,6 +24,8 @@ const (
 	EventPrompts     EventType = "prompts"
 	EventPull        EventType = "pull"
 	EventVault       EventType = "vault"
+	EventHost        EventType = "host"
+	EventMove        EventType = "move"
 )
 
 // EventDocs says what each type of event means.
@@ -45,6 +47,8 @@ var EventDocs = map[EventType]string{
 	EventPrompts:     "A prompt was saved or deleted.",
 	EventPull:        "`pull` is how far a model's download has come.",
 	EventVault:       "The vault's state changed, or a key or a password was saved or deleted; `vault` holds the state.",
+	EventHost:        "The paired host's state changed, or some of its events were missed; `host` holds the state. Read the list again, and any thread that lives there.",
+	EventMove:        "`move` is how far the thread's move has come.",
 }
 
 // Event is the params of the notification "event".
@@ -62,6 +66,8 @@ type Event struct {
 	Progress *FolderProgress     `json:"progress,omitempty"`
 	Pull     *Pull               `json:"pull,omitempty"`
 	Vault    *Vault              `json:"vault,omitempty"`
+	Host     *Host               `json:"host,omitempty"`
+	Move     *MoveProgress       `json:"move,omitempty"`
 }
 
 // Delta is a piece of a streaming reply.

@@ -27,6 +27,7 @@ type ForkParams struct {
 	Thread   string `json:"thread"`
 	Revision int64  `json:"revision,omitempty" jsonschema:"The head by default."`
 	Title    string `json:"title,omitempty"`
+	Sealed   bool   `json:"sealed,omitempty" jsonschema:"For a thread on the paired host: copy what this engine kept of it when it moved, and ask the host nothing."`
 }
 
 // Line is a head that a rewind left behind.

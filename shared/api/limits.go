@@ -32,6 +32,7 @@ const (
 	MaxOutputBytes      = 8 << 20
 	MaxJobsRunning      = 16
 	MaxJobsKept         = 32
+	MaxReturnBytes      = 1_000_000_000
 	MaxDollars          = 1_000_000
 )
 
@@ -67,6 +68,7 @@ type Limits struct {
 	OutputBytes      int64 `json:"outputBytes" jsonschema:"The output of a command or a job. One that writes more is ended."`
 	JobsRunning      int64 `json:"jobsRunning" jsonschema:"Jobs that run at once in a thread."`
 	JobsKept         int64 `json:"jobsKept" jsonschema:"Ended jobs that a thread lists."`
+	ReturnBytes      int64 `json:"returnBytes" jsonschema:"A thread that is brought back to a browser, as it is stored."`
 	Dollars          int64 `json:"dollars" jsonschema:"A limit on spend, or a price, in US dollars."`
 }
 
@@ -103,6 +105,7 @@ func CurrentLimits() Limits {
 		OutputBytes:      MaxOutputBytes,
 		JobsRunning:      MaxJobsRunning,
 		JobsKept:         MaxJobsKept,
+		ReturnBytes:      MaxReturnBytes,
 		Dollars:          MaxDollars,
 	}
 }

@@ -45,6 +45,8 @@ type Spec struct {
 	Host bool
 	// Slow marks a method that an ordered transport lets later requests overtake.
 	Slow bool
+	// Unforwarded marks a method of the browser scope that is answered here, even for a thread on the paired host.
+	Unforwarded bool
 }
 
 // Method is a row of the table, with its params and result as Go types.
@@ -90,6 +92,8 @@ func byHost(spec *Spec)     { spec.Host = true }
 func slow(spec *Spec)       { spec.Slow = true }
 func forBrowser(spec *Spec) { spec.Scope = ScopeBrowser }
 func forRunner(spec *Spec)  { spec.Scope = ScopeRunner }
+
+func unforwarded(spec *Spec) { spec.Unforwarded = true }
 
 func define[P, R any](name, doc string, traits ...trait) Method[P, R] {
 	spec := Spec{Name: name, Doc: doc, Params: reflect.TypeFor[P](), Result: reflect.TypeFor[R](), Scope: ScopeFull}

@@ -27,8 +27,8 @@ var (
 	PromptsList   = define[Empty, PromptList]("prompts.list", "Lists the saved prompts.")
 	PromptsDelete = define[PromptRef, Empty]("prompts.delete", "Deletes a prompt. Threads that name it go on without it.")
 
-	SpendGet  = define[SpendParams, SpendReport]("spend.get", "Totals the tokens and cost of model requests.")
-	SpendList = define[LedgerParams, LedgerPage]("spend.list", "Lists model requests with their cost, newest first.")
+	SpendGet  = define[SpendParams, SpendReport]("spend.get", "Totals the tokens and cost of model requests. The browser scope must name a thread.", forBrowser)
+	SpendList = define[LedgerParams, LedgerPage]("spend.list", "Lists model requests with their cost, newest first. The browser scope must name a thread.", forBrowser)
 
 	KeysPut    = define[KeyParams, Empty]("keys.put", "Saves a connection's key, for the origin that the connection has now.", byHost, forBrowser)
 	KeysDelete = define[ConnectionRef, Empty]("keys.delete", "Forgets a connection's key.", byHost, forBrowser)
@@ -123,6 +123,28 @@ var (
 	PagesHold   = define[PageTake, PageHold]("pages.hold", "Tells the host that the browser is at work on a call, and waits up to 3 seconds for it to be stopped. After 10 seconds with none, the host gives the call up.", slow, forBrowser)
 	PagesReport = define[PageReport, Empty]("pages.report", "Gives the host a page call's result.", forBrowser)
 	PagesAllow  = define[QuestionRef, Thread]("pages.allow", "Tells the host that the user has allowed a `paired` question. It grants nothing: the browser asks again unless it has the answer itself.", forBrowser)
+
+	HostsFind           = define[HostAddress, HostAddress]("hosts.find", "Checks that a host answers at an address, and returns that tidied. It sends no token.", slow)
+	HostsConnect        = define[ConnectParams, Host]("hosts.connect", "Pairs with a host, in place of any other. The token is kept like a key, for that origin alone.", byHost, slow)
+	HostsAttach         = define[HostAddress, Host]("hosts.attach", "The core's part of hosts.connect, for a host whose token the HTTP port already adds.", slow)
+	HostsGet            = define[Empty, Host]("hosts.get", "Describes the paired host, and asks it nothing.")
+	HostsRefresh        = define[Empty, Host]("hosts.refresh", "Tries the paired host now, and describes it.", slow)
+	HostsDisconnect     = define[Empty, Host]("hosts.disconnect", "Forgets the paired host and its token. Its threads stay there, and their sealed copies are listed as `moved`.", slow)
+	HostsCopyConnection = define[ConnectionRef, Empty]("hosts.copyConnection", "Saves a connection on the paired host, with its key. The core never sees the key.", slow)
+
+	ThreadsCheckMove  = define[MoveParams, MoveCheck]("threads.checkMove", "Says what a move would meet, and changes nothing.", slow)
+	ThreadsMove       = define[MoveParams, Thread]("threads.move", "Moves a thread to the paired host or back, and returns it once it is live there. Events of the type `move` tell how far it is.", slow)
+	ThreadsCancelMove = define[ThreadRef, Empty]("threads.cancelMove", "Rolls back a move that has not begun to switch.", slow)
+
+	MovesOffer    = define[ThreadRef, MoveCheck]("moves.offer", "The source's part of a check. A paired engine calls this and the following.", forBrowser, unforwarded)
+	MovesAssess   = define[MoveNeeds, MoveLacks]("moves.assess", "The destination's part of a check.", forBrowser)
+	MovesFreeze   = define[FreezeParams, Frozen]("moves.freeze", "Step 1, at the source: lets what runs end, and then refuses every write.", slow, forBrowser, unforwarded)
+	MovesExport   = define[MoveRef, Download]("moves.export", "Starts a download of a frozen thread's bundle.", forBrowser, unforwarded)
+	MovesStage    = define[StageParams, Empty]("moves.stage", "Step 2, at the destination: checks the bundle into a copy that is not live.", slow, forBrowser, unforwarded)
+	MovesSeal     = define[MoveRef, Empty]("moves.seal", "Step 3, at the source: from now on only the destination's verdict revives its copy.", forBrowser, unforwarded)
+	MovesActivate = define[MoveRef, MoveVerdict]("moves.activate", "Step 4, at the destination: makes the staged copy live, unless the move was given up.", slow, forBrowser, unforwarded)
+	MovesGiveUp   = define[MoveRef, MoveVerdict]("moves.giveUp", "At the destination: gives the move up for good, unless it was activated.", slow, forBrowser, unforwarded)
+	MovesFinish   = define[FinishParams, Empty]("moves.finish", "Gives the source the destination's verdict.", forBrowser, unforwarded)
 
 	StorageUsage = define[Empty, Usage]("storage.usage", "Reports the disk space of each thread.")
 	StorageCheck = define[CheckParams, CheckReport]("storage.check", "Verifies stored threads, down to the digest of every chunk.", slow)

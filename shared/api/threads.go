@@ -27,7 +27,9 @@ type ThreadSummary struct {
 	Pinned     bool   `json:"pinned,omitempty"`
 	Created    int64  `json:"created" jsonschema:"Unix milliseconds."`
 	Updated    int64  `json:"updated" jsonschema:"Unix milliseconds."`
-	Problem    *Error `json:"problem,omitempty" jsonschema:"Trouble with the thread's store: corrupt when it is damaged, unavailable while it cannot be written."`
+	Problem    *Error `json:"problem,omitempty" jsonschema:"Trouble with the thread's store: corrupt when it is damaged, unavailable while it cannot be written, or while its host is away."`
+	Place      Place  `json:"place,omitempty" jsonschema:"host for a thread that lives on the paired host. Absent for one of this engine's own, and for a sealed copy, whose status is moved."`
+	Moving     Place  `json:"moving,omitempty" jsonschema:"Where it is going, while a move is under way."`
 }
 
 // Thread is a thread's present state.

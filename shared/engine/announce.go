@@ -5,4 +5,11 @@ import "bobbin/shared/api"
 // AnnounceVault gives the host's own event its place in the engine's stream.
 func (e *Engine) AnnounceVault(vault api.Vault) {
 	e.events.emit(api.Event{Type: api.EventVault, Vault: &vault})
+	// The paired host's token may have come within reach, or gone.
+	if l := e.link.Load(); l != nil && e.enter() {
+		go func() {
+			defer e.busy.Done()
+			_ = l.probe(l.ctx) // Its state tells of a failure.
+		}()
+	}
 }

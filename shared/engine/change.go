@@ -31,6 +31,19 @@ type change struct {
 // change runs one transaction, and so one flush: it stores the receipts that are
 // held, does work, which may be nil, and then takes the turn as far as its next effect.
 func (t *thread) change(work func(*change) error) error {
+	if work == nil {
+		return t.transact(nil)
+	}
+	return t.transact(func(c *change) error {
+		if err := checkHere(c.At.Info.Departure); err != nil {
+			return err
+		}
+		return work(c)
+	})
+}
+
+// transact is change for the steps of a move, which alone may write to a thread that is frozen or sealed.
+func (t *thread) transact(work func(*change) error) error {
 	if t.problem != nil && t.problem.Kind == api.Corrupt {
 		return t.problem
 	}
@@ -44,7 +57,7 @@ func (t *thread) change(work func(*change) error) error {
 			if err := c.settleAttempts(); err != nil {
 				return err
 			}
-			if t.stopWanted {
+			if t.stopWanted && tx.At.Info.Departure.Move == "" {
 				if err := c.stop(); err != nil {
 					return err
 				}

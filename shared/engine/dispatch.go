@@ -40,10 +40,17 @@ func (e *Engine) Call(ctx context.Context, method string, params json.RawMessage
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(e.ctx, cancel)()
+	if stamp := api.StampOf(ctx); stamp != "" {
+		ended := make(chan struct{})
+		defer close(ended)
+		if err := e.stamps.Admit(ctx, e.events.stream, stamp, cancel, ended); err != nil {
+			return nil, err
+		}
+	}
 
 	var encoded json.RawMessage
 	err := survive(func() error {
-		result, err := run(ctx, e, params)
+		result, err := e.route(method, params, run)(ctx, e, params)
 		if err == nil {
 			encoded, err = json.Marshal(result)
 		}

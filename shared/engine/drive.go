@@ -15,14 +15,14 @@ import (
 // reserves the attempt for the first that needs the world.
 func (c *change) drive() error {
 	var pacer pace.Pacer
-	for ; c.At.State.Status == turn.Running; pacer.Step() {
+	for ; c.At.State.Status == turn.Running && c.At.Info.Departure.Move == ""; pacer.Step() {
 		intent, err := c.FirstIntent()
 		switch {
 		case err != nil:
 			return err
 		case intent.ID == 0:
 			err = c.observe(turn.Proceed{})
-		case c.thread.flightOf(intent.ID) != nil, c.thread.engine.ctx.Err() != nil, c.thread.engine.ports.Paused:
+		case c.thread.flightOf(intent.ID) != nil, c.thread.engine.ctx.Err() != nil, c.thread.engine.ports.Paused, c.thread.leaving != nil:
 			return nil
 		case intent.NotBefore > c.Now:
 			c.wake = intent.NotBefore

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base32"
@@ -12,10 +13,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/broker"
 	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/remote"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/transcript"
 )
@@ -32,6 +35,14 @@ type Engine struct {
 	transfers *transfers
 	pulls     pulls
 	pages     *pages
+	moves     *moves
+	remote    *remoteThreads
+	// link is the paired host, or nil. linking orders its changes, and hostOrder the events that tell of it.
+	link               atomic.Pointer[link]
+	linking, hostOrder sync.Mutex
+	// stamps holds the calls of the engines that are paired with this one to their order.
+	stamps  remote.Gate
+	storeID string
 	// tools is every tool that this host offers.
 	tools []transcript.ToolSpec
 
@@ -78,7 +89,7 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 		threads:   map[string]*thread{},
 		building:  map[string]bool{},
 	}
-	e.catalog, e.transfers = newCatalog(e), newTransfers(e)
+	e.catalog, e.transfers, e.remote = newCatalog(e), newTransfers(e), &remoteThreads{engine: e}
 	stream, err := e.newID()
 	if err != nil {
 		return nil, err
@@ -86,18 +97,26 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	if e.host, err = store.OpenHost(ports.Disk, e.now()); err != nil {
 		return nil, err
 	}
+	e.ctx, e.cancel = context.WithCancel(context.Background())
 	work, err := e.host.Work()
-	if err != nil {
+	moving, movesErr := e.openMoves()
+	if err = cmp.Or(err, movesErr, e.openLink()); err != nil {
+		e.cancel()
 		return nil, errors.Join(err, e.host.Close())
 	}
 	for id, kind := range work {
 		e.building[id] = kind == store.Building
 	}
-	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.events = &events{stream: stream, listener: listener}
 	e.events.emit(api.Event{Type: api.EventReady})
 	pages.events = e.events
-	e.busy.Go(func() { e.resume(work) })
+	e.busy.Go(func() {
+		if e.resume(work); moving {
+			e.moves.tendSoon()
+		}
+		e.moves.tend()
+	})
+	e.watchLink()
 	return e, nil
 }
 

@@ -29,6 +29,7 @@ func (e *Engine) exportThread(_ context.Context, params api.ExportParams) (api.D
 	if err != nil {
 		return api.Download{}, err
 	}
+	snapshot.Head.Info.Guidance = store.Guidance{}
 	if snapshot.Head.Revision == 0 {
 		snapshot.Head.Info = e.rememberedInfo(params.Thread)
 	}

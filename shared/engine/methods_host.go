@@ -22,7 +22,7 @@ func init() {
 }
 
 func (e *Engine) meta(context.Context, api.Empty) (api.Meta, error) {
-	meta := api.Meta{API: 1, Version: api.Version, Schema: store.Format, Stream: e.events.stream, Limits: api.CurrentLimits()}
+	meta := api.Meta{API: 1, Version: api.Version, Schema: store.Format, Stream: e.events.stream, Store: e.storeID, Limits: api.CurrentLimits()}
 	for _, kind := range wires.Kinds() {
 		meta.Capabilities = append(meta.Capabilities, "kind:"+string(kind))
 	}

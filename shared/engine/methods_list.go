@@ -16,8 +16,8 @@ func init() {
 	handle(api.ThreadsSearch, (*Engine).searchThreads)
 }
 
-func (e *Engine) listThreads(context.Context, api.Empty) (api.ThreadList, error) {
-	threads, err := e.allThreads()
+func (e *Engine) listThreads(ctx context.Context, _ api.Empty) (api.ThreadList, error) {
+	threads, err := e.withRemote(ctx, e.allThreads)
 	slices.SortFunc(threads, func(a, b api.ThreadSummary) int {
 		if a.Pinned != b.Pinned {
 			if a.Pinned {

@@ -67,6 +67,8 @@ func (e *Engine) pruneThread(_ context.Context, params api.PruneParams) (pruned 
 		switch {
 		case t.problem != nil && t.problem.Kind == api.Corrupt:
 			return t.problem
+		case t.checkStaying() != nil:
+			return t.checkStaying()
 		case t.shown.Status == api.StatusRunning && !t.stalled(): // A turn that waits for room needs this most.
 			return api.Errorf(api.Conflict, "The thread is running. Stop it, or let its turn end, and then free its space.")
 		case t.runsCommands():

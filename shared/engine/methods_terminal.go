@@ -23,6 +23,9 @@ func (e *Engine) openTerminal(_ context.Context, params api.TerminalParams) (ope
 	}
 	err = e.withThread(params.Thread, func(t *thread) error {
 		if t.liveTerminal() == nil {
+			if err := t.checkStaying(); err != nil {
+				return err
+			}
 			if err := t.openTerminal(); err != nil {
 				return err
 			}

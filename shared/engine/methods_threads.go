@@ -113,15 +113,36 @@ func (e *Engine) deleteThread(_ context.Context, ref api.ThreadRef) (api.Empty, 
 		if !e.exists(t.id) {
 			return noSuchThread(t.id)
 		}
-		_ = t.close() // Whatever the log could not add to the file is about to go with it.
-		if err := sqlitedb.Remove(e.ports.Disk, store.FileName(t.id)); err != nil {
+		if err := t.checkDeletable(); err != nil {
 			return err
 		}
-		e.catalog.remove(t.id)
-		_ = e.host.ClearWork(t.id) // Should this fail, the next start finds no file and clears it.
-		e.events.emit(api.Event{Thread: t.id, Type: api.EventDeleted})
-		return nil
+		if e.link.Load() != nil {
+			defer e.moves.tendSoon() // The host may have a sealed copy.
+		}
+		return t.delete()
 	})
+}
+
+// checkDeletable lets a sealed copy go, even before its move is over, since the other side may never come back.
+func (t *thread) checkDeletable() error {
+	if t.engine.moves.isInstalling(t.id) {
+		return errInstalling
+	} else if t.store == nil || t.departure().Sealed {
+		return nil
+	}
+	return t.checkStaying()
+}
+
+func (t *thread) delete() error {
+	e := t.engine
+	_ = t.close() // Whatever the log could not add to the file is about to go with it.
+	if err := sqlitedb.Remove(e.ports.Disk, store.FileName(t.id)); err != nil {
+		return err
+	}
+	e.catalog.remove(t.id)
+	_ = e.host.ClearWork(t.id) // Should this fail, the next start finds no file and clears it.
+	e.events.emit(api.Event{Thread: t.id, Type: api.EventDeleted})
+	return nil
 }
 
 // exists is false only if the thread's file is known to be missing.

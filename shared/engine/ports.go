@@ -18,6 +18,8 @@ type Ports struct {
 	Runner Runner
 	// Folders may be nil: no folder on disk can then be linked.
 	Folders Folders
+	// Room, which may be nil, gives the bytes that the Disk has free.
+	Room func() (int64, error)
 	// Clock defaults to the Go runtime's.
 	Clock Clock
 	// Random defaults to crypto/rand.

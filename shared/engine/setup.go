@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"bobbin/shared/api"
@@ -40,13 +41,19 @@ func (e *Engine) setupFor(thread string, info store.Info, m *model) (transcript.
 	if err != nil {
 		return setup, err
 	}
-	if settings.Instructions != "" {
-		setup.System += "\n\nThe user's standing instructions:\n" + settings.Instructions
+	for _, standing := range slices.Compact([]string{settings.Instructions, info.Guidance.Standing}) {
+		if standing != "" {
+			setup.System += "\n\nThe user's standing instructions:\n" + standing
+		}
 	}
 	if info.Prompt == "" {
 		return setup, nil
 	}
-	switch prompt, err := e.host.Prompt(info.Prompt); {
+	prompt, err := e.host.Prompt(info.Prompt)
+	if carried := info.Guidance; carried.Prompt == info.Prompt && carried.Text != "" {
+		prompt.Text, err = carried.Text, nil
+	}
+	switch {
 	case err == nil:
 		setup.System += "\n\nThe user's instructions for this thread:\n" + prompt.Text
 	case api.KindOf(err) != api.NotFound:

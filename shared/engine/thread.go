@@ -38,8 +38,9 @@ type thread struct {
 	// held holds receipts that are not yet stored, by attempt name.
 	held map[string]store.Receipt
 	// fenced is the epoch that the App was last told of.
-	fenced int64
-	gate   folderGate
+	fenced  int64
+	gate    folderGate
+	leaving *leaving
 
 	// problem is the store's failure, and retries how often it has been tried since.
 	problem *api.Error
@@ -68,6 +69,9 @@ func (t *thread) unlock() {
 	defer t.mu.Unlock()
 	if t.stopTimer != nil {
 		t.stopTimer()
+	}
+	if t.leaving != nil && t.leaving.awaited != len(t.flights)+len(t.commands) {
+		poke(t.leaving.changed)
 	}
 	var delay time.Duration
 	switch {
@@ -106,11 +110,14 @@ func (t *thread) onTimer() {
 func (t *thread) stalled() bool { return t.problem != nil && t.problem.Kind != api.Corrupt }
 
 func (t *thread) atRest() bool {
-	return t.store != nil && len(t.flights) == 0 && len(t.commands) == 0 && !t.stalled() && (t.shown.Status != api.StatusRunning || t.problem != nil)
+	return t.store != nil && t.leaving == nil && len(t.flights) == 0 && len(t.commands) == 0 && !t.stalled() && (t.shown.Status != api.StatusRunning || t.problem != nil)
 }
 
 // load opens the store, and applies the rules for opening after a crash.
 func (t *thread) load() error {
+	if t.engine.moves.isInstalling(t.id) {
+		return errInstalling
+	}
 	opened, err := store.Open(t.engine.ports.Disk, t.id)
 	if api.KindOf(err) == api.NotFound {
 		return noSuchThread(t.id)
@@ -141,7 +148,7 @@ func (t *thread) load() error {
 
 func (t *thread) unfinished() (bool, error) {
 	at, err := t.store.Position()
-	return at.State.Status == turn.Running || at.SettledAttempts < at.LastAttempt, err
+	return (at.State.Status == turn.Running && at.Info.Departure.Move == "") || at.SettledAttempts < at.LastAttempt, err
 }
 
 // release closes the thread. It leaves the start-up list only when nothing is left to do for it.

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/turn"
 )
 
@@ -34,7 +35,20 @@ func (t *thread) view() (api.Thread, error) {
 		return api.Thread{}, err
 	}
 	view.Activity, err = t.activity(state)
-	return withProblem(view, t.problem), err
+	return withProblem(t.withMove(view, info.Departure), t.problem), err
+}
+
+func (t *thread) withMove(view api.Thread, mark store.Departure) api.Thread {
+	if t.leaving != nil {
+		view.Moving = t.leaving.to
+	} else if !mark.Gone {
+		view.Moving = mark.To
+	}
+	if mark.Sealed {
+		view.Status, view.Reason, view.Cause = api.StatusMoved, checkHere(mark).Error(), ""
+		view.Activity, view.Question, view.Unknown = nil, nil, nil
+	}
+	return view
 }
 
 func withProblem(view api.Thread, problem *api.Error) api.Thread {
@@ -83,6 +97,9 @@ func (t *thread) show(view api.Thread, events []api.Event) {
 	}
 	t.shown = view
 	t.engine.catalog.note(view.ThreadSummary)
+	if t.engine.remote.has(t.id) {
+		return // The host speaks for it.
+	}
 	for _, event := range events {
 		event.Thread = t.id
 		t.engine.events.emit(event)

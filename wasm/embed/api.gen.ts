@@ -40,9 +40,9 @@ export interface Methods {
   "prompts.list": { params: Empty; result: PromptList };
   /** Deletes a prompt. Threads that name it go on without it. */
   "prompts.delete": { params: PromptRef; result: Empty };
-  /** Totals the tokens and cost of model requests. */
+  /** Totals the tokens and cost of model requests. The browser scope must name a thread. */
   "spend.get": { params: SpendParams; result: SpendReport };
-  /** Lists model requests with their cost, newest first. */
+  /** Lists model requests with their cost, newest first. The browser scope must name a thread. */
   "spend.list": { params: LedgerParams; result: LedgerPage };
   /** Saves a connection's key, for the origin that the connection has now. */
   "keys.put": { params: KeyParams; result: Empty };
@@ -204,6 +204,44 @@ export interface Methods {
   "pages.report": { params: PageReport; result: Empty };
   /** Tells the host that the user has allowed a `paired` question. It grants nothing: the browser asks again unless it has the answer itself. */
   "pages.allow": { params: QuestionRef; result: Thread };
+  /** Checks that a host answers at an address, and returns that tidied. It sends no token. */
+  "hosts.find": { params: HostAddress; result: HostAddress };
+  /** Pairs with a host, in place of any other. The token is kept like a key, for that origin alone. */
+  "hosts.connect": { params: ConnectParams; result: Host };
+  /** The core's part of hosts.connect, for a host whose token the HTTP port already adds. */
+  "hosts.attach": { params: HostAddress; result: Host };
+  /** Describes the paired host, and asks it nothing. */
+  "hosts.get": { params: Empty; result: Host };
+  /** Tries the paired host now, and describes it. */
+  "hosts.refresh": { params: Empty; result: Host };
+  /** Forgets the paired host and its token. Its threads stay there, and their sealed copies are listed as `moved`. */
+  "hosts.disconnect": { params: Empty; result: Host };
+  /** Saves a connection on the paired host, with its key. The core never sees the key. */
+  "hosts.copyConnection": { params: ConnectionRef; result: Empty };
+  /** Says what a move would meet, and changes nothing. */
+  "threads.checkMove": { params: MoveParams; result: MoveCheck };
+  /** Moves a thread to the paired host or back, and returns it once it is live there. Events of the type `move` tell how far it is. */
+  "threads.move": { params: MoveParams; result: Thread };
+  /** Rolls back a move that has not begun to switch. */
+  "threads.cancelMove": { params: ThreadRef; result: Empty };
+  /** The source's part of a check. A paired engine calls this and the following. */
+  "moves.offer": { params: ThreadRef; result: MoveCheck };
+  /** The destination's part of a check. */
+  "moves.assess": { params: MoveNeeds; result: MoveLacks };
+  /** Step 1, at the source: lets what runs end, and then refuses every write. */
+  "moves.freeze": { params: FreezeParams; result: Frozen };
+  /** Starts a download of a frozen thread's bundle. */
+  "moves.export": { params: MoveRef; result: Download };
+  /** Step 2, at the destination: checks the bundle into a copy that is not live. */
+  "moves.stage": { params: StageParams; result: Empty };
+  /** Step 3, at the source: from now on only the destination's verdict revives its copy. */
+  "moves.seal": { params: MoveRef; result: Empty };
+  /** Step 4, at the destination: makes the staged copy live, unless the move was given up. */
+  "moves.activate": { params: MoveRef; result: MoveVerdict };
+  /** At the destination: gives the move up for good, unless it was activated. */
+  "moves.giveUp": { params: MoveRef; result: MoveVerdict };
+  /** Gives the source the destination's verdict. */
+  "moves.finish": { params: FinishParams; result: Empty };
   /** Reports the disk space of each thread. */
   "storage.usage": { params: Empty; result: Usage };
   /** Verifies stored threads, down to the digest of every chunk. */
@@ -242,6 +280,7 @@ export const limits: Readonly<Limits> = {
   outputBytes: 8388608,
   jobsRunning: 16,
   jobsKept: 32,
+  returnBytes: 1000000000,
   dollars: 1000000,
 };
 
@@ -329,6 +368,8 @@ export interface ApiEvent {
   progress?: FolderProgress;
   pull?: Pull;
   vault?: Vault;
+  host?: Host;
+  move?: MoveProgress;
 }
 
 /** Applied says what reached the disk. */
@@ -484,6 +525,12 @@ export interface ChildrenParams {
   limit?: number;
 }
 
+/** ConnectParams are the params of hosts.connect. */
+export interface ConnectParams extends HostAddress {
+  /** Space around it is dropped. */
+  token: string;
+}
+
 /** Connection is a model server. Its key is kept by the host. */
 export interface Connection {
   id: string;
@@ -608,7 +655,7 @@ export type Empty = Record<string, never>;
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault" | "host" | "move";
 
 /** Excerpt is a part of a workspace file, as the user saw it. */
 export interface Excerpt {
@@ -716,6 +763,10 @@ export interface Finding {
   message: string;
 }
 
+/** FinishParams are the params of moves.finish. */
+export interface FinishParams extends MoveRef, MoveVerdict {
+}
+
 /** FolderChange is a change of the workspace that is not on disk. */
 export interface FolderChange {
   /** It ends with a slash for a folder that is ignored as a whole. */
@@ -798,6 +849,8 @@ export interface ForkParams {
   /** The head by default. */
   revision?: number;
   title?: string;
+  /** For a thread on the paired host: copy what this engine kept of it when it moved, and ask the host nothing. */
+  sealed?: boolean;
 }
 
 /** Forward is a job's port, as the computer that runs the job can reach it. */
@@ -822,6 +875,17 @@ export interface FoundFiles {
   total: number;
 }
 
+/** FreezeParams are the params of moves.freeze. */
+export interface FreezeParams extends MoveRef {
+  waitForJobs?: boolean;
+}
+
+/** Frozen is the result of moves.freeze. */
+export interface Frozen {
+  /** The revision that it is frozen at, or 0 while something still runs: ask again. */
+  head: number;
+}
+
 /** Grant is the user's lasting leave for one kind of action on one origin. */
 export interface Grant {
   origin: string;
@@ -830,6 +894,33 @@ export interface Grant {
 
 /** GrantKind is a kind of action on a site. */
 export type GrantKind = "visit" | "submit" | "buy" | "delete" | "upload" | "other";
+
+/** Host is the `bobbin serve` that this engine is paired with. */
+export interface Host {
+  state: HostState;
+  /** Its origin. */
+  url?: string;
+  /** Why it cannot be used now, and what to do. */
+  reason?: string;
+  /** The token's. */
+  scope?: Scope;
+  version?: string;
+  /** As its meta.get last gave them. */
+  capabilities?: string[];
+  /** How many threads live there. */
+  threads: number;
+  /** The moves that are under way. */
+  moves: MoveProgress[];
+}
+
+/** HostAddress names a host. */
+export interface HostAddress {
+  /** As people type it. Plain http is only for this machine or its own network. */
+  url: string;
+}
+
+/** HostState says whether the paired host can be used. */
+export type HostState = "none" | "connecting" | "reachable" | "away" | "revoked" | "locked";
 
 /** Hunk is a run of changed lines with those around it. */
 export interface Hunk {
@@ -1003,6 +1094,8 @@ export interface Limits {
   jobsRunning: number;
   /** Ended jobs that a thread lists. */
   jobsKept: number;
+  /** A thread that is brought back to a browser, as it is stored. */
+  returnBytes: number;
   /** A limit on spend, or a price, in US dollars. */
   dollars: number;
 }
@@ -1107,6 +1200,10 @@ export interface Meta {
   schema: number;
   /** The id of this start of the engine, as in its events. */
   stream: string;
+  /** The id of its host store, which outlives a restart. */
+  store: string;
+  /** Over HTTP: the scope of the caller's token. */
+  scope?: Scope;
   limits: Limits;
   /** Such as kind:chat for a wire format, or tool:read for a tool. */
   capabilities: string[];
@@ -1164,6 +1261,74 @@ export interface ModelsParams {
   freeFirst?: boolean;
 }
 
+/** MoveCheck is what a move would meet. */
+export interface MoveCheck extends MoveNeeds {
+  /** Empty if the thread can move. */
+  obstacles: Obstacle[];
+  /** A step of the turn is running, and is awaited. */
+  underway?: boolean;
+  /** Running jobs, which are stopped or awaited. */
+  jobs?: number;
+  /** The terminal is open, and is closed. */
+  terminal?: boolean;
+  /** The host has the connection, but no key for it. That stops no move, as some servers need none. */
+  noKey?: boolean;
+}
+
+/** MoveLacks is the result of moves.assess. */
+export interface MoveLacks {
+  obstacles: Obstacle[];
+}
+
+/** MoveNeeds is what a thread needs of its destination. */
+export interface MoveNeeds {
+  /** The thread's size as it is stored. */
+  bytes: number;
+  connection?: string;
+  model?: string;
+}
+
+/** MoveOutcome is how a move ended. Its destination decides that once, and records it for good. */
+export type MoveOutcome = "activated" | "givenUp";
+
+/** MoveParams are the params of threads.move and threads.checkMove. */
+export interface MoveParams {
+  thread: string;
+  to: Place;
+  /** Let running jobs end by themselves. By default they are stopped, and their changes kept aside. */
+  waitForJobs?: boolean;
+}
+
+/** MoveProgress describes a move. */
+export interface MoveProgress {
+  thread: string;
+  to: Place;
+  step: MoveStep;
+  /** Sent so far. */
+  bytes?: number;
+  /** An estimate, never below bytes. */
+  total?: number;
+  /** Why it was rolled back, or cannot go on now. */
+  reason?: string;
+}
+
+/** MoveRef names one move, for one of its steps. */
+export interface MoveRef {
+  thread: string;
+  /** A new id, of up to 64 lower-case letters and digits. */
+  move: string;
+  /** From meta.get. Any other store refuses the step, as it cannot know the move's outcome. */
+  store: string;
+}
+
+/** MoveStep is how far a move has come. */
+export type MoveStep = "waiting" | "sending" | "checking" | "switching" | "done" | "rolledBack";
+
+/** MoveVerdict is the destination's word on a move. */
+export interface MoveVerdict {
+  outcome: MoveOutcome;
+}
+
 /** NewPassphraseParams are the params of vault.setPassphrase. */
 export interface NewPassphraseParams {
   /** From 8 to 1,024 characters. Space around it is dropped, and it is normalised to NFC. */
@@ -1171,6 +1336,16 @@ export interface NewPassphraseParams {
   /** The passphrase that it replaces, if there is one. */
   current?: string;
 }
+
+/** Obstacle is something that keeps a thread from moving. */
+export interface Obstacle {
+  kind: ObstacleKind;
+  /** Names the cause and the next step. */
+  message: string;
+}
+
+/** ObstacleKind is the stable part of an Obstacle. */
+export type ObstacleKind = "connection" | "size" | "room" | "folder" | "store";
 
 /** Outcome is how an effect or a tool call ended. */
 export type Outcome = "ok" | "error" | "denied" | "stopped" | "unknown" | "question" | "unsent";
@@ -1245,6 +1420,9 @@ export interface PageTake extends PageCallRef {
 export interface PassphraseParams {
   passphrase: string;
 }
+
+/** Place is one side of a pairing. */
+export type Place = "browser" | "host";
 
 /** Preset is a well-known model server. */
 export interface Preset {
@@ -1498,6 +1676,9 @@ export interface SandboxSettings {
   processes: number;
 }
 
+/** Scope is the least authority that a remote caller needs for a method. */
+export type Scope = "full" | "browser" | "runner";
+
 /** SearchHit is one message or title that matches. */
 export interface SearchHit {
   thread: string;
@@ -1674,6 +1855,12 @@ export interface SpendReport {
   total: Spend;
   /** Days in order, with the empty ones if days is given; threads and models by falling cost. */
   groups: SpendGroup[];
+}
+
+/** StageParams are the params of moves.stage. */
+export interface StageParams extends MoveRef {
+  /** The upload that holds the move's bundle. The call ends it. */
+  transfer: string;
 }
 
 /** StatParams are the params of files.stat. */
@@ -1859,8 +2046,12 @@ export interface ThreadSummary {
   created: number;
   /** Unix milliseconds. */
   updated: number;
-  /** Trouble with the thread's store: corrupt when it is damaged, unavailable while it cannot be written. */
+  /** Trouble with the thread's store: corrupt when it is damaged, unavailable while it cannot be written, or while its host is away. */
   problem?: ApiError;
+  /** host for a thread that lives on the paired host. Absent for one of this engine's own, and for a sealed copy, whose status is moved. */
+  place?: Place;
+  /** Where it is going, while a move is under way. */
+  moving?: Place;
 }
 
 /** ThreadUsage is one thread's disk space. */

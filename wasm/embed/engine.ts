@@ -1,7 +1,7 @@
 import type { ApiError, ApiEvent, Methods, Vault } from "./api.gen";
 import { type App, appHost } from "./app";
 import { type FolderSource, foldersHost } from "./folders";
-import { httpHost, type KeySource } from "./http";
+import { httpHost, type KeySource, type TokenSource } from "./http";
 import { decodeJSON, encodeJSON } from "./json";
 import { machineStarter } from "./linux";
 import { Folder } from "./opfs";
@@ -15,6 +15,8 @@ export interface EngineOptions {
   folder?: string;
   /** The engine never sees a key. Without this, requests go without one. */
   keys?: KeySource;
+  /** Nor does it see a token. With this, `hosts.attach` pairs it with a host. */
+  tokens?: TokenSource;
   /** Without this, threads have only the file tools. */
   app?: App;
   /** The URL of worker.js in the extension's linux folder. Without this, threads run no commands. */
@@ -79,11 +81,15 @@ function holdLock(name: string, until: Promise<unknown>): Promise<void> {
 }
 
 async function openCore(options: EngineOptions, disk: Folder, life: Life): Promise<Core> {
-  const { wasm, keys, app, linux, folders, onEvent } = options;
+  const { wasm, keys, tokens, app, linux, folders, onEvent } = options;
   void life.ended.then(() => disk.close());
   const host = {
     disk,
-    http: httpHost(keys ?? (() => undefined)),
+    http: httpHost(keys ?? (() => undefined), tokens),
+    room: async () => {
+      const { quota = Number.MAX_SAFE_INTEGER, usage = 0 } = await navigator.storage.estimate();
+      return quota - usage;
+    },
     app: app && appHost(app),
     startMachine: linux && machineStarter(linux, life.ended),
     folders: folders && foldersHost(folders),
@@ -103,7 +109,7 @@ async function openCore(options: EngineOptions, disk: Folder, life: Life): Promi
 }
 
 async function call<R>(core: Core, life: Life, method: string, params: unknown): Promise<R> {
-  if (/^(keys|vault)\./.test(method)) {
+  if (/^(keys\.|vault\.|hosts\.connect$)/.test(method)) {
     throw new BobbinError("invalid", `The engine holds no keys, and its host has no ${method}.`, codes.noSuchMethod);
   }
   const encoded = encodeJSON(params ?? {});

@@ -10,12 +10,15 @@ export interface Key {
 /** Looks up a connection's key, for one request. If the key is locked away, it throws a BobbinError of the kind `locked`. */
 export type KeySource = (connection: string) => Key | undefined | Promise<Key | undefined>;
 
+/** Looks up the token of the paired host at an origin, as a KeySource does a key. */
+export type TokenSource = (origin: string) => ReturnType<KeySource>;
+
 /** The JSON of port.HTTPRequest. */
 interface RequestHead {
   method: string;
   url: string;
   header?: Record<string, string>;
-  secret?: { connection: string; name: string; prefix?: string };
+  secret?: { connection: string; host?: boolean; name: string; prefix?: string };
 }
 
 class NotSentError extends Error {
@@ -31,9 +34,9 @@ const probeMilliseconds = 10_000;
 const redirectStatus = 302;
 
 /** The JavaScript half of wasm/internal/fetch. */
-export function httpHost(keys: KeySource) {
+export function httpHost(keys: KeySource, tokens?: TokenSource) {
   return async (head: string, body: Uint8Array<ArrayBuffer>, signal: AbortSignal) => {
-    const { request, spellings } = await prepare(JSON.parse(head), body, keys).catch((error) => {
+    const { request, spellings } = await prepare(JSON.parse(head), body, keys, tokens).catch((error) => {
       const locked = error instanceof BobbinError && error.kind === "locked";
       throw new (locked ? LockedError : NotSentError)(messageOf(error));
     });
@@ -49,11 +52,16 @@ export function httpHost(keys: KeySource) {
   };
 }
 
-async function prepare({ method, url, header, secret }: RequestHead, body: Uint8Array<ArrayBuffer>, keys: KeySource) {
+async function prepare(
+  { method, url, header, secret }: RequestHead,
+  body: Uint8Array<ArrayBuffer>,
+  keys: KeySource,
+  tokens?: TokenSource,
+) {
   const request = new Request(url, { method, headers: header, body: body.length > 0 ? body : null });
-  const saved = secret && (await keys(secret.connection));
-  if (!saved) return { request, spellings: [] };
   const { origin } = new URL(url);
+  const saved = secret && (await (secret.host ? tokens?.(origin) : keys(secret.connection)));
+  if (!saved) return { request, spellings: [] };
   if (new URL(saved.origin).origin !== origin) {
     throw new Error(`the key was saved for ${saved.origin}, not for ${origin}; enter it again to use it there`);
   }
@@ -64,6 +72,24 @@ async function prepare({ method, url, header, secret }: RequestHead, body: Uint8
     throw new Error("the key has a character that a header cannot carry; enter it again");
   }
   return { request, spellings: spellingsOf(saved.key) };
+}
+
+/** Saves a connection's key on the host that a token is for, and keeps it out of the engine. */
+export async function sendKey(token: Key, connection: string, key: string): Promise<void> {
+  const response = await fetch(`${token.origin}/v1/keys.put`, {
+    ...bare,
+    method: "POST",
+    headers: { Authorization: `Bearer ${token.key}`, "Content-Type": "application/json" },
+    body: JSON.stringify({ connection, key }),
+    signal: AbortSignal.timeout(probeMilliseconds),
+  }).catch(() => undefined);
+  // The answer is not passed on, as it could quote the key.
+  if (!response?.ok) {
+    throw new BobbinError(
+      "unavailable",
+      "The connection was copied, but the host did not take its key. Copy it again.",
+    );
+  }
 }
 
 // fetch fails in the same way whether a connection was refused or was cut after the request

@@ -16,6 +16,8 @@ import (
 type caller struct {
 	*server
 	token auth.Token
+	// stamp is the api.StampHeader of a call of a method.
+	stamp string
 }
 
 type pairedRoute func(http.ResponseWriter, *http.Request, caller) error
@@ -29,7 +31,7 @@ func (s *server) withToken(next pairedRoute) route {
 			return err
 		}
 		w.(*exchange).token = token.ID
-		return next(w, r, caller{s, token})
+		return next(w, r, caller{server: s, token: token})
 	}
 }
 
@@ -77,6 +79,7 @@ func callMethod(w http.ResponseWriter, r *http.Request, c caller) error {
 	if err != nil {
 		return err
 	}
+	c.stamp = r.Header.Get(api.StampHeader)
 	result, err := c.Call(r.Context(), r.PathValue("method"), withoutBOM(params))
 	if err != nil {
 		return err

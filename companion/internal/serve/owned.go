@@ -2,6 +2,7 @@ package serve
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -33,15 +34,23 @@ func (c caller) callOwned(ctx context.Context, spec api.Spec, params json.RawMes
 		}
 	}
 	if c.token.Scope != api.ScopeFull {
-		if err := c.checkOwner(spec, given); err != nil {
+		if err := c.claimArrival(ctx, spec.Name, given["thread"]); err != nil {
+			return nil, err
+		}
+		if err := cmp.Or(c.checkOwner(spec, given), c.checkSpendLimit(ctx, spec, params)); err != nil {
 			return nil, err
 		}
 	}
-	result, err := c.engine.Call(ctx, spec.Name, params)
+	result, err := c.engine.Call(api.WithStamp(ctx, c.stamp), spec.Name, params)
 	if err != nil {
 		return nil, err
 	}
 	switch spec.Name {
+	case api.MetaGet.Name:
+		return rewrite(result, func(meta *api.Meta) error {
+			meta.Scope = c.token.Scope
+			return nil
+		})
 	case api.ThreadsDelete.Name:
 		_ = c.owners.Set(auth.Thread(given["thread"]), "") // No later thread has its id.
 	case api.ConnectionsDelete.Name:

@@ -54,6 +54,8 @@ type server struct {
 	transfers sync.Map
 	// connectionChanges keeps a connection's owner from changing between a check and its call.
 	connectionChanges sync.Mutex
+	// arrivals keeps two browsers from claiming one thread.
+	arrivals sync.Mutex
 }
 
 const (

@@ -34,7 +34,9 @@ type HTTPRequest struct {
 // fails with ErrNotSent and says so.
 type SecretHeader struct {
 	Connection string `json:"connection"`
-	Name       string `json:"name"`
+	// Host asks instead for the token of the paired host at the request's origin.
+	Host bool   `json:"host,omitempty"`
+	Name string `json:"name"`
 	// Prefix goes before the key, as in "Bearer ".
 	Prefix string `json:"prefix,omitempty"`
 }

@@ -29,6 +29,9 @@ var (
 	unframed = Framing{openings: []string{"{"}, next: wholeBody}
 )
 
+// Next returns one payload, or io.EOF after the last.
+func (f Framing) Next(body *bufio.Reader) ([]byte, error) { return f.next(body) }
+
 var errTooLong = fmt.Errorf("it is larger than %d MiB", api.MaxStepBytes>>20)
 
 func nextEvent(body *bufio.Reader) ([]byte, error) {

@@ -13,6 +13,14 @@ var hostSchema = sqlitedb.Schema{ID: 0x42624e48, Steps: []func(*sqlitedb.DB) err
 		PRIMARY KEY (connection, model)
 	) STRICT, WITHOUT ROWID;
 
+	CREATE TABLE identity (id TEXT NOT NULL) STRICT;
+	INSERT INTO identity VALUES (lower(hex(randomblob(10))));
+	CREATE TABLE pairing (one INTEGER PRIMARY KEY CHECK (one = 1), body TEXT NOT NULL) STRICT;
+	CREATE TABLE remote (thread TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT, WITHOUT ROWID;
+	CREATE TABLE moves (id TEXT NOT NULL UNIQUE, thread TEXT NOT NULL, open INTEGER NOT NULL, body TEXT NOT NULL) STRICT;
+	CREATE INDEX moves_of_thread ON moves (thread);
+	CREATE INDEX open_moves ON moves (open) WHERE open;
+
 	-- Money is in billionths of a US dollar, and NULL where it is unknown.
 	CREATE TABLE spend (
 		id INTEGER PRIMARY KEY AUTOINCREMENT, attempt TEXT NOT NULL, thread TEXT NOT NULL, number INTEGER NOT NULL,

@@ -97,11 +97,13 @@ func (h *Host) Ledger(filter LedgerFilter, before int64, limit int) (api.LedgerP
 	return page, err
 }
 
-func scanEntry(row sqlitedb.Row) (e api.LedgerEntry, err error) {
+func scanEntry(row sqlitedb.Row, more ...any) (e api.LedgerEntry, err error) {
 	var u transcript.Usage
 	var hasUsage bool
-	err = row.Scan(&e.ID, &e.Attempt, &e.Thread, &e.Time, &e.Connection, &e.Model, (*string)(&e.Outcome),
-		asJSON(&e.Cost), asJSON(&e.Estimate), &hasUsage, &u.Input, &u.Output, &u.CacheRead, &u.CacheWrite, &u.Reasoning)
+	err = row.Scan(append([]any{
+		&e.ID, &e.Attempt, &e.Thread, &e.Time, &e.Connection, &e.Model, (*string)(&e.Outcome),
+		asJSON(&e.Cost), asJSON(&e.Estimate), &hasUsage, &u.Input, &u.Output, &u.CacheRead, &u.CacheWrite, &u.Reasoning,
+	}, more...)...)
 	for _, amount := range []*float64{e.Cost, e.Estimate} {
 		if amount != nil {
 			*amount /= unitsInDollar

@@ -19,6 +19,9 @@ type Record struct {
 	Queued   *transcript.Message `json:"queued,omitempty"`
 	Intent   *IntentRecord       `json:"intent,omitempty"`
 	Attempt  *AttemptRecord      `json:"attempt,omitempty"`
+	// Only a move has these, last.
+	Request *string      `json:"request,omitempty"`
+	Spend   *SpendRecord `json:"spend,omitempty"`
 
 	// Bytes is the size of the JSON that it was read from, where that can be large.
 	Bytes int `json:"-"`
@@ -26,7 +29,10 @@ type Record struct {
 
 // Parts counts the pointers that are set.
 func (r Record) Parts() (count int) {
-	for _, set := range []bool{r.Head != nil, r.Object != nil, r.Revision != nil, r.Message != nil, r.Line != nil, r.Queued != nil, r.Intent != nil, r.Attempt != nil} {
+	for _, set := range []bool{
+		r.Head != nil, r.Object != nil, r.Revision != nil, r.Message != nil, r.Line != nil, r.Queued != nil, r.Intent != nil, r.Attempt != nil,
+		r.Request != nil, r.Spend != nil,
+	} {
 		if set {
 			count++
 		}
@@ -34,8 +40,8 @@ func (r Record) Parts() (count int) {
 	return count
 }
 
-// size is about the memory that a record takes.
-func (r Record) size() int {
+// Size is about the memory that a record takes.
+func (r Record) Size() int {
 	if r.Object != nil {
 		return len(r.Object.Record)
 	}
@@ -48,7 +54,8 @@ type Head struct {
 	Revision int64 `json:"revision"`
 	Undo     int64 `json:"undo,omitempty"`
 	// Intent is the open intent that was next to run.
-	Intent int64 `json:"intent,omitempty"`
+	Intent int64     `json:"intent,omitempty"`
+	Move   *MoveHead `json:"move,omitempty"`
 }
 
 // Object is a chunk, a chunk list or a node of a tree, as package objects stores it.

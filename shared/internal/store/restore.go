@@ -21,6 +21,8 @@ const (
 	FromDamagedBundle
 	// FromThread is a store of this engine, so its files are not read again version by version.
 	FromThread
+	// FromMove is as untrusted as FromBundle, but is the same thread: its turn goes on, and its ids count on.
+	FromMove
 )
 
 // Restore fills a thread that Create has just made with the records that produce emits,
@@ -50,7 +52,7 @@ func (t *Thread) Restore(ctx context.Context, now int64, origin Origin, produce 
 	}
 	err := produce(func(record Record) error {
 		batch = append(batch, record)
-		if size += rowBytes + record.size(); size >= batchBytes {
+		if size += rowBytes + record.Size(); size >= batchBytes {
 			if err := commit(false); err != nil {
 				return err
 			}
@@ -107,7 +109,9 @@ func (r *restorer) add(record Record) error {
 	case (record.Head != nil) != (r.head == nil):
 		return broken("it must have one head, as its first record")
 	case record.Head != nil:
-		r.head = record.Head
+		if r.head = record.Head; r.origin == FromMove {
+			return r.beginMove()
+		}
 		return nil
 	case record.Message != nil:
 		return r.addMessage(*record.Message)
@@ -131,6 +135,10 @@ func (r *restorer) add(record Record) error {
 		return r.addIntent(*record.Intent)
 	case record.Attempt != nil:
 		return r.passOver(r.addAttempt(*record.Attempt))
+	case record.Request != nil && r.origin == FromMove:
+		return r.addRequest(*record.Request)
+	case record.Request != nil, record.Spend != nil:
+		return broken("it is part of a move")
 	}
 	return broken("it has an empty record")
 }
@@ -171,7 +179,9 @@ func (r *restorer) addQueued(message transcript.Message) error {
 	if err := checkMessage(message); err != nil {
 		return err
 	}
-	message.Tab = nil // It would be shared with the thread as the message joins.
+	if r.origin != FromMove {
+		message.Tab = nil // It would be shared with the thread as the message joins.
+	}
 	return r.Enqueue(message)
 }
 
@@ -213,10 +223,17 @@ func (r *restorer) finish() error {
 	if err == nil {
 		err = r.db.Exec("DELETE FROM lines WHERE revision = ?", at.Head)
 	}
-	if err != nil || r.cutOff.ID == 0 {
+	switch {
+	case err != nil:
 		return err
+	case r.cutOff.ID != 0 && r.origin == FromMove:
+		return broken("attempt %d is still open", r.cutOff.ID)
+	case r.cutOff.ID != 0:
+		return r.interrupt()
+	case r.origin == FromMove:
+		return r.finishMove()
 	}
-	return r.interrupt()
+	return nil
 }
 
 // existing returns a revision that a record names. In a damaged thread, the nearest one stands in.

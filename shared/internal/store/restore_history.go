@@ -74,7 +74,12 @@ func (r *restorer) seal() (err error) {
 			return fmt.Errorf("revision %d: %w", revision.ID, err)
 		}
 	}
-	revision.State = withoutAuthority(revision.State)
+	stripped := withoutAuthority(revision.State)
+	if r.origin == FromMove {
+		// The browser checks this against its own record of what the user has shared.
+		stripped.Tab, stripped.TabMessage = revision.State.Tab, revision.State.TabMessage
+	}
+	revision.State = stripped
 	return r.insertRevision(revision)
 }
 

@@ -23,7 +23,8 @@ func (t *Thread) Lend(work func(*Thread) error) error { return work(t) }
 // goes on. It holds the few things that can change; all else is only added to, under rising ids.
 type Snapshot struct {
 	// Head is zero if the thread's row is lost.
-	Head Head
+	Head      Head
+	Departure Departure
 	// Lost names the parts that could not be read whole so far, and Damage is the first fault.
 	Lost   []string
 	Damage error
@@ -71,7 +72,8 @@ func (s *Snapshot) readHead(t *Thread) error {
 	if err != nil || !found {
 		return cmp.Or(err, t.damaged("it has no head"))
 	}
-	s.link, at.Info.Sites, at.Info.Folder = at.Info.Folder, nil, Link{}
+	s.link, s.Departure = at.Info.Folder, at.Info.Departure
+	at.Info.Sites, at.Info.Folder, at.Info.Departure = nil, Link{}, Departure{}
 	s.Head, s.counters = Head{Info: at.Info, Revision: at.Head, Undo: at.Undo}, at.Counters
 	if at.IsFirst(at.ClosedIntents + 1) {
 		s.Head.Intent = at.ClosedIntents + 1

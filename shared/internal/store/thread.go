@@ -38,6 +38,9 @@ type Info struct {
 	Sites []string `json:"sites,omitempty"`
 	// Folder is authority too.
 	Folder Link `json:"folder,omitzero"`
+
+	Departure Departure `json:"departure,omitzero"`
+	Guidance  Guidance  `json:"guidance,omitzero"`
 }
 
 // Position is where a thread stands.
@@ -77,7 +80,11 @@ type Counters struct {
 // Create makes a thread with one empty revision. A crash can leave it half made,
 // so the caller first lists it in the host store as being built.
 func Create(disk port.Disk, id string, info Info) (*Thread, error) {
-	db, err := sqlitedb.Open(disk, FileName(id), threadSchema, true)
+	return create(disk, FileName(id), id, info)
+}
+
+func create(disk port.Disk, file, id string, info Info) (*Thread, error) {
+	db, err := sqlitedb.Open(disk, file, threadSchema, true)
 	if err != nil {
 		return nil, err
 	}
