@@ -92,10 +92,9 @@ type (
 
 // The errors of a Node that a host may have to give or tell apart.
 const (
-	ErrNotPermitted = port.ErrNotPermitted
-	ErrNoEntry      = port.ErrNoEntry
-	ErrIO           = port.ErrIO
-	ErrInvalid      = port.ErrInvalid
+	ErrNoEntry = port.ErrNoEntry
+	ErrIO      = port.ErrIO
+	ErrInvalid = port.ErrInvalid
 )
 
 var (

@@ -32,17 +32,25 @@ var scenarios = []scenario{
 	{"memory", largeFile},
 }
 
-// A staged benchmark runs the whole extension, and so has no choice of host.
+// A staged benchmark runs the whole extension or the bobbin program, and so has no choice of host.
 type staged struct {
 	name    string
+	host    string
 	measure func(*stage) []figure
 }
 
-var stagedBenchmarks = []staged{{"panel", measurePanel}, {"linux", measureLinux}}
+var stagedBenchmarks = []staged{
+	{"panel", inBrowser, measurePanel},
+	{"linux", inBrowser, measureLinux},
+	{"host", natively, measureServe},
+}
 
-const inBrowser = "browser"
+const (
+	natively  = "native"
+	inBrowser = "browser"
+)
 
-var hosts = []string{"native", inBrowser}
+var hosts = []string{natively, inBrowser}
 
 // Plan is the scenarios to run, and the hosts to run each on.
 type Plan struct {
@@ -82,16 +90,14 @@ func Choose(names []string) (Plan, error) {
 		plan.hosts = nil
 	default:
 		plan.scenarios, plan.pages = scenarios, slices.Contains(plan.hosts, inBrowser)
-		if plan.pages {
-			plan.staged = stagedBenchmarks
-		}
+		plan.staged = slices.DeleteFunc(slices.Clone(stagedBenchmarks), func(s staged) bool { return !slices.Contains(plan.hosts, s.host) })
 	}
 	return plan, nil
 }
 
 // NeedsBrowser reports whether Run will start one.
 func (p Plan) NeedsBrowser() bool {
-	return p.pages || len(p.staged) > 0 || slices.Contains(p.hosts, inBrowser)
+	return p.pages || slices.Contains(p.hosts, inBrowser) || slices.ContainsFunc(p.staged, func(s staged) bool { return s.host == inBrowser })
 }
 
 // Run prints a table of the figures. It fails if one misses its target or could not be taken.
@@ -120,7 +126,7 @@ func (p Plan) Run(ctx context.Context, checkout build.Checkout, out io.Writer) e
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
 		}
-		results.add(inBrowser, figures)
+		results.add(s.host, figures)
 	}
 	for _, name := range p.hosts {
 		if name == inBrowser {
