@@ -44,7 +44,8 @@ func (s *panelScene) drop(paths ...string) {
 		}
 		return nil
 	})
-	browser.Send(s.Page, input.DispatchDragEvent, input.DispatchDragEventParams{Type: "drop", X: 100, Y: 200, Data: data})
+	// It lands on another element than the last that it was over.
+	browser.Send(s.Page, input.DispatchDragEvent, input.DispatchDragEventParams{Type: "drop", X: 100, Y: 20, Data: data})
 }
 
 func gradientPNG() []byte {

@@ -15,12 +15,14 @@ export function pick(what: "files" | "folder"): Promise<Picked[]> {
   });
 }
 
+type DragHandler = (event: DragEvent, data: DataTransfer) => void;
+
 /** Takes the files and folders that are dropped anywhere on the panel. Returns whether some are over it. */
 export function useDrop(take: (picked: Promise<Picked[]>) => unknown, inputs: unknown[]): boolean {
   const [over, setOver] = useState(false);
   useLayoutEffect(() => {
     const listening = new AbortController();
-    const on = (type: "dragover" | "dragleave" | "drop", handle: (event: DragEvent, data: DataTransfer) => void) => {
+    const on = (type: "dragenter" | "dragover" | "dragleave" | "drop", handle: DragHandler) => {
       const ofFiles = (event: DragEvent) => {
         if (!event.dataTransfer?.types.includes("Files")) return;
         event.preventDefault();
@@ -28,6 +30,8 @@ export function useDrop(take: (picked: Promise<Picked[]>) => unknown, inputs: un
       };
       addEventListener(type, ofFiles, listening);
     };
+    // When the element under the pointer has just changed, this decides whether the browser opens the file instead.
+    on("dragenter", () => setOver(true));
     on("dragover", () => setOver(true));
     on("dragleave", (event) => setOver(event.relatedTarget !== null));
     on("drop", (_, data) => {
