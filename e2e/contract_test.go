@@ -3,6 +3,8 @@ package e2e
 import (
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"bobbin/e2e/internal/browser"
 	"bobbin/internal/modelserver"
 	"bobbin/shared/enginetest"
@@ -10,7 +12,7 @@ import (
 
 func TestContractOverTheChannel(t *testing.T) {
 	t.Parallel()
-	enginetest.Contract(t, browserHost(t))
+	enginetest.Contract(t, browserHost(t, browser.Optimising))
 }
 
 func TestCommandsInLinux(t *testing.T) {
@@ -18,13 +20,13 @@ func TestCommandsInLinux(t *testing.T) {
 	enginetest.Commands(t, browserHost(t))
 }
 
-func browserHost(suite *testing.T) enginetest.Host {
+func browserHost(suite *testing.T, options ...chromedp.ExecAllocatorOption) enginetest.Host {
 	var b *browser.Browser
 	return enginetest.Host{
 		Serve: modelserver.Serve,
 		Start: func(t *testing.T) enginetest.Session {
 			if b == nil {
-				b = browser.Launch(t)
+				b = browser.Launch(t, options...)
 				return b.Connect()
 			}
 			b.Kill()

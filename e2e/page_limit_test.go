@@ -9,8 +9,11 @@ import (
 	"bobbin/shared/api"
 )
 
-// pageTimeLimit runs its calls side by side, since each waits out most of the limit.
-func pageTimeLimit(t *testing.T, b *browser.Browser, e *browser.Engine) {
+// The calls run side by side, since each waits out most of the limit.
+func TestPageTimeLimit(t *testing.T) {
+	t.Parallel()
+	b := browser.Launch(t)
+	e := b.Connect()
 	silent, frozen, slow := newPageAgent(t, b, e), newPageAgent(t, b, e), newPageAgent(t, b, e)
 	for _, a := range []*pageAgent{silent, frozen, slow} {
 		a.site.hold("/stall")

@@ -10,23 +10,23 @@ import (
 	"bobbin/e2e/internal/browser"
 )
 
-func TestPages(t *testing.T) {
+func TestPageCases(t *testing.T) { inOneBrowser(t, pageCases(t), pageReadTests, pageAppTests) }
+
+func TestPageSteps(t *testing.T) {
+	inOneBrowser(t, pageTests{"SignUp": signUpInASharedTab}, pageActTests, pageStepTests, pageFileTests)
+}
+
+func TestPageGuards(t *testing.T) {
+	inOneBrowser(t, pageToolTests, pageAutoTests, pageJobTests, pagePermissionTests, pageCrashTests)
+}
+
+func inOneBrowser(t *testing.T, groups ...pageTests) {
 	t.Parallel()
 	b := browser.Launch(t)
 	e := b.Connect()
-	t.Run("TimeLimit", func(t *testing.T) { pageTimeLimit(t, b.With(t), e.With(t)) })
-	t.Run("SharedTab", func(t *testing.T) { pageTests{"SignUp": signUpInASharedTab}.run(t, b, e) })
-	t.Run("Cases", func(t *testing.T) { pageCases(t).run(t, b, e) })
-	t.Run("Read", func(t *testing.T) { pageReadTests.run(t, b, e) })
-	t.Run("Act", func(t *testing.T) { pageActTests.run(t, b, e) })
-	t.Run("Steps", func(t *testing.T) { pageStepTests.run(t, b, e) })
-	t.Run("Files", func(t *testing.T) { pageFileTests.run(t, b, e) })
-	t.Run("Apps", func(t *testing.T) { pageAppTests.run(t, b, e) })
-	t.Run("Tools", func(t *testing.T) { pageToolTests.run(t, b, e) })
-	t.Run("Auto", func(t *testing.T) { pageAutoTests.run(t, b, e) })
-	t.Run("Jobs", func(t *testing.T) { pageJobTests.run(t, b, e) })
-	t.Run("Permission", func(t *testing.T) { pagePermissionTests.run(t, b, e) })
-	t.Run("Crash", func(t *testing.T) { pageCrashTests.run(t, b, e) })
+	for _, group := range groups {
+		group.run(t, b, e)
+	}
 }
 
 func signUpInASharedTab(a *pageAgent) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -11,58 +12,78 @@ import (
 	"bobbin/shared/enginetest"
 )
 
-// TestPanel plays each scene in a panel of its own, in one browser.
-func TestPanel(t *testing.T) {
+func TestPanelModels(t *testing.T) {
 	t.Parallel()
-	b := browser.Launch(t, withMouse)
+	playScenes(t, browser.Launch(t, withMouse), scenes{
+		"FirstRun":     panelSetup, // First by name, as it needs a profile with no threads.
+		"Presets":      panelPresets,
+		"SignIn":       panelSignIn,
+		"LocalServers": panelLocalServers,
+		"RealOllama":   panelRealOllama,
+		"Pull":         panelPull,
+		"Models":       panelModels,
+		"Instructions": panelInstructions,
+		"Spend":        panelSpend,
+		"Speed":        panelSpeed,
+		"Vault":        panelVault,
+	})
+}
+
+func TestPanelFiles(t *testing.T) {
+	t.Parallel()
+	playScenes(t, browser.Launch(t, withMouse), scenes{
+		"Attachments":  panelAttachments,
+		"Mentions":     panelMentions,
+		"Keyboard":     panelKeyboard,
+		"ReadersPlace": panelReadersPlace,
+		"Files":        panelFiles,
+		"ManyFiles":    panelManyFiles,
+		"Editor":       panelEditor,
+		"Changes":      panelChanges,
+		"Terminal":     panelTerminal,
+		"Commands":     panelCommands,
+	})
+}
+
+func TestPanelTurns(t *testing.T) {
+	t.Parallel()
+	playScenes(t, browser.Launch(t, withMouse), scenes{
+		"Markdown":        panelMarkdown,
+		"HostileMarkdown": panelHostileMarkdown,
+		"TwoPanels":       panelTwoPanels,
+		"Steering":        panelSteering,
+		"Failures":        panelFailures,
+		"EngineRestart":   panelEngineRestart,
+		"Questions":       panelQuestions,
+		"Approvals":       panelApprovals,
+		"Handover":        panelHandover,
+		"Selection":       panelSelection,
+		"PageSettings":    panelPageSettings,
+		"Sites":           panelSites,
+		"UnknownStep":     panelUnknownStep,
+	})
+}
+
+func TestPanelThreads(t *testing.T) {
+	t.Parallel()
+	playScenes(t, browser.Launch(t, withMouse), scenes{
+		"History":    panelHistory,
+		"Summary":    panelSummary,
+		"List":       panelList,
+		"Bundles":    panelBundles,
+		"Storage":    panelStorage,
+		"Damage":     panelDamage,
+		"LongThread": panelLongThread,
+	})
+}
+
+type scenes = map[string]func(*panelScene)
+
+// playScenes plays each scene in a panel of its own, in one browser.
+func playScenes(t *testing.T, b *browser.Browser, all scenes) {
 	e := b.Connect()
-	for _, scene := range []struct {
-		name string
-		play func(*panelScene)
-	}{
-		{"Setup", panelSetup},
-		{"Presets", panelPresets},
-		{"SignIn", panelSignIn},
-		{"LocalServers", panelLocalServers},
-		{"RealOllama", panelRealOllama},
-		{"Pull", panelPull},
-		{"Models", panelModels},
-		{"Instructions", panelInstructions},
-		{"Attachments", panelAttachments},
-		{"Mentions", panelMentions},
-		{"Keyboard", panelKeyboard},
-		{"ReadersPlace", panelReadersPlace},
-		{"Files", panelFiles},
-		{"ManyFiles", panelManyFiles},
-		{"Editor", panelEditor},
-		{"Changes", panelChanges},
-		{"Terminal", panelTerminal},
-		{"Commands", panelCommands},
-		{"Spend", panelSpend},
-		{"Speed", panelSpeed},
-		{"Vault", panelVault},
-		{"Markdown", panelMarkdown},
-		{"HostileMarkdown", panelHostileMarkdown},
-		{"TwoPanels", panelTwoPanels},
-		{"Steering", panelSteering},
-		{"Failures", panelFailures},
-		{"EngineRestart", panelEngineRestart},
-		{"Questions", panelQuestions},
-		{"Approvals", panelApprovals},
-		{"Handover", panelHandover},
-		{"Selection", panelSelection},
-		{"PageSettings", panelPageSettings},
-		{"Sites", panelSites},
-		{"UnknownStep", panelUnknownStep},
-		{"History", panelHistory},
-		{"Summary", panelSummary},
-		{"List", panelList},
-		{"Bundles", panelBundles},
-		{"Storage", panelStorage},
-		{"Damage", panelDamage},
-		{"LongThread", panelLongThread},
-	} {
-		t.Run(scene.name, func(t *testing.T) { scene.play(newPanelScene(t, b.With(t), e.With(t))) })
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		t.Run(name, func(t *testing.T) { all[name](newPanelScene(t, b.With(t), e.With(t))) })
 	}
 }
 

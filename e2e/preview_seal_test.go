@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	cdppage "github.com/chromedp/cdproto/page"
-	"github.com/chromedp/chromedp"
 
 	"bobbin/e2e/internal/browser"
 )
@@ -244,8 +243,8 @@ func previewHosts(s *panelScene) {
 // TestPreviewsWhereTheListIsNotEnforced also opens the viewers, which must not need it.
 func TestPreviewsWhereTheListIsNotEnforced(t *testing.T) {
 	t.Parallel()
-	b := browser.Launch(t, withMouse, chromedp.Flag("disable-features", "ConnectionAllowlists"))
-	playScenes(t, b, map[string]func(*panelScene){
+	b := browser.Launch(t, withMouse, browser.Without("ConnectionAllowlists"))
+	playScenes(t, b, scenes{
 		"Still": previewStill, "Viewers": viewersShowFilesAndLoadNothing, "Reply": replyLoadsNothingUntilClicked, "PDF": readGivesTheTextOfPDFs,
 	})
 }

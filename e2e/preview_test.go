@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"io/fs"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -20,14 +18,7 @@ func TestPreviews(t *testing.T) {
 	t.Parallel()
 	// The only HTTPS servers are the tests' own.
 	b := browser.Launch(t, withMouse, chromedp.Flag("ignore-certificate-errors", true))
-	playScenes(t, b, map[string]func(*panelScene){"Tool": previewTool, "App": previewApp, "Sealed": previewSealed, "Hosts": previewHosts})
-}
-
-func playScenes(t *testing.T, b *browser.Browser, scenes map[string]func(*panelScene)) {
-	e := b.Connect()
-	for _, name := range slices.Sorted(maps.Keys(scenes)) {
-		t.Run(name, func(t *testing.T) { scenes[name](newPanelScene(t, b.With(t), e.With(t))) })
-	}
+	playScenes(t, b, scenes{"Tool": previewTool, "App": previewApp, "Sealed": previewSealed, "Hosts": previewHosts})
 }
 
 // quietThread is a thread that no panel shows yet.

@@ -66,7 +66,7 @@ func (b *Browser) Start() {
 	must(b.t, err)
 	program, err := chromium.Find()
 	must(b.t, err)
-	b.session, err = chromium.Launch(context.Background(), program, b.Profile(), slices.Concat(chromium.Secluded, []chromedp.ExecAllocatorOption{
+	b.session, err = chromium.Launch(context.Background(), program, b.Profile(), slices.Concat(chromium.Secluded, thrifty, []chromedp.ExecAllocatorOption{
 		chromedp.Flag("enable-logging", "stderr"),
 		chromedp.CombinedOutput(&b.console),
 		chromedp.Env("TMPDIR=" + b.home),

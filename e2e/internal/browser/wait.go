@@ -10,7 +10,7 @@ import (
 	"bobbin/internal/chromium"
 )
 
-// patience allows for an emulated command, whose process the browser runs at a low priority, beside other tests.
+// patience allows for an emulated command beside other tests.
 const patience = 3 * chromium.Timeout
 
 // Eventually repeats check until it returns nil. On a timeout, the test ends with its last error.
