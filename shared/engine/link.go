@@ -44,8 +44,8 @@ type link struct {
 	state          api.HostState
 	reason         string
 	// stream is that of the host's present start, or empty while that is in doubt.
-	stream  string
-	heardAt int64
+	stream   string
+	probedAt int64
 	// session ends, and every call with it, when the host does not answer a probe.
 	session    context.Context
 	endSession context.CancelFunc
@@ -92,7 +92,7 @@ func (l *link) send(ctx context.Context, once bool, method string, params json.R
 	defer context.AfterFunc(session, cancel)()
 	go func() {
 		for l.engine.sleep(ctx, probeInterval, nil) {
-			if l.silentFor(probeInterval) {
+			if l.isProbeDue() {
 				_ = l.probe(ctx) // A failure ends the session.
 			}
 		}
@@ -106,10 +106,16 @@ func (l *link) send(ctx context.Context, once bool, method string, params json.R
 	return result, err
 }
 
-func (l *link) silentFor(span time.Duration) bool {
+// isProbeDue lets the calls that wait share one probe.
+func (l *link) isProbeDue() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.engine.now()-l.heardAt >= span.Milliseconds()
+	now := l.engine.now()
+	due := now-l.probedAt >= probeInterval.Milliseconds() || now < l.probedAt
+	if due {
+		l.probedAt = now
+	}
+	return due
 }
 
 // doubt has the next call first find out whether the host is there, and has restarted.
@@ -161,7 +167,7 @@ func (e *Engine) askMeta(ctx context.Context, client remote.Client, patience tim
 func (l *link) learn(meta api.Meta) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.stream, l.heardAt = meta.Stream, l.engine.now()
+	l.stream = meta.Stream
 	p := &l.pairing
 	p.Store, p.Scope, p.Version, p.Capabilities = meta.Store, meta.Scope, meta.Version, meta.Capabilities
 }

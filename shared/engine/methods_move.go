@@ -164,7 +164,7 @@ func (c *carrier) carry(ctx context.Context) error {
 }
 
 func (c *carrier) report(step api.MoveStep) {
-	c.engine.moves.report(api.MoveProgress{Thread: c.move.Thread, To: c.params.To, Step: step, Bytes: c.sent, Total: max(c.needs.Bytes, c.sent)})
+	c.engine.moves.report(c.move.ID, api.MoveProgress{Thread: c.move.Thread, To: c.params.To, Step: step, Bytes: c.sent, Total: max(c.needs.Bytes, c.sent)})
 }
 
 // counted reports each range that is sent.

@@ -114,33 +114,35 @@ func (e *Engine) peerOf(move store.Move) (*link, error) {
 
 // settle takes a move that this engine has claimed to its end, forwards if that can be, and reports how far it got.
 func (e *Engine) settle(ctx context.Context, move store.Move, whyNot string) (store.Move, error) {
+	progress := api.MoveProgress{Thread: move.Thread, To: api.PlaceBrowser, Step: api.MoveSwitching}
+	decide := e.decideArrival
+	if move.Leaving {
+		progress.To, decide = api.PlaceHost, e.decideDeparture
+	}
+	news := e.moves.isUnderway(move)
 	current, err := e.recordMove(e.ownRef(move), move.Leaving, nil)
+	if err == nil && !e.moves.isApplied(current) {
+		if news, err = true, decide(ctx, current); err == nil {
+			current, err = e.recordMove(e.ownRef(move), move.Leaving, nil)
+		}
+	}
 	if err != nil {
+		if progress.Reason = err.Error(); errors.Is(err, errOtherHost) {
+			e.moves.forget(move)
+		} else if news {
+			e.moves.report(move.ID, progress)
+		}
 		return move, err
 	}
-	if move = current; !e.moves.isApplied(move) {
-		progress := api.MoveProgress{Thread: move.Thread, To: api.PlaceBrowser, Step: api.MoveSwitching}
-		decide := e.decideArrival
-		if move.Leaving {
-			progress.To, decide = api.PlaceHost, e.decideDeparture
-		}
-		if err := decide(ctx, move); err != nil {
-			if progress.Reason = err.Error(); !errors.Is(err, errOtherHost) {
-				e.moves.report(progress)
-			}
-			return move, err
-		}
-		if current, err = e.recordMove(e.ownRef(move), move.Leaving, nil); err != nil {
-			return move, err
-		}
-		if move, progress.Step = current, api.MoveDone; move.Outcome == api.MoveGivenUp {
-			progress.Step, progress.Reason = api.MoveRolledBack, whyNot
-		} else if l, err := e.peerOf(move); err == nil && move.Leaving {
-			_, _ = e.showRemote(ctx, l, move.Thread) // The host's return publishes it otherwise.
-		}
-		defer e.moves.report(progress)
+	if progress.Step = api.MoveDone; current.Outcome == api.MoveGivenUp {
+		progress.Step, progress.Reason = api.MoveRolledBack, whyNot
+	} else if l, err := e.peerOf(move); err == nil && move.Leaving && news {
+		_, _ = e.showRemote(ctx, l, move.Thread) // The host's return publishes it otherwise.
 	}
-	return move, e.tellPeer(ctx, move)
+	if err = e.tellPeer(ctx, current); news {
+		e.moves.report(move.ID, progress)
+	}
+	return current, err
 }
 
 // decideDeparture rolls back what is not sealed. A sealed copy's fate is the host's to say.

@@ -21,7 +21,7 @@ type moves struct {
 	mu sync.Mutex
 	// driven holds, by thread, the moves that this engine is taking further now, and progress also those that wait for the host.
 	driven   map[string]*driving
-	progress map[string]api.MoveProgress
+	progress map[string]reported
 	// touched is when each move's last step came, in Unix milliseconds.
 	touched    map[string]int64
 	installing map[string]store.Move
@@ -36,6 +36,11 @@ type driving struct {
 	done   chan struct{}
 }
 
+type reported struct {
+	api.MoveProgress
+	move string
+}
+
 type staging struct {
 	move   string
 	cancel context.CancelFunc
@@ -45,7 +50,7 @@ type staging struct {
 // openMoves keeps the threads that a crash left half installed from being opened.
 func (e *Engine) openMoves() (pending bool, err error) {
 	m := &moves{
-		engine: e, due: make(chan struct{}, 1), driven: map[string]*driving{}, progress: map[string]api.MoveProgress{},
+		engine: e, due: make(chan struct{}, 1), driven: map[string]*driving{}, progress: map[string]reported{},
 		touched: map[string]int64{}, installing: map[string]store.Move{},
 	}
 	open, err := e.host.OpenMoves()
@@ -184,16 +189,22 @@ func (m *moves) release(thread string) {
 }
 
 // report publishes how far a move is, if that is news.
-func (m *moves) report(progress api.MoveProgress) {
+func (m *moves) report(move string, progress api.MoveProgress) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.progress[progress.Thread] == progress {
+	if m.progress[progress.Thread] == (reported{progress, move}) {
 		return
 	}
-	if m.progress[progress.Thread] = progress; progress.Step == api.MoveDone || progress.Step == api.MoveRolledBack {
+	if m.progress[progress.Thread] = (reported{progress, move}); progress.Step == api.MoveDone || progress.Step == api.MoveRolledBack {
 		delete(m.progress, progress.Thread)
 	}
 	m.engine.events.emit(api.Event{Thread: progress.Thread, Type: api.EventMove, Move: &progress})
+}
+
+func (m *moves) isUnderway(move store.Move) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.progress[move.Thread].move == move.ID
 }
 
 func (m *moves) underway() []api.MoveProgress {
@@ -201,16 +212,24 @@ func (m *moves) underway() []api.MoveProgress {
 	defer m.mu.Unlock()
 	all := []api.MoveProgress{}
 	for _, thread := range slices.Sorted(maps.Keys(m.progress)) {
-		all = append(all, m.progress[thread])
+		all = append(all, m.progress[thread].MoveProgress)
 	}
 	return all
+}
+
+func (m *moves) forget(move store.Move) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.progress[move.Thread].move == move.ID {
+		delete(m.progress, move.Thread)
+	}
 }
 
 // forgetPending drops the moves that waited for a host which is no longer the paired one.
 func (m *moves) forgetPending() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	maps.DeleteFunc(m.progress, func(thread string, _ api.MoveProgress) bool { return m.driven[thread] == nil })
+	maps.DeleteFunc(m.progress, func(thread string, _ reported) bool { return m.driven[thread] == nil })
 }
 
 // beginStaging lets one import run at a time, which bounds the memory that moves take.

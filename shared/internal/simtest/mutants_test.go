@@ -34,27 +34,26 @@ func TestFailsWhenFlushesAreOff(t *testing.T) {
 	}
 }
 
+type edit struct{ file, old, replacement string }
+
 // skipReservation makes an engine that acts first, and writes the attempt down with its next transaction.
-var skipReservation = []struct{ file, old, replacement string }{
-	{"attempts.go", "return ticket, tx.insertAttempt(attempt)", "tx.At.LastAttempt, tx.fresh = attempt.ID, append(tx.fresh, attempt)\nreturn ticket, nil"},
-	{"thread.go", "type Thread struct {", "type Thread struct {\nlate []Attempt"},
-	{"thread.go", "type Tx struct {", "type Tx struct {\nfresh []Attempt"},
-	{"thread.go", "if err := work(tx); err != nil {", `for _, attempt := range t.late {
+var skipReservation = []edit{
+	{"../store/attempts.go", "return ticket, tx.insertAttempt(attempt)", "tx.At.LastAttempt, tx.fresh = attempt.ID, append(tx.fresh, attempt)\nreturn ticket, nil"},
+	{"../store/thread.go", "type Thread struct {", "type Thread struct {\nlate []Attempt"},
+	{"../store/thread.go", "type Tx struct {", "type Tx struct {\nfresh []Attempt"},
+	{"../store/thread.go", "if err := work(tx); err != nil {", `for _, attempt := range t.late {
 		if err := tx.db.Exec("DELETE FROM attempts WHERE id = ?", attempt.ID); err != nil { return err }
 		if err := tx.insertAttempt(attempt); err != nil { return err }
 	}
 	if err := work(tx); err != nil {`},
-	{"thread.go", "t.claimedAt = t.db.Generation()", "t.claimedAt, t.late = t.db.Generation(), tx.fresh"},
+	{"../store/thread.go", "t.claimedAt = t.db.Generation()", "t.claimedAt, t.late = t.db.Generation(), tx.fresh"},
 }
 
 func TestFailsWhenTheReservationIsSkipped(t *testing.T) {
 	if testing.Short() {
 		t.Skip("It compiles a second engine.")
 	}
-	mutant := filepath.Join(t.TempDir(), "mutant.test")
-	if output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-overlay", writeOverlay(t), "-o", mutant).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	mutant := buildMutant(t, skipReservation)
 	for _, test := range []struct{ run, trusting, want string }{
 		{"TestATurnFlushes", "true", "PASS"}, // Nothing shows until there is a crash.
 		{"TestRandomCrashes", "false", noAttempt},
@@ -67,7 +66,17 @@ func TestFailsWhenTheReservationIsSkipped(t *testing.T) {
 	}
 }
 
-func writeOverlay(t *testing.T) string {
+// buildMutant compiles these tests with an engine that has been edited.
+func buildMutant(t *testing.T, edits []edit) string {
+	t.Helper()
+	mutant := filepath.Join(t.TempDir(), "mutant.test")
+	if output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-overlay", writeOverlay(t, edits), "-o", mutant).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return mutant
+}
+
+func writeOverlay(t *testing.T, edits []edit) string {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -76,10 +85,10 @@ func writeOverlay(t *testing.T) string {
 		}
 	}
 	dir, replaced := t.TempDir(), map[string]string{}
-	for _, edit := range skipReservation {
-		original, err := filepath.Abs(filepath.Join("..", "store", edit.file))
+	for _, edit := range edits {
+		original, err := filepath.Abs(edit.file)
 		must(err)
-		from, changed := original, filepath.Join(dir, edit.file)
+		from, changed := original, filepath.Join(dir, filepath.Base(edit.file))
 		if replaced[original] != "" {
 			from = changed
 		}

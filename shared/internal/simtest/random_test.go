@@ -32,18 +32,18 @@ func TestRandomCrashes(t *testing.T) {
 	if testing.Short() {
 		runs = 1
 	}
-	inParallel(t, runs, func(t *testing.T, run int) (*sim, error) {
+	inParallel(t, runs, func(t *testing.T, run int) (map[string]int, error) {
 		seed := *firstSeed + uint64(run)
 		s, err := simulate(t, options{seed: seed}, (*sim).wander)
 		if err != nil {
 			err = fmt.Errorf("%w\nreplay: go test ./shared/internal/simtest -run RandomCrashes -crashes 1 -seed %d", err, seed)
 		}
-		return s, err
+		return s.counts, err
 	})
 }
 
 // inParallel shares runs between the cores until one fails, and logs their counts.
-func inParallel(t *testing.T, runs int, play func(t *testing.T, run int) (*sim, error)) {
+func inParallel(t *testing.T, runs int, play func(t *testing.T, run int) (map[string]int, error)) {
 	var next atomic.Int64
 	var mu sync.Mutex
 	totals := map[string]int{}
@@ -52,13 +52,13 @@ func inParallel(t *testing.T, runs int, play func(t *testing.T, run int) (*sim, 
 			all.Run("", func(t *testing.T) {
 				t.Parallel()
 				for run := int(next.Add(1)) - 1; run < runs && !all.Failed(); run = int(next.Add(1)) - 1 {
-					s, err := play(t, run)
+					counts, err := play(t, run)
 					if err != nil {
 						t.Fatal(err)
 					}
 					mu.Lock()
 					totals["runs"]++
-					for name, count := range s.counts {
+					for name, count := range counts {
 						totals[name] += count
 					}
 					mu.Unlock()

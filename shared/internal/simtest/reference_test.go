@@ -139,12 +139,12 @@ func TestEveryCrashPointOfAReferenceTurn(t *testing.T) {
 	if testing.Short() {
 		mishaps = slices.DeleteFunc(mishaps, func(m mishap) bool { return m.at%200 != 199 })
 	}
-	inParallel(t, len(mishaps), func(t *testing.T, run int) (*sim, error) {
+	inParallel(t, len(mishaps), func(t *testing.T, run int) (map[string]int, error) {
 		s, err := simulate(t, options{seed: uint64(run)}, mishaps[run].play)
 		if err != nil {
 			err = fmt.Errorf("with %+v: %w", mishaps[run], err)
 		}
-		return s, err
+		return s.counts, err
 	})
 }
 
