@@ -119,10 +119,10 @@ var (
 	TransfersRead  = define[TransferRead, TransferRange]("transfers.read", "Reads the next range of a download. The last range can be asked for again.", slow, forBrowser)
 	TransfersClose = define[TransferRef, Empty]("transfers.close", "Ends an upload or a download. One that lies idle for ten minutes ends by itself.", forBrowser)
 
-	PagesTake   = define[PageTake, PageCall]("pages.take", "Gives a host's page call to the thread's browser. One that is over, or has another taker, is a conflict.", forBrowser)
-	PagesHold   = define[PageTake, PageHold]("pages.hold", "Tells the host that the browser is at work on a call, and waits up to 3 seconds for it to be stopped. After 10 seconds with none, the host gives the call up.", slow, forBrowser)
-	PagesReport = define[PageReport, Empty]("pages.report", "Gives the host a page call's result.", forBrowser)
-	PagesAllow  = define[QuestionRef, Thread]("pages.allow", "Tells the host that the user has allowed a `paired` question. It grants nothing: the browser asks again unless it has the answer itself.", forBrowser)
+	PagesTake   = define[PageTake, PageCall]("pages.take", "Gives a host's page call to the thread's browser. One that is over, or has another taker, is a conflict.", forBrowser, unforwarded)
+	PagesHold   = define[PageTake, PageHold]("pages.hold", "Tells the host that the browser is at work on a call, and waits up to 3 seconds for it to be stopped. After 10 seconds with none, the host gives the call up.", slow, forBrowser, unforwarded)
+	PagesReport = define[PageReport, Empty]("pages.report", "Gives the host a page call's result.", forBrowser, unforwarded)
+	PagesAllow  = define[QuestionRef, Thread]("pages.allow", "Tells the host that the user has allowed a `paired` question. It grants nothing: the browser asks again unless it has the answer itself.", forBrowser, unforwarded)
 
 	HostsFind           = define[HostAddress, HostAddress]("hosts.find", "Checks that a host answers at an address, and returns that tidied. It sends no token.", slow)
 	HostsConnect        = define[ConnectParams, Host]("hosts.connect", "Pairs with a host, in place of any other. The token is kept like a key, for that origin alone.", byHost, slow)

@@ -12,6 +12,7 @@ import (
 
 func (t *thread) toolEffect(head turn.Head, tool tools.Tool, call transcript.Call, intent store.Intent, sites []string) effect {
 	run := broker.ToolCall{Thread: t.id, Tool: tool, Arguments: call.Arguments, Sites: sites, Approval: intent.Approval, Budget: head.ResultBudget()}
+	run.Hosts = t.engine.hostOrigins()
 	if state := head.State; state.TabMessage != 0 {
 		run.Shared = &SharedTab{Tab: state.Tab, Message: state.TabMessage}
 	}

@@ -57,7 +57,7 @@ func (e *Engine) forward(ctx context.Context, l *link, spec api.Spec, to address
 			return nil, err
 		}
 	}
-	encoded, err := onceOn{l}.Call(ctx, spec.Name, params)
+	encoded, err := e.sendOn(ctx, l, spec.Name, params)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (e *Engine) forward(ctx context.Context, l *link, spec api.Spec, to address
 			return nil
 		})
 	}
-	return e.asOwn(l, spec, encoded)
+	return e.asOwn(l, spec, to.Thread, encoded)
 }
 
 func (e *Engine) passUpload(ctx context.Context, l *link, transfer string, params json.RawMessage) (string, json.RawMessage, error) {
@@ -100,16 +100,18 @@ func uploaderTo(ctx context.Context, l *link) *remote.Uploader {
 }
 
 // asOwn makes a host's result one of this engine's.
-func (e *Engine) asOwn(l *link, spec api.Spec, encoded json.RawMessage) (any, error) {
+func (e *Engine) asOwn(l *link, spec api.Spec, id string, encoded json.RawMessage) (any, error) {
 	switch spec.Result {
 	case reflect.TypeFor[api.Thread]():
 		return amend(encoded, func(thread *api.Thread) error {
 			thread.Place = api.PlaceHost
+			e.pages.noteShown(id, thread.Question)
 			return nil
 		})
 	case reflect.TypeFor[api.TakenBack]():
 		return amend(encoded, func(taken *api.TakenBack) error {
 			taken.Thread.Place = api.PlaceHost
+			e.pages.noteShown(id, taken.Thread.Question)
 			return nil
 		})
 	case reflect.TypeFor[api.Download]():
@@ -137,6 +139,8 @@ func (e *Engine) hear(l *link, event api.Event) {
 	switch {
 	case event.Type == api.EventDeleted:
 		e.noteDeleted(l, event.Thread)
+	case event.Type == api.EventPage:
+		e.hearPageCall(l, api.PageCallRef{Thread: event.Thread, Attempt: event.Source})
 	case event.Type == api.EventThread && event.State != nil && event.State.ID == event.Thread:
 		if !e.remote.has(event.Thread) && !e.exists(event.Thread) {
 			e.adopt(l, event.State.ThreadSummary)

@@ -170,6 +170,7 @@ func (l *link) learn(meta api.Meta) {
 	l.stream = meta.Stream
 	p := &l.pairing
 	p.Store, p.Scope, p.Version, p.Capabilities = meta.Store, meta.Scope, meta.Version, meta.Capabilities
+	p.Origins = meta.Origins
 }
 
 func (l *link) save() error {

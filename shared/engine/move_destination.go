@@ -123,13 +123,14 @@ func (e *Engine) arrivingInfo(move store.Move, sent store.Info) (store.Info, err
 		return err
 	})
 	settings, settingsErr := e.host.Settings()
-	if err = cmp.Or(err, settingsErr); err != nil {
+	leave, leaveErr := e.host.Leave(move.Thread)
+	if err = cmp.Or(err, settingsErr, leaveErr); err != nil {
 		return store.Info{}, err
 	}
 	info := store.Info{
 		Title: sent.Title, Pinned: sent.Pinned, Connection: sent.Connection, Model: sent.Model, ContextTokens: sent.ContextTokens,
 		Created: max(sent.Created, 0), Effort: sent.Effort, Prompt: transcript.Clip(sent.Prompt, api.MaxNameBytes),
-		SpendLimit: kept.SpendLimit, Sites: kept.Sites,
+		SpendLimit: kept.SpendLimit, Sites: withSites(kept.Sites, leave.Sites),
 	}
 	// A move can lower a limit, and never raise one.
 	if allowed := cmp.Or(kept.SpendLimit, settings.ThreadLimit); sent.SpendLimit > 0 && (allowed == 0 || sent.SpendLimit < allowed) {

@@ -22,8 +22,7 @@ var (
 func withNamedSites(sites []string, message transcript.Message) []string {
 	add := func(word string) {
 		if site := siteIn(word); site != "" {
-			sites = withOnce(sites, site)
-			sites = sites[max(0, len(sites)-mostSites):]
+			sites = withSites(sites, []string{site})
 		}
 	}
 	for word := range strings.FieldsSeq(message.Text()) {
@@ -40,6 +39,13 @@ func withNamedSites(sites []string, message transcript.Message) []string {
 		}
 	}
 	return sites
+}
+
+func withSites(sites, newer []string) []string {
+	for _, site := range newer {
+		sites = withOnce(sites, site)
+	}
+	return sites[max(0, len(sites)-mostSites):]
 }
 
 func siteIn(word string) string {

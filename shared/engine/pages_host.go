@@ -27,6 +27,8 @@ type pages struct {
 
 	// errands holds, in a browser, the host's calls that it is at work on.
 	errands sync.Map
+	// shown holds, in a browser, the wording of each question that it has passed on from the host.
+	shown sync.Map
 }
 
 // newPages makes the paired browsers the App of a host that has none.
@@ -67,7 +69,13 @@ func (e *Engine) allowPaired(_ context.Context, ref api.QuestionRef) (api.Thread
 
 // isPaired reports whether the thread's page tools are a paired browser's.
 func (e *Engine) isPaired(thread string) bool {
-	return e.pages.relay != nil && e.ports.Browsers.Owns(thread)
+	if e.pages.relay == nil {
+		return false
+	} else if e.ports.Browsers.Owns(thread) {
+		return true
+	}
+	last, _ := e.host.LastMove(thread) // A store that fails here fails the step too.
+	return last.ID != "" && last.Peer == ""
 }
 
 func (e *Engine) appOf(thread string) App {

@@ -153,6 +153,7 @@ func (r *remoteThreads) publish(known *remoteThread, state api.Thread) {
 	state.Place = api.PlaceHost
 	known.summary = state.ThreadSummary
 	known.shown++
+	r.engine.pages.noteShown(state.ID, state.Question)
 	// What each step changes is not worth a flush.
 	if old.Head, old.Updated = state.Head, state.Updated; old != known.summary {
 		_ = r.engine.host.PutRemote(known.summary)

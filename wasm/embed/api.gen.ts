@@ -1204,6 +1204,8 @@ export interface Meta {
   store: string;
   /** Over HTTP: the scope of the caller's token. */
   scope?: Scope;
+  /** Over HTTP: the origins that the host answers under. A paired browser keeps its page tools off them. */
+  origins?: string[];
   limits: Limits;
   /** Such as kind:chat for a wire format, or tool:read for a tool. */
   capabilities: string[];

@@ -23,6 +23,8 @@ export interface AppCall {
   shared?: { tab: number; message: number };
   /** The sites that the user has named or shared in the thread, as hosts or origins. */
   sites?: string[];
+  /** The origins of the paired host, which no tool may reach. */
+  hosts?: string[];
   approval?: string;
 }
 

@@ -48,7 +48,7 @@ func (c caller) callOwned(ctx context.Context, spec api.Spec, params json.RawMes
 	switch spec.Name {
 	case api.MetaGet.Name:
 		return rewrite(result, func(meta *api.Meta) error {
-			meta.Scope = c.token.Scope
+			meta.Scope, meta.Origins = c.token.Scope, c.ownOrigins()
 			return nil
 		})
 	case api.ThreadsDelete.Name:

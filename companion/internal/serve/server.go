@@ -39,8 +39,9 @@ type server struct {
 	// running lets in the commands of the same user.
 	running auth.Running
 	// public is the proxy's origin, or empty.
-	public string
-	access *accessCheck
+	public  string
+	address net.Addr
+	access  *accessCheck
 	// cookie is named after the port, since a browser keeps one set of cookies for them all.
 	cookie   string
 	pusher   *pusher
@@ -68,7 +69,7 @@ const (
 // Run serves until ctx ends, and then closes the engine.
 func Run(ctx context.Context, options Options) (err error) {
 	s := &server{
-		dir: auth.Dir(options.Dir), log: options.Log,
+		dir: auth.Dir(options.Dir), log: options.Log, address: options.Listener.Addr(),
 		badCodes: rate.NewLimiter(rate.Every(10*time.Second), 10), badTokens: rate.NewLimiter(rate.Every(time.Second), 30),
 	}
 	if strings.TrimSpace(options.PublicOrigin) != "" {

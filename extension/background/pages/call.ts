@@ -29,12 +29,15 @@ export function failure(text: string): Halt {
   return new Halt({ outcome: "error", text });
 }
 
+/** The settings, with the paired host's origins, which count as blocked. */
+export type Rules = Settings & { hosts?: string[] | undefined };
+
 /** What a call has found out so far. */
 interface Progress {
   /** Input may have reached the page, so a failure can no longer say that nothing happened. */
   inputSent: boolean;
   /** As they were last read. */
-  settings?: Settings;
+  settings?: Rules;
   /** The digest of what the call's token stood for. The token is spent by then. */
   granted?: string | undefined;
 }

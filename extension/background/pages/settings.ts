@@ -1,6 +1,6 @@
 import type { Settings } from "../../../wasm/embed/api.gen";
 import { Client } from "../../../wasm/embed/client";
-import { failure, type Run } from "./call";
+import { failure, type Rules, type Run } from "./call";
 
 const SETTINGS_MS = 10_000;
 
@@ -21,7 +21,7 @@ export async function currentSettings(): Promise<Settings> {
   }
 }
 
-export async function readSettings(run: Run): Promise<Settings> {
-  run.progress.settings = await run.step(currentSettings);
+export async function readSettings(run: Run): Promise<Rules> {
+  run.progress.settings = { ...(await run.step(currentSettings)), hosts: run.call.hosts };
   return run.progress.settings;
 }

@@ -1,7 +1,6 @@
 // Tells which site an address belongs to.
 import ipaddr from "ipaddr.js";
-import type { Settings } from "../../../wasm/embed/api.gen";
-import { Halt } from "./call";
+import { Halt, type Rules } from "./call";
 
 export const originOf = (address: string): string => URL.parse(address)?.origin ?? "null";
 
@@ -11,7 +10,8 @@ export const siteOf = (address: string): string => originOf(address).replace(/^h
 const bare = (host: string) => host.replace(/\.$/, "");
 
 /** A blocked name covers its subdomains, and every port unless it has one. */
-export function isBlocked(settings: Settings | undefined, address: string): boolean {
+export function isBlocked(settings: Rules | undefined, address: string): boolean {
+  if (settings?.hosts?.some((host) => originOf(host) === originOf(address) && originOf(host) !== "null")) return true;
   const url = URL.parse(originOf(address));
   return (settings?.blocked ?? []).some((site) => {
     const blocked = URL.parse(`http://${site}`);
@@ -22,7 +22,9 @@ export function isBlocked(settings: Settings | undefined, address: string): bool
 
 export class Blocked extends Halt {
   constructor() {
-    super({ outcome: "denied", text: "The user has blocked that site, for reading too. Do not try it another way." });
+    const text =
+      "The user has blocked that site, or it is Bobbin's own host. That holds for reading too. Do not try it another way.";
+    super({ outcome: "denied", text });
   }
 }
 

@@ -19,6 +19,7 @@ type ToolCall struct {
 	Arguments string
 	Shared    *port.SharedTab
 	Sites     []string
+	Hosts     []string
 	Approval  string
 	Budget    int
 }
@@ -89,7 +90,7 @@ func (r *toolRun) perform(attempt store.Attempt, name string, args any) transcri
 	}
 	call := port.AppCall{
 		Thread: r.call.Thread, Attempt: attempt.Name, Epoch: attempt.Epoch,
-		Name: name, Args: encoded, Shared: r.call.Shared, Sites: r.call.Sites, Approval: r.call.Approval,
+		Name: name, Args: encoded, Shared: r.call.Shared, Sites: r.call.Sites, Hosts: r.call.Hosts, Approval: r.call.Approval,
 	}
 	r.call.Approval = "" // It was given for the first thing that the call would do.
 	report, err := r.app.Call(r.ctx, call)

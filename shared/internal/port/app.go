@@ -31,6 +31,8 @@ type AppCall struct {
 	Shared *SharedTab `json:"shared,omitempty"`
 	// Sites holds the hosts and origins that the user has named or shared in the thread.
 	Sites []string `json:"sites,omitempty"`
+	// Hosts holds the origins of the paired host, which no tool may reach.
+	Hosts []string `json:"hosts,omitempty"`
 	// Approval is the token of the question that the user has just allowed.
 	Approval string `json:"approval,omitempty"`
 }

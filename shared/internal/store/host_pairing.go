@@ -12,6 +12,7 @@ type Pairing struct {
 	Scope        api.Scope `json:"scope"`
 	Version      string    `json:"version"`
 	Capabilities []string  `json:"capabilities"`
+	Origins      []string  `json:"origins,omitempty"`
 	// Started rises with each start of the engine, and its calls are numbered from there.
 	Started int64 `json:"started"`
 }
@@ -63,7 +64,12 @@ func (h *Host) PutRemote(threads ...api.ThreadSummary) error {
 	})
 }
 
-// DeleteRemote records that a thread no longer does.
+// DeleteRemote records that a thread no longer does, and forgets its leave.
 func (h *Host) DeleteRemote(thread string) error {
-	return h.exec("DELETE FROM remote WHERE thread = ?", thread)
+	return h.write(func() error {
+		if err := h.db.Exec("DELETE FROM leaves WHERE thread = ?", thread); err != nil {
+			return err
+		}
+		return h.db.Exec("DELETE FROM remote WHERE thread = ?", thread)
+	})
 }
