@@ -210,6 +210,7 @@ func (a *webApp) notifies(thread string) {
 	a.page.Click("Back")
 	a.page.WaitText("Done unseen.")
 	a.wantNotification("")
+	a.browser.WaitInFrame(a.url+"/preview/shown", `document.body.innerText.includes("Hello")`)
 }
 
 func (a *webApp) outlivesTheHost() {

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,7 +41,7 @@ func runCommand(data *folder) *cobra.Command {
 		}
 		var link api.FolderLink
 		if !*bare {
-			if link, err = native.OfferFolder(s.dir, *path); err != nil {
+			if link, err = s.offerFolder(*path, cmd.Flags().Changed("folder")); err != nil {
 				return err
 			}
 		}
@@ -50,6 +52,33 @@ func runCommand(data *folder) *cobra.Command {
 		return s.work(thread, acting(s, api.TurnSend, api.SendParams{Thread: thread.ID, Text: text}), applying())
 	})
 	return cmd
+}
+
+// offerFolder guards against a working folder with secrets that the user has not thought of.
+func (s *session) offerFolder(path string, named bool) (api.FolderLink, error) {
+	home, _ := os.UserHomeDir()
+	homeInfo, _ := os.Stat(home)
+	if info, err := os.Stat(path); err == nil && !named && os.SameFile(info, homeInfo) {
+		return api.FolderLink{}, api.Errorf(api.Invalid, "This is your home folder, and the model could read all of it. Go to a project, or give --no-folder, or -C . if you mean it.")
+	}
+	link, err := native.OfferFolder(s.dir, path)
+	if top := repositoryOf(path); err == nil && top != "" {
+		s.note(terminal.Plain, "Only the .gitignore files in this folder count, and not those above it. To work on the whole repository, give -C %s.", pathText(top))
+	}
+	return link, err
+}
+
+// repositoryOf is the top of the repository that a folder lies in, or empty if it is that top or lies in none.
+func repositoryOf(path string) string {
+	whole, _ := filepath.Abs(path)
+	for above, below := whole, ""; above != below; above, below = filepath.Dir(above), above {
+		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil && above != whole {
+			return above
+		} else if err == nil {
+			break
+		}
+	}
+	return ""
 }
 
 func (s *session) message(words []string) (_ string, err error) {

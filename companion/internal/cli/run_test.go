@@ -22,6 +22,7 @@ type project struct {
 	*testing.T
 	dir, folder string
 	model       *enginetest.Model
+	env         []string
 }
 
 func newProject(t *testing.T, files map[string]string, replies ...enginetest.Reply) *project {
@@ -44,7 +45,7 @@ func (p *project) put(name, content string) {
 
 func (p *project) command(args ...string) *exec.Cmd {
 	cmd := command(p.T, p.dir, args...)
-	cmd.Dir = p.folder
+	cmd.Dir, cmd.Env = p.folder, append(cmd.Environ(), p.env...)
 	return cmd
 }
 
@@ -141,6 +142,8 @@ func TestRunRefusesGitLinksAndNamesThatDifferInCase(t *testing.T) {
 	(&project{T: t, folder: outside}).has(map[string]string{"secret": "outside"})
 	p.shows(p.want(1, "run", "-C", ".git", "Try it").stderr, "Nothing is written under .git")
 	p.shows(p.want(1, "run", "-C", filepath.Join(p.dir, "store"), "Try it").stderr, "keeps its threads and keys")
+	p.env = []string{"HOME=" + p.folder}
+	p.shows(p.want(1, "run", "Try it").stderr, "your home folder")
 }
 
 func TestTheStoreIsLeftOutOfAFolderThatHoldsIt(t *testing.T) {

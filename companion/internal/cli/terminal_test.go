@@ -3,6 +3,7 @@ package cli_test
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -71,4 +72,31 @@ func TestRunAsksAtTheTerminal(t *testing.T) {
 	user = p.sit("files", ".", "b.txt")
 	user.await(`b\x1b[2J`)
 	must(t, user.cmd.Wait())
+}
+
+func TestWithNoSandboxEachCommandIsAskedFor(t *testing.T) {
+	running := func(command string) enginetest.Reply {
+		return enginetest.Call("bash", map[string]string{"command": command})
+	}
+	p := newProject(t, nil,
+		running("echo no > denied"), running(`printf '\033[31mred\033[0m\033]0;title\a\n'; echo yes > allowed`), running("echo later > later"), enginetest.Say("Done."))
+	bash, err := exec.LookPath("bash")
+	must(t, err)
+	programs := t.TempDir()
+	must(t, os.Symlink(bash, filepath.Join(programs, "bash")))
+	p.env = []string{"PATH=" + programs}
+
+	user := p.sit("run", "Run them")
+	p.shows(user.await("[yes/no]"), "no sandbox?", "  echo no > denied")
+	user.say("n")
+	p.shows(user.await("[yes/no]"), "denied: ", "echo yes > allowed")
+	user.say("y")
+	p.shows(user.await("[yes/no]"), `  red\x1b]0;title\a`)
+	user.say("\x04")
+	user.await("--allow")
+	if _ = user.cmd.Wait(); user.cmd.ProcessState.ExitCode() != 3 {
+		t.Errorf("with no answer, it gives %v", user.cmd.ProcessState)
+	}
+	p.want(0, "continue", "--allow", "--apply")
+	p.has(map[string]string{"allowed": "yes\n", "later": "later\n"})
 }

@@ -58,10 +58,20 @@ func (s *session) work(thread api.Thread, first action, applying consent) error 
 	if w.usage.Input > 0 {
 		s.note(terminal.Dim, "%s", w.spent())
 	}
+	s.warnOfJobs(thread.ID)
 	if err == nil && w.thread.Folder.Folder != "" {
 		result.review, err = s.review(w.thread, applying)
 	}
 	return cmp.Or(s.print(result), err)
+}
+
+func (s *session) warnOfJobs(thread string) {
+	list, _ := call(s, api.JobsList, api.ThreadRef{Thread: thread}) // The turn's outcome stands without this.
+	for _, job := range list.Jobs {
+		if job.Status == api.JobRunning && !s.engine.Lasts() {
+			s.note(terminal.Plain, "The job `%s` ends with this command, and its changes are lost. Under `bobbin serve` it would go on.", terminal.Line(job.Command, 60))
+		}
+	}
 }
 
 // nextAction is nil for a turn that has finished.

@@ -16,6 +16,8 @@ type Engine interface {
 	api.Caller
 	// Follow gives a thread's events from now until ctx ends. Only one feed is open at a time.
 	Follow(ctx context.Context, thread string) (*Feed, error)
+	// Lasts reports whether the engine goes on after Close.
+	Lasts() bool
 	Close() error
 }
 
@@ -39,6 +41,8 @@ type own struct {
 	mu   sync.Mutex
 	feed *Feed
 }
+
+func (*own) Lasts() bool { return false }
 
 func (o *own) publish(event api.Event) {
 	o.mu.Lock()

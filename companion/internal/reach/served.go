@@ -86,6 +86,8 @@ func readEvents(lines *bufio.Reader, into *Feed) error {
 	}
 }
 
+func (served) Lasts() bool { return true }
+
 func (s served) Close() error {
 	s.client.CloseIdleConnections()
 	return nil

@@ -71,7 +71,9 @@ func (s *server) consenter(r *http.Request) (api.Scope, error) {
 		return s.redeem(r.PostFormValue("code"))
 	}
 	session, err := s.verifySession(r, proof)
-	if err != nil {
+	if err != nil && !s.badTokens.Allow() {
+		return "", errTooManyTries
+	} else if err != nil {
 		return "", api.Errorf(api.Unauthorized, "This browser is no longer signed in. Enter a pairing code.")
 	}
 	return session.Scope, nil
