@@ -131,9 +131,10 @@ func (a *webApp) signsIn() {
 	a.page.Navigate(a.consentPage())
 	a.page.WaitNoText("bobbin pair")
 	lookAt(a.t, a.page, "web-consent-signed-in")
+	form := browser.Eval[string](a.page, `String(new URLSearchParams(new FormData(document.forms[0], document.querySelector("button"))))`)
 	a.page.Navigate(a.url + "/#/new")
 	a.page.WaitFor(`fetch(` + browser.Literal(a.consentPage()) + `, {
-		method: "POST", redirect: "manual", body: new URLSearchParams({ answer: "allow", proof: localStorage.proof }),
+		method: "POST", redirect: "manual", body: new URLSearchParams(` + browser.Literal(form) + `),
 	}).then(({ type }) => type === "opaqueredirect")`)
 }
 
