@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"bobbin/companion/internal/durable"
+	"bobbin/companion/internal/lease"
 	"bobbin/companion/internal/sandbox"
 	"bobbin/shared/api"
 	"bobbin/shared/engine"
@@ -21,6 +22,7 @@ type Host struct {
 	engine *engine.Engine
 	owner  *flock.Flock
 	runner *sandbox.Runner
+	leases *lease.Service
 	// tokens holds the paired host's, by its origin.
 	keys, tokens *keyring
 	// hostCalls keeps the token in step with the pairing.
@@ -64,6 +66,7 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		host.runner, err = sandbox.Open(dir)
 	}
 	if err == nil {
+		host.leases = lease.Open(dir, host.runner)
 		ports.Runner, ports.Room = host.runner, disk{dir: store}.room
 		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, newHTTPPort(host.keys, host.tokens), folders{dir: dir}
 		host.engine, err = engine.Open(ports, host.forgetting(listener))
@@ -106,5 +109,6 @@ func (h *Host) Call(ctx context.Context, method string, params json.RawMessage) 
 func (h *Host) Close() error {
 	h.keyCalls.Lock()
 	defer h.keyCalls.Unlock()
+	h.leases.Shut()
 	return errors.Join(h.engine.Close(), h.runner.Close(), h.owner.Close())
 }

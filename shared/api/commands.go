@@ -25,8 +25,20 @@ type Job struct {
 	Account  string    `json:"account,omitempty" jsonschema:"How it ended, and what became of its changes."`
 	Started  int64     `json:"started" jsonschema:"Unix milliseconds."`
 	Ended    int64     `json:"ended,omitempty" jsonschema:"Unix milliseconds."`
-	Forward  *Forward  `json:"forward,omitempty"`
+
+	Isolation Isolation `json:"isolation,omitempty" jsonschema:"Set while it runs. Only a job in a sandbox can have a port forwarded."`
+	Forward   *Forward  `json:"forward,omitempty"`
 }
+
+// Isolation is what stands between a command and the user's computer.
+type Isolation string
+
+// The kinds of isolation.
+const (
+	IsolationEmulator Isolation = "emulator"
+	IsolationSandbox  Isolation = "sandbox"
+	IsolationNone     Isolation = "none"
+)
 
 // Forward is a job's port, as the computer that runs the job can reach it.
 type Forward struct {
@@ -74,7 +86,8 @@ type TerminalParams struct {
 
 // Terminal is the result of terminal.open.
 type Terminal struct {
-	Source string `json:"source" jsonschema:"For output.read."`
+	Source    string    `json:"source" jsonschema:"For output.read."`
+	Isolation Isolation `json:"isolation"`
 }
 
 // TerminalWrite are the params of terminal.write.

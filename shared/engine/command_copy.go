@@ -81,6 +81,16 @@ func (c *command) inStep(work func()) {
 	}
 }
 
+func isolationOf(runner Runner) api.Isolation {
+	if noSandbox(runner) != "" {
+		return api.IsolationNone
+	}
+	if _, copies := runner.(Copier); copies {
+		return api.IsolationSandbox
+	}
+	return api.IsolationEmulator
+}
+
 func (c *command) withForwarder(work func(Forwarder) error) error {
 	c.mirror.Lock()
 	defer c.mirror.Unlock()

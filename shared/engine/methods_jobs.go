@@ -20,7 +20,7 @@ func (e *Engine) listJobs(_ context.Context, ref api.ThreadRef) (api.JobList, er
 		jobs, err := t.store.Jobs()
 		for _, job := range jobs {
 			if cmd := t.commands[job.Source]; cmd != nil && cmd.ending == nil {
-				job.Forward = cmd.forward
+				job.Isolation, job.Forward = isolationOf(cmd.runner), cmd.forward
 			}
 			list.Jobs = append(list.Jobs, job.Job)
 		}
@@ -65,7 +65,7 @@ func (e *Engine) forwardJob(ctx context.Context, params api.ForwardParams) (job 
 		if err != nil {
 			return err
 		}
-		if params.Port != 0 {
+		if job.Isolation = isolationOf(running.runner); params.Port != 0 {
 			job.Forward = &api.Forward{Port: params.Port, URL: url}
 		}
 		return e.withThread(params.Thread, func(t *thread) error {

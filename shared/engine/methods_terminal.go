@@ -30,7 +30,7 @@ func (e *Engine) openTerminal(_ context.Context, params api.TerminalParams) (ope
 				return err
 			}
 		}
-		opened.Source = t.terminal.source
+		opened = api.Terminal{Source: t.terminal.source, Isolation: isolationOf(t.terminal.runner)}
 		return t.terminal.send(port.TerminalInput{Columns: params.Columns, Rows: params.Rows})
 	})
 	return opened, err

@@ -66,6 +66,8 @@ func (c caller) Call(ctx context.Context, method string, params json.RawMessage)
 		return c.engine.Call(ctx, method, params)
 	case !c.token.Scope.Covers(spec.Scope):
 		return nil, api.Errorf(api.Forbidden, "%s needs a token of the scope %s, and this one's is %s.", method, spec.Scope, c.token.Scope)
+	case strings.HasPrefix(method, "runner."):
+		return c.callRunner(ctx, method, params)
 	}
 	return c.callOwned(ctx, spec, params)
 }

@@ -9,6 +9,7 @@ import { Card } from "../ui/card";
 import { confirmDanger, openDialog } from "../ui/dialog";
 import { Fold } from "../ui/fold";
 import { Icon } from "../ui/icon";
+import { JobPort } from "./job-port";
 import { LiveOutput } from "./live-output";
 
 /** Asks again whenever the thread's jobs or asides change. */
@@ -111,6 +112,7 @@ function JobRow({ thread, job }: { thread: string; job: Job }) {
           Stop<span class="unseen"> job {job.id}</span>
         </Button>
       )}
+      <JobPort thread={thread} job={job} />
       <ErrorNote text={action.error} />
     </div>
   );

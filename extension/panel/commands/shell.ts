@@ -1,11 +1,13 @@
 import { signal } from "@preact/signals";
 import type { Terminal } from "@xterm/xterm";
+import type { Isolation } from "../../../wasm/embed/api.gen";
 import { engine, messageOf } from "../state/engine";
 import { followOutput } from "./output";
 
 /** Ties a drawn terminal to a thread's shell, which outlives it. */
 export class Shell {
   readonly state = signal<"starting" | "running" | "ended">("starting");
+  readonly isolation = signal<Isolation>("emulator");
   readonly error = signal<string>();
   readonly #thread: string;
   readonly #terminal: Terminal;
@@ -30,10 +32,11 @@ export class Shell {
     if (this.state.peek() === "ended") this.state.value = "starting";
     this.#queue(async () => {
       const { cols: columns, rows } = this.#terminal;
-      const { source } = await engine.call("terminal.open", { thread: this.#thread, columns, rows }).catch((error) => {
+      const { source, isolation } = await engine.call("terminal.open", { thread: this.#thread, columns, rows }).catch((error) => {
         this.state.value = "ended";
         throw error;
       });
+      this.isolation.value = isolation;
       if (source !== this.#source && !this.#detached) this.#follow(source);
     });
   }

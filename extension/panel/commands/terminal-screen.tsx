@@ -8,6 +8,8 @@ import { Header } from "../ui/screen";
 import { drawTerminal } from "./emulator";
 import { Shell } from "./shell";
 
+const reach = { emulator: "No network.", sandbox: "In your computer’s sandbox.", none: "On your computer, with no sandbox." };
+
 export function TerminalScreen({ thread }: { thread: string }) {
   const place = useRef<HTMLDivElement>(null);
   const [shell, setShell] = useState<Shell>();
@@ -41,7 +43,7 @@ export function TerminalScreen({ thread }: { thread: string }) {
         <p class="hint grow" role="status">
           {state === "starting" && <Spinner />}
           {state === "starting" && "Starting Linux"}
-          {state === "running" && "Saved at each prompt. No network. Shift+Tab leaves."}
+          {state === "running" && shell && `Saved at each prompt. ${reach[shell.isolation.value]} Shift+Tab leaves.`}
           {state === "ended" && "The shell has ended."}
         </p>
         {state === "ended" && <Button onClick={restart}>Start again</Button>}
