@@ -71,3 +71,10 @@ func (s shell) asksBeforeEach() {
 		t.Errorf("two allowed commands left %q", must(os.ReadFile(marker)))
 	}
 }
+
+func TestAHostWithNoSandboxHasItsDeviceAsk(t *testing.T) {
+	withoutBubblewrap(t)
+	runner := serveOn(t, t.TempDir()).client("--runner")
+	wantRefusal(runner, api.Forbidden, api.RunnerStart, api.LeaseStart{LeaseRef: runner.lease(api.LeaseParams{Workspace: "w", Attempt: "a"}), Command: "true"}, "asked first")
+	wireTo(runner.host).sender(t, t.TempDir(), runner).remoteShell().asksBeforeEach()
+}

@@ -11,7 +11,7 @@ const (
 	JobTimedOut JobStatus = "timedOut"
 	// JobFailed means that it passed a limit, or that its runner failed.
 	JobFailed JobStatus = "failed"
-	// JobLost means that it died with the engine.
+	// JobLost means that it died with the engine, or that the host which ran it was lost.
 	JobLost JobStatus = "lost"
 )
 

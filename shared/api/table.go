@@ -51,7 +51,7 @@ var (
 	ThreadsCreate = define[CreateParams, Thread]("threads.create", "Starts an empty thread.", forBrowser)
 	ThreadsGet    = define[ThreadRef, Thread]("threads.get", "Returns a thread's present state.", forBrowser)
 	ThreadsList   = define[Empty, ThreadList]("threads.list", "Lists every thread: pinned ones first, then the most recently changed.", forBrowser)
-	ThreadsUpdate = define[UpdateParams, Thread]("threads.update", "Renames or pins a thread, or changes the model of its later requests.", forBrowser)
+	ThreadsUpdate = define[UpdateParams, Thread]("threads.update", "Renames or pins a thread, or changes the model of its later requests, or where its commands run.", forBrowser)
 	ThreadsDelete = define[ThreadRef, Empty]("threads.delete", "Stops a thread and deletes it with its files, for good.", forBrowser)
 	ThreadsRewind = define[RewindParams, Thread]("threads.rewind", "Moves the head to any revision of any line, transcript and files together, and cancels what runs. Nothing outside the thread is undone.", forBrowser)
 	ThreadsLines  = define[ThreadRef, LineList]("threads.lines", "Lists the lines that rewinds have left, newest first.", forBrowser)

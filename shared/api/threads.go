@@ -50,6 +50,7 @@ type Thread struct {
 	Folder      FolderLink             `json:"folder,omitzero" jsonschema:"Its folder on disk."`
 	Prompt      string                 `json:"prompt,omitempty" jsonschema:"The id of its saved prompt."`
 	SpendLimit  float64                `json:"spendLimit,omitempty" jsonschema:"Its own limit in US dollars, in place of the setting threadLimit."`
+	Commands    CommandPlace           `json:"commands,omitempty" jsonschema:"Present while its commands go to the paired host."`
 }
 
 // UnknownStep is an attempt whose outcome nobody knows.
@@ -119,4 +120,6 @@ type UpdateParams struct {
 	Effort        *Effort  `json:"effort,omitempty" jsonschema:"Empty brings back the model's default."`
 	Prompt        *string  `json:"prompt,omitempty" jsonschema:"Empty for none."`
 	SpendLimit    *float64 `json:"spendLimit,omitempty" jsonschema:"0 brings back the setting."`
+
+	Commands CommandPlace `json:"commands,omitempty" jsonschema:"Where its commands, jobs and terminal run. None may be running, and a host must answer."`
 }

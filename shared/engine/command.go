@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/tools"
 	"bobbin/shared/internal/view"
 )
@@ -43,9 +44,9 @@ var (
 )
 
 // newCommand opens a view of the workspace with a root. The thread must be locked.
-func (t *thread) newCommand(ctx context.Context, source, line string, revision int64, root string) *command {
+func (t *thread) newCommand(ctx context.Context, runner Runner, source, line string, revision int64, root string) *command {
 	e := t.engine
-	c := &command{source: source, line: line, revision: revision, runner: e.ports.Runner, done: make(chan struct{})}
+	c := &command{source: source, line: line, revision: revision, runner: runner, done: make(chan struct{})}
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
 	c.output = &output{engine: e, thread: t.id, source: source, overflow: func() { c.cancel(errFlooded) }}
 	c.view = view.New(t.store.FilesAt(root), &t.mu, e.ports.Clock.Now, func() (File, error) { return e.transfers.openScratch(source) })
@@ -90,10 +91,10 @@ type perform func(context.Context, Command) (Exit, error)
 
 // run waits for the runner, without the thread's lock. A limit of 0 is none.
 func (c *command) run(e *Engine, limit time.Duration, run Command, do perform) tools.Ending {
-	stopTimer := func() {}
+	stopTimer, started := func() {}, false
 	run.Thread, run.Attempt, run.Line = c.output.thread, c.source, c.line
 	run.Started = func() {
-		if limit > 0 {
+		if started = true; limit > 0 {
 			stopTimer = e.ports.Clock.AfterFunc(limit, func() { c.cancel(errTimedOut) })
 		}
 	}
@@ -101,8 +102,10 @@ func (c *command) run(e *Engine, limit time.Duration, run Command, do perform) t
 		defer func() { stopTimer() }()
 		return do(ctx, run)
 	})
-	ending := tools.Ending{Status: api.JobFailed, Exit: exit, Limit: limit, Failure: err}
+	ending := tools.Ending{Status: api.JobFailed, Exit: exit, Limit: limit, Failure: err, Unstarted: !started}
 	switch cause := context.Cause(c.ctx); {
+	case errors.Is(err, port.ErrCutOff), errors.Is(cause, port.ErrCutOff):
+		ending.Status = api.JobLost
 	case errors.Is(cause, errTimedOut):
 		ending.Status = api.JobTimedOut
 	case errors.Is(cause, errFlooded):

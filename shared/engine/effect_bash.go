@@ -14,20 +14,21 @@ import (
 // startBash reserves a command's attempt. A job's call has its result at once.
 func (c *change) startBash(intent store.Intent, call transcript.Call, files *tools.Files) error {
 	args, err := tools.ParseBash(call.Arguments)
-	switch cause := noSandbox(c.thread.engine.ports.Runner); {
+	runner := c.thread.engine.runnerOf(c.thread.id, c.At.Info)
+	switch cause := noSandbox(runner); {
 	case err != nil:
 		return c.refuseCall(files, call, err)
 	case cause != "" && intent.Approval != leaveToRun:
 		return c.askToRun(files, args.Command, cause)
 	case args.Background:
-		return c.startJob(intent, call, files, args)
+		return c.startJob(intent, call, files, jobLaunch{runner: runner, args: args})
 	}
 	t, revision, root := c.thread, c.At.Head, c.At.Workspace
 	return c.reserve(intent, func(ctx context.Context, f *flight) store.Receipt {
 		t.mu.Lock()
 		var cmd *command
 		if ctx.Err() == nil {
-			cmd = t.newCommand(ctx, f.ticket.Attempt().Name, args.Command, revision, root)
+			cmd = t.newCommand(ctx, runner, f.ticket.Attempt().Name, args.Command, revision, root)
 		}
 		if t.mu.Unlock(); cmd == nil {
 			return store.Receipt{Outcome: transcript.OutcomeUnsent}
@@ -75,6 +76,9 @@ func (t *thread) execute(cmd *command, ticket *store.Ticket, limit time.Duration
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if ending.Status == api.JobLost {
+		return cutOffReceipt(cmd)
+	}
 	cmd.ending = &ending
 	return store.Receipt{Outcome: ending.Outcome()}
 }

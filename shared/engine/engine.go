@@ -17,6 +17,7 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/broker"
+	"bobbin/shared/internal/hostrunner"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/remote"
 	"bobbin/shared/internal/store"
@@ -43,6 +44,8 @@ type Engine struct {
 	// stamps holds the calls of the engines that are paired with this one to their order.
 	stamps  remote.Gate
 	storeID string
+	// hostRunner takes the commands that go to the paired host.
+	hostRunner *hostrunner.Client
 	// tools is every tool that this host offers.
 	tools []transcript.ToolSpec
 
@@ -98,6 +101,7 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 		return nil, err
 	}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
+	e.hostRunner = newHostRunner(e)
 	work, err := e.host.Work()
 	moving, movesErr := e.openMoves()
 	if err = cmp.Or(err, movesErr, e.openLink()); err != nil {

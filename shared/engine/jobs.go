@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,12 +15,13 @@ import (
 // jobLaunch is a job that a transaction has reserved.
 type jobLaunch struct {
 	ticket *store.Ticket
+	runner Runner
 	args   tools.BashCall
 	root   string
 }
 
 // startJob reserves a job in the same flush as the result of the call that starts it.
-func (c *change) startJob(intent store.Intent, call transcript.Call, files *tools.Files, args tools.BashCall) error {
+func (c *change) startJob(intent store.Intent, call transcript.Call, files *tools.Files, launch jobLaunch) error {
 	jobs, err := c.Jobs()
 	if err != nil {
 		return err
@@ -31,15 +33,16 @@ func (c *change) startJob(intent store.Intent, call transcript.Call, files *tool
 	if err := c.adoptReport(files, call, turn.Reported{Report: started}); err != nil {
 		return err
 	}
-	ticket, err := c.ReserveJob(intent, store.JobStart{Command: transcript.Clip(args.Command, api.MaxNameBytes), Revision: c.At.Head})
-	c.jobs = append(c.jobs, jobLaunch{ticket: ticket, args: args, root: c.At.Workspace})
+	launch.root = c.At.Workspace
+	launch.ticket, err = c.ReserveJob(intent, store.JobStart{Command: transcript.Clip(launch.args.Command, api.MaxNameBytes), Revision: c.At.Head})
+	c.jobs = append(c.jobs, launch)
 	c.events = append(c.events, api.Event{Type: api.EventJobs})
 	return err
 }
 
 func (t *thread) launchJob(launch jobLaunch) {
 	attempt := launch.ticket.Attempt()
-	cmd := t.newCommand(t.engine.ctx, attempt.Name, launch.args.Command, attempt.Job.Revision, launch.root)
+	cmd := t.newCommand(t.engine.ctx, launch.runner, attempt.Name, launch.args.Command, attempt.Job.Revision, launch.root)
 	cmd.job = attempt.ID
 	t.engine.busy.Go(func() {
 		receipt := store.Receipt{Outcome: transcript.OutcomeUnknown}
@@ -67,7 +70,7 @@ func (c *change) settleJob(attempt store.Attempt, receipt store.Receipt, cmd *co
 	files := &tools.Files{Tree: c.Files(), Budget: tools.ShownOutputBytes}
 	switch {
 	case cmd == nil:
-		receipt.Ending = store.EndingOf(receipt.Outcome)
+		receipt.Ending = cmp.Or(receipt.Ending, store.EndingOf(receipt.Outcome))
 	case onLine:
 		if receipt.Ending, err = c.saveJob(cmd, files); err != nil {
 			return err

@@ -81,7 +81,7 @@ func (e *Engine) changeThread(id string, work func(*change) error) (api.Thread, 
 	return e.threadAfter(id, func(t *thread) error { return t.change(work) })
 }
 
-func (e *Engine) updateThread(_ context.Context, params api.UpdateParams) (api.Thread, error) {
+func (e *Engine) updateThread(ctx context.Context, params api.UpdateParams) (api.Thread, error) {
 	if params.Connection != "" {
 		if _, err := e.host.Connection(params.Connection); err != nil {
 			return api.Thread{}, err
@@ -90,7 +90,14 @@ func (e *Engine) updateThread(_ context.Context, params api.UpdateParams) (api.T
 	if err := e.checkPrompt(*cmp.Or(params.Prompt, new(""))); err != nil {
 		return api.Thread{}, err
 	}
+	placeCommands, err := e.placeCommands(ctx, params.Commands)
+	if err != nil {
+		return api.Thread{}, err
+	}
 	return e.changeThread(params.Thread, func(c *change) error {
+		if err := placeCommands(c); err != nil {
+			return err
+		}
 		info := &c.At.Info
 		connection, model := cmp.Or(params.Connection, info.Connection), cmp.Or(strings.TrimSpace(params.Model), info.Model)
 		if connection != info.Connection || model != info.Model {

@@ -30,7 +30,7 @@ func offeredTools(ports Ports) []transcript.ToolSpec {
 
 // setupFor chooses the system prompt and tools of a thread's next request.
 func (e *Engine) setupFor(thread string, info store.Info, m *model) (transcript.Setup, error) {
-	setup := transcript.Setup{System: systemPrompt, Tools: tools.WithRunner(e.toolsOf(thread), e.ports.Runner)}
+	setup := transcript.Setup{System: systemPrompt, Tools: tools.WithRunner(e.toolsOf(thread), e.runnerOf(thread, info))}
 	switch {
 	case m.Cannot(transcript.FeatureTools):
 		setup = transcript.Setup{System: noToolsPrompt}

@@ -48,7 +48,7 @@ func (t *thread) openTerminal() error {
 	if err != nil {
 		return err
 	}
-	cmd := t.newCommand(e.ctx, "terminal-"+id, terminalLine, at.Head, at.Workspace)
+	cmd := t.newCommand(e.ctx, e.runnerOf(t.id, at.Info), "terminal-"+id, terminalLine, at.Head, at.Workspace)
 	cmd.output.overflow = nil
 	const mostUnread = 1024
 	opened := &terminal{command: cmd, thread: t, input: make(chan port.TerminalInput, mostUnread), stopIdle: func() {}}
@@ -227,7 +227,7 @@ func (term *terminal) tell(text string) {
 // finish saves what the last command left. That of a shell which was ended in mid-command is kept aside.
 func (term *terminal) finish(ending tools.Ending) {
 	t := term.thread
-	if ending.Status == api.JobFailed {
+	if ending.Status == api.JobFailed || ending.Status == api.JobLost {
 		_, _ = term.output.Write([]byte("\r\n"))
 		term.tell(ending.String())
 	}

@@ -28,6 +28,9 @@ func (t *thread) view() (api.Thread, error) {
 		ContextTokens: model.ContextTokens, ContextUsed: state.Used, Lacks: model.Lacks,
 		Effort: info.Effort, Prompt: info.Prompt, SpendLimit: info.SpendLimit, Folder: info.Folder.FolderLink,
 	}
+	if info.HostRunner != nil {
+		view.Commands = api.CommandsOnHost
+	}
 	if unknown := state.Unknown; unknown != nil {
 		view.Unknown = &api.UnknownStep{Attempt: unknown.Attempt, Tool: unknown.Tool}
 	}

@@ -80,7 +80,7 @@ export interface Methods {
   "threads.get": { params: ThreadRef; result: Thread };
   /** Lists every thread: pinned ones first, then the most recently changed. */
   "threads.list": { params: Empty; result: ThreadList };
-  /** Renames or pins a thread, or changes the model of its later requests. */
+  /** Renames or pins a thread, or changes the model of its later requests, or where its commands run. */
   "threads.update": { params: UpdateParams; result: Thread };
   /** Stops a thread and deletes it with its files, for good. */
   "threads.delete": { params: ThreadRef; result: Empty };
@@ -186,6 +186,30 @@ export interface Methods {
   "sandbox.get": { params: Empty; result: Sandbox };
   /** Changes the grants and limits that are given, for the commands that start from now on. */
   "sandbox.set": { params: SandboxChange; result: Sandbox };
+  /** Describes the runner that a device's commands would get. */
+  "runner.get": { params: Empty; result: RunnerInfo };
+  /** Sets aside a copy for one command of a thread that lives elsewhere, after ending the work of older epochs. The lease ends 45 seconds after the last call that names it. */
+  "runner.open": { params: LeaseParams; result: Lease };
+  /** Brings a lease's copy to a version, or says what content it lacks for that. */
+  "runner.update": { params: LeaseUpdate; result: Lacking };
+  /** Gives the host content that it lacks. */
+  "runner.put": { params: LeasePut; result: Empty };
+  /** Notes the lease's attempt on disk, and starts its command. A second call does nothing. */
+  "runner.start": { params: LeaseStart; result: Empty };
+  /** Waits up to 15 seconds for the output or the end of any of some commands. */
+  "runner.poll": { params: PollParams; result: RunnerNews };
+  /** Types into a lease's terminal, or resizes it. */
+  "runner.write": { params: LeaseInput; result: Empty };
+  /** Has a lease's command ended. Its changes can still be read. */
+  "runner.stop": { params: LeaseRef; result: Empty };
+  /** Gives the next page of what a command has changed: after its end, or in a terminal at any time. */
+  "runner.changes": { params: LeaseStep; result: LeaseChanges };
+  /** Reads a range of content that runner.changes has named. */
+  "runner.read": { params: LeaseRead; result: Piece };
+  /** Offers one port of a lease's command on the host's loopback. */
+  "runner.forward": { params: LeaseForward; result: Forward };
+  /** Ends a lease, with its command. */
+  "runner.close": { params: LeaseClose; result: Empty };
   /** Starts a download of a thread, as a bundle or as Markdown. */
   "threads.export": { params: ExportParams; result: Download };
   /** Checks an uploaded bundle and makes it a new thread, at rest. */
@@ -525,6 +549,20 @@ export interface ChildrenParams {
   limit?: number;
 }
 
+/** CommandExit is how a command ended. */
+export interface CommandExit {
+  code: number;
+  outOfMemory?: boolean;
+  tooManyProcesses?: boolean;
+  /** Processes that outlived the shell were ended. */
+  leftRunning?: boolean;
+  /** Why the runner failed, in a clause. */
+  failure?: string;
+}
+
+/** CommandPlace is where a thread's commands run. */
+export type CommandPlace = "here" | "host";
+
 /** ConnectParams are the params of hosts.connect. */
 export interface ConnectParams extends HostAddress {
   /** Space around it is dropped. */
@@ -650,6 +688,9 @@ export type Effort = "low" | "medium" | "high";
 
 /** Empty is the params or result of a method that has none. */
 export type Empty = Record<string, never>;
+
+/** EntryKind is what is at a path of a copy. */
+export type EntryKind = "file" | "link" | "folder" | "other" | "gone";
 
 /** ErrorKind is the stable part of an error, for programs to act on. */
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
@@ -949,6 +990,9 @@ export interface ImportParams {
   transfer: string;
 }
 
+/** Isolation is what stands between a command and the user's computer. */
+export type Isolation = "emulator" | "sandbox" | "none";
+
 /** Job is a command that a model started in the background. */
 export interface Job {
   id: number;
@@ -964,6 +1008,8 @@ export interface Job {
   started: number;
   /** Unix milliseconds. */
   ended?: number;
+  /** Set while it runs. Only a job in a sandbox can have a port forwarded. */
+  isolation?: Isolation;
   forward?: Forward;
 }
 
@@ -1000,6 +1046,124 @@ export interface KeyParams {
   connection: string;
   /** Space around it is dropped. */
   key: string;
+}
+
+/** Lacking is the result of runner.update. */
+export interface Lacking {
+  /** If there are any, nothing was changed: send them with runner.put, and update again. */
+  digests?: string[];
+}
+
+/** Lease is a copy of a workspace that is set aside for one command. */
+export interface Lease {
+  lease: string;
+  runner: RunnerInfo;
+  /** What the copy was last given. Empty for a new one. */
+  version: string;
+  /** Base64. The paths at which it has changed since. */
+  changed?: string[];
+}
+
+/** LeaseChanges is the result of runner.changes. */
+export interface LeaseChanges {
+  entries: LeaseEntry[];
+  more?: boolean;
+}
+
+/** LeaseClose are the params of runner.close. */
+export interface LeaseClose extends LeaseRef {
+  /** The command has exited and its changes were read, so another may have the copy. */
+  sound?: boolean;
+}
+
+/** LeaseEntry is one path of a copy. */
+export interface LeaseEntry {
+  /** Base64. Bytes, as a command can make a name that is not text. */
+  path: string;
+  kind: EntryKind;
+  permissions?: number;
+  size?: number;
+  /** The SHA-256 of a file's content or a link's target, in hex. */
+  digest?: string;
+  /** Base64. From runner.changes: the content, if it is small. */
+  data?: string;
+}
+
+/** LeaseForward are the params of runner.forward. */
+export interface LeaseForward extends LeaseRef {
+  /** 0 ends the forwarding. */
+  port: number;
+}
+
+/** LeaseInput are the params of runner.write. */
+export interface LeaseInput extends LeaseStep {
+  /** Base64. */
+  data?: string;
+  columns?: number;
+  rows?: number;
+}
+
+/** LeaseNews is what a command has done since an offset. */
+export interface LeaseNews extends LeaseRef {
+  /** Base64. */
+  data?: string;
+  /** Set once nothing of it runs, with the last of its output. */
+  exit?: CommandExit;
+  /** The host has no such lease, so what its command did is unknown. */
+  lost?: boolean;
+}
+
+/** LeaseOffset is how much of a command's output the caller has. */
+export interface LeaseOffset extends LeaseRef {
+  offset: number;
+}
+
+/** LeaseParams are the params of runner.open. */
+export interface LeaseParams {
+  /** The caller's id for the thread. It names nothing of another device's. */
+  workspace: string;
+  /** One that has been started before is a conflict. */
+  attempt: string;
+  /** An older one than the host has seen is a conflict. */
+  epoch: number;
+}
+
+/** LeasePut are the params of runner.put. */
+export interface LeasePut extends LeaseRef {
+  /** Each content's in order. */
+  pieces: Piece[];
+}
+
+/** LeaseRead are the params of runner.read. */
+export interface LeaseRead extends LeaseRef {
+  digest: string;
+  offset?: number;
+}
+
+/** LeaseRef names a lease. */
+export interface LeaseRef {
+  lease: string;
+}
+
+/** LeaseStart are the params of runner.start. */
+export interface LeaseStart extends LeaseRef {
+  command: string;
+  terminal?: boolean;
+  /** The user has allowed it to run with no sandbox. */
+  allowed?: boolean;
+}
+
+/** LeaseStep is a call that has no second effect when it is delivered twice. */
+export interface LeaseStep extends LeaseRef {
+  /** Higher than in the last call of this method. The same one gets the same answer, and a lower one is a conflict. */
+  step: number;
+}
+
+/** LeaseUpdate are the params of runner.update. */
+export interface LeaseUpdate extends LeaseStep {
+  version: string;
+  /** At most 2,048. Those that are gone come first. */
+  entries: LeaseEntry[];
 }
 
 /** LedgerEntry is one model request. */
@@ -1423,8 +1587,23 @@ export interface PassphraseParams {
   passphrase: string;
 }
 
+/** Piece is a range of some content. */
+export interface Piece {
+  digest: string;
+  /** Of the whole. */
+  size: number;
+  offset?: number;
+  /** Base64. */
+  data: string;
+}
+
 /** Place is one side of a pairing. */
 export type Place = "browser" | "host";
+
+/** PollParams are the params of runner.poll. */
+export interface PollParams {
+  leases: LeaseOffset[];
+}
 
 /** Preset is a well-known model server. */
 export interface Preset {
@@ -1648,6 +1827,19 @@ export interface RewindParams {
 
 /** Role says who or what a message comes from. */
 export type Role = "user" | "assistant" | "tool" | "summary" | "note" | "setup";
+
+/** RunnerInfo describes a host's runner. */
+export interface RunnerInfo {
+  /** For a model. */
+  description: string;
+  /** Why it has no sandbox, in a clause. */
+  noSandbox?: string;
+}
+
+/** RunnerNews is the result of runner.poll. */
+export interface RunnerNews {
+  leases: LeaseNews[];
+}
 
 /** Sandbox is the result of sandbox.get. */
 export interface Sandbox extends SandboxSettings {
@@ -1972,6 +2164,7 @@ export interface TakenBack {
 export interface Terminal {
   /** For output.read. */
   source: string;
+  isolation: Isolation;
 }
 
 /** TerminalParams are the params of terminal.open. */
@@ -2021,6 +2214,8 @@ export interface Thread extends ThreadSummary {
   prompt?: string;
   /** Its own limit in US dollars, in place of the setting threadLimit. */
   spendLimit?: number;
+  /** Present while its commands go to the paired host. */
+  commands?: CommandPlace;
 }
 
 /** ThreadList is the result of threads.list. */
@@ -2165,6 +2360,8 @@ export interface UpdateParams {
   prompt?: string;
   /** 0 brings back the setting. */
   spendLimit?: number;
+  /** Where its commands, jobs and terminal run. None may be running, and a host must answer. */
+  commands?: CommandPlace;
 }
 
 /** Upload is the result of transfers.write. */

@@ -2,6 +2,7 @@ package lease
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -57,19 +58,19 @@ func (o *output) ended() bool {
 	return o.exit != nil
 }
 
-// from lets go of what comes before an offset. A poll that a later one has overtaken gets nothing.
-func (o *output) from(offset int64) ([]byte, *api.CommandExit) {
+// from lets go of what comes before an offset.
+func (o *output) from(offset int64) ([]byte, *api.CommandExit, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if offset < o.start || offset > o.start+int64(len(o.data)) {
-		return nil, nil
+		return nil, nil, api.Errorf(api.Conflict, "The output goes on from the offset %d, and has %d bytes since.", o.start, len(o.data))
 	}
 	o.data, o.start = o.data[offset-o.start:], offset
 	select {
 	case o.room <- struct{}{}:
 	default:
 	}
-	return slices.Clone(o.data), o.exit
+	return slices.Clone(o.data), o.exit, nil
 }
 
 // Poll answers runner.poll.
@@ -85,10 +86,13 @@ func (s *Service) Poll(ctx context.Context, params api.PollParams) (api.RunnerNe
 		size := 0
 		for _, asked := range params.Leases {
 			news := api.LeaseNews{LeaseRef: asked.LeaseRef}
-			news.Lost = s.with(ctx, asked.LeaseRef, func(l *lease) error {
-				news.Data, news.Exit = l.output.from(asked.Offset)
-				return nil
-			}) != nil
+			err := s.with(ctx, asked.LeaseRef, func(l *lease) (err error) {
+				news.Data, news.Exit, err = l.output.from(asked.Offset)
+				return err
+			})
+			if news.Lost = errors.Is(err, errNoLease); err != nil && !news.Lost {
+				return all, err
+			}
 			// What does not fit is still there for the next poll.
 			if (len(news.Data) > 0 || news.Exit != nil || news.Lost) && size < api.MaxRangeBytes {
 				all.Leases, size = append(all.Leases, news), size+len(news.Data)

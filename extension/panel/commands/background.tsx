@@ -76,7 +76,7 @@ const statusWords: Record<Job["status"], string> = {
   stopped: "Stopped",
   timedOut: "Timed out",
   failed: "Failed",
-  lost: "Died with Bobbin",
+  lost: "Cut off",
 };
 
 function JobRow({ thread, job }: { thread: string; job: Job }) {

@@ -32,10 +32,12 @@ export class Shell {
     if (this.state.peek() === "ended") this.state.value = "starting";
     this.#queue(async () => {
       const { cols: columns, rows } = this.#terminal;
-      const { source, isolation } = await engine.call("terminal.open", { thread: this.#thread, columns, rows }).catch((error) => {
-        this.state.value = "ended";
-        throw error;
-      });
+      const { source, isolation } = await engine
+        .call("terminal.open", { thread: this.#thread, columns, rows })
+        .catch((error) => {
+          this.state.value = "ended";
+          throw error;
+        });
       this.isolation.value = isolation;
       if (source !== this.#source && !this.#detached) this.#follow(source);
     });

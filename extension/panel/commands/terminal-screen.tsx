@@ -8,7 +8,11 @@ import { Header } from "../ui/screen";
 import { drawTerminal } from "./emulator";
 import { Shell } from "./shell";
 
-const reach = { emulator: "No network.", sandbox: "In your computer’s sandbox.", none: "On your computer, with no sandbox." };
+const reach = {
+  emulator: "No network.",
+  sandbox: "In your computer’s sandbox.",
+  none: "On your computer, with no sandbox.",
+};
 
 export function TerminalScreen({ thread }: { thread: string }) {
   const place = useRef<HTMLDivElement>(null);

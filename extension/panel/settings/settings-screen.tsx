@@ -16,6 +16,7 @@ import { changeSettings, PageSwitches } from "./switches";
 import { VaultRow } from "./vault";
 
 const DeviceSection = lazy(async () => (await import("../../web/device")).DeviceSection);
+const SandboxSection = lazy(async () => (await import("../../web/sandbox")).SandboxSection);
 
 export function SettingsScreen() {
   return (
@@ -51,7 +52,10 @@ export function SettingsScreen() {
           </section>
         </>
       ) : (
-        <DeviceSection />
+        <>
+          <DeviceSection />
+          <SandboxSection />
+        </>
       )}
       <section>
         <h2>Threads</h2>

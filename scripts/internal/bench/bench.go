@@ -43,6 +43,7 @@ var stagedBenchmarks = []staged{
 	{"panel", inBrowser, measurePanel},
 	{"linux", inBrowser, measureLinux},
 	{"host", natively, measureServe},
+	{"sandbox", natively, measureSandbox},
 }
 
 const (

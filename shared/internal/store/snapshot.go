@@ -73,7 +73,7 @@ func (s *Snapshot) readHead(t *Thread) error {
 		return cmp.Or(err, t.damaged("it has no head"))
 	}
 	s.link, s.Departure = at.Info.Folder, at.Info.Departure
-	at.Info.Sites, at.Info.Folder, at.Info.Departure = nil, Link{}, Departure{}
+	at.Info.Sites, at.Info.Folder, at.Info.Departure, at.Info.HostRunner = nil, Link{}, Departure{}, nil
 	s.Head, s.counters = Head{Info: at.Info, Revision: at.Head, Undo: at.Undo}, at.Counters
 	if at.IsFirst(at.ClosedIntents + 1) {
 		s.Head.Intent = at.ClosedIntents + 1

@@ -38,6 +38,8 @@ type Info struct {
 	Sites []string `json:"sites,omitempty"`
 	// Folder is authority too.
 	Folder Link `json:"folder,omitzero"`
+	// So is HostRunner, which is set while the thread's commands go to the paired host.
+	HostRunner *api.RunnerInfo `json:"hostRunner,omitempty"`
 
 	Departure Departure `json:"departure,omitzero"`
 	Guidance  Guidance  `json:"guidance,omitzero"`

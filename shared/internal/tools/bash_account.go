@@ -17,6 +17,8 @@ type Ending struct {
 	// Limit is the time that a command which timed out had, and Failure why one failed.
 	Limit   time.Duration
 	Failure error
+	// Unstarted means that no runner took it on.
+	Unstarted bool
 }
 
 // Outcome is a success only for the exit code 0.
@@ -37,7 +39,12 @@ func (e Ending) String() string {
 		return "It was stopped."
 	case api.JobTimedOut:
 		return fmt.Sprintf("It was ended after its %s. Give it a longer timeout, or run it in the background.", counted(int(e.Limit.Seconds()), "second"))
+	case api.JobLost:
+		return "The connection to the host was cut."
 	case api.JobFailed:
+		if e.Unstarted {
+			return fmt.Sprintf("It did not start, because %s.", strings.TrimSuffix(e.Failure.Error(), "."))
+		}
 		return fmt.Sprintf("It was ended, because %s.", strings.TrimSuffix(e.Failure.Error(), "."))
 	default:
 		if e.LeftRunning {
