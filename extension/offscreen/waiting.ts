@@ -19,7 +19,7 @@ export function watchThreads(call: (method: string, params: unknown) => Promise<
   };
   return ({ type, thread = "", state, status }) => {
     const waited = waiting.has(thread);
-    if (type === "ready") recall().catch(console.warn);
+    if (type === "ready" || type === "host") recall().catch(console.warn);
     if (state) note(state);
     if (type === "deleted") waiting.delete(thread);
     if (status && status !== "running") void report(thread);

@@ -1,5 +1,6 @@
 import { render } from "preact";
 import { App } from "./app";
+import { followHost } from "./hosts/state";
 import { followShortcuts } from "./shortcuts";
 import { followDrafts } from "./state/draft";
 import { rememberReadiness } from "./state/models";
@@ -10,6 +11,7 @@ import "./styles/index.css";
 
 render(<App />, document.body);
 followOverview();
+followHost();
 rememberReadiness();
 followDrafts();
 followTab();

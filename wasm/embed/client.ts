@@ -70,7 +70,7 @@ export class Client {
   }
 
   /**
-   * Hears that the engine has started or that events were missed, just before the
+   * Hears that the engine has started or that events were missed, its paired host's too, just before the
    * event that shows it: read the state again. Returns a function that stops it.
    */
   onReset(listener: () => void): () => void {
@@ -110,7 +110,7 @@ export class Client {
     const last = this.#last;
     this.#last = event;
     const gap = last && (event.stream !== last.stream || event.seq !== last.seq + 1);
-    if (gap || event.type === "ready") for (const listener of this.#resetListeners) listener();
+    if (gap || event.type === "ready" || event.type === "host") for (const listener of this.#resetListeners) listener();
     for (const listener of this.#eventListeners) listener(event);
   }
 

@@ -1,5 +1,6 @@
 import { Plus } from "lucide";
 import { inExtension } from "../host";
+import { HostSection } from "../hosts";
 import { addConnection, chooseModel } from "../setup/model-setup";
 import { defaultModel, setDefaultModel } from "../state/models";
 import { connections, settings } from "../state/overview";
@@ -50,6 +51,7 @@ export function SettingsScreen() {
             <h2>Approval</h2>
             <ApprovalModes />
           </section>
+          <HostSection />
         </>
       ) : (
         <>

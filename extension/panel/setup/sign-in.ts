@@ -2,20 +2,13 @@
 
 import { runSignIn, signInCallback } from "../host";
 import { clip } from "../text/format";
-
-const exchangeMilliseconds = 30_000;
-const urlSafe = { alphabet: "base64url", omitPadding: true } as const;
+import { newProof, postProof } from "./pkce";
 
 /** Returns a key for the server at a tidied base URL. */
 export async function signIn(baseUrl: string): Promise<string> {
-  const verifier = crypto.getRandomValues(new Uint8Array(32)).toBase64(urlSafe);
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(verifier));
+  const { verifier, challenge } = await newProof();
   const page = new URL("/auth", baseUrl);
-  page.search = new URLSearchParams({
-    callback_url: signInCallback(),
-    code_challenge: new Uint8Array(digest).toBase64(urlSafe),
-    code_challenge_method: "S256",
-  }).toString();
+  page.search = new URLSearchParams({ callback_url: signInCallback(), ...challenge }).toString();
   const answer = await runSignIn(page.href).catch((error) => {
     throw failure(`The sign-in did not finish: ${error.message}`);
   });
@@ -25,14 +18,7 @@ export async function signIn(baseUrl: string): Promise<string> {
 }
 
 async function exchange(url: URL, code: string, verifier: string): Promise<string> {
-  const response = await fetch(url, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify({ code, code_verifier: verifier, code_challenge_method: "S256" }),
-    credentials: "omit",
-    redirect: "error",
-    signal: AbortSignal.timeout(exchangeMilliseconds),
-  }).catch(() => {
+  const response = await postProof(url, { code, code_verifier: verifier, code_challenge_method: "S256" }).catch(() => {
     throw failure(`Could not reach ${url.host} to fetch the key.`);
   });
   const body = await response.json().catch(() => undefined);

@@ -22,8 +22,20 @@ const settleMilliseconds = 500;
 export function QuestionCard({ thread, question }: { thread: string; question: Question }) {
   const answer: Props["answer"] = (allow, always) => () =>
     engine.call("turn.answer", { thread, question: question.id, allow, ...(always && { always }) });
+  if (question.paired && !inExtension) return <ForTheBrowser question={question} answer={answer} />;
   const Asking = { switch: Switching, approval: Approval, handover: Handover }[question.kind];
   return <Asking question={question} answer={answer} />;
+}
+
+function ForTheBrowser({ question: { text, detail }, answer }: Props) {
+  return (
+    <Card title="Answer in your browser" icon={Hand} tone="accent">
+      <p>{text}</p>
+      {detail && <Scrolling text={detail} />}
+      <p class="hint">Only Bobbin’s panel in the browser that this thread came from can allow this.</p>
+      <Ways ways={[{ label: "Don’t allow", run: answer(false) }]} />
+    </Card>
+  );
 }
 
 function Switching({ question, answer }: Props) {

@@ -5,6 +5,7 @@ import { showJobs } from "../commands/background";
 import { FilesButton } from "../files/files-button";
 import { FolderBar, openFolder } from "../folder";
 import { inExtension, openInTab } from "../host";
+import { commandItems, HostBar, isOutOfReach, OutOfReach } from "../hosts";
 import { UsageButton } from "../spend/thread-usage";
 import { draftOf } from "../state/draft";
 import { engine, kindOf, messageOf } from "../state/engine";
@@ -37,6 +38,8 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
   const listed = threads.value.find((thread) => thread.id === id);
   const summary = listed ?? state;
   const damaged = kindOf(failure) === "corrupt" || (summary !== undefined && isDamaged(summary));
+  const elsewhere = summary !== undefined && isOutOfReach(summary);
+  const readOnly = damaged || summary?.status === "moved";
 
   // A store that could not be read may be readable once its problem has passed.
   const problem = listed?.problem;
@@ -44,8 +47,8 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
     if (!problem && open.failure.peek()) void open.refresh();
   }, [open, problem]);
 
-  // A damaged thread has no composer to take a page.
-  const stranded = damaged && offeredTab.value !== undefined;
+  // Such a thread has no composer to take a page.
+  const stranded = readOnly && offeredTab.value !== undefined;
   useEffect(() => {
     if (stranded) go({ screen: "new" });
   }, [stranded]);
@@ -60,27 +63,33 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
       <Header title={summary ? titleOf(summary) : "Thread"}>
         {state && <FilesButton thread={id} />}
         {summary && (
-          <Menu label="Thread actions" items={() => threadMenu(summary, state && !damaged ? extraItems(state) : [])} />
+          <Menu
+            label="Thread actions"
+            items={() => threadMenu(summary, state && !damaged && !elsewhere ? extraItems(state) : [])}
+          />
         )}
         {!wide.value && <NewThreadButton />}
       </Header>
       <div class="column banner" role="alert">
         {damaged && summary ? (
           <Damaged thread={summary} reason={summary.problem?.message ?? messageOf(failure)} />
+        ) : elsewhere ? (
+          <OutOfReach thread={summary} />
         ) : (
           <Problem open={open} state={state} />
         )}
       </div>
       {state ? (
-        <IsDamaged.Provider value={damaged}>
+        <IsDamaged.Provider value={readOnly}>
           <Transcript open={open} target={target} toEnd={toEnd} />
         </IsDamaged.Provider>
       ) : (
         <div class="scroller">{!failure && <Opening />}</div>
       )}
       {state?.folder && !damaged && <FolderBar thread={state} link={state.folder} />}
+      {state && (state.place || state.moving || state.commands) && !elsewhere && <HostBar thread={state} />}
       <Announcer open={open} />
-      {!damaged && (
+      {!readOnly && (
         <Composer
           draft={draftOf(id)}
           thread={id}
@@ -109,6 +118,7 @@ function extraItems(thread: Thread): MenuItem[] {
     { label: "Terminal", icon: SquareTerminal, run: () => go({ screen: "terminal", thread: thread.id }) },
     { label: "Jobs", icon: ListChecks, run: () => showJobs(thread.id) },
     { label: "Earlier lines", icon: GitBranch, run: () => showLines(thread.id) },
+    ...commandItems(thread),
   ];
   if (prompts.value.length > 0)
     items.push({ label: "Saved prompt", icon: ScrollText, run: () => changePrompt(thread) });

@@ -4,6 +4,7 @@ import { CircleAlert, CircleHelp, CirclePause, Lock, Unplug, Wallet } from "luci
 import type { Effort, Thread } from "../../../wasm/embed/api.gen";
 import { FolderFailed } from "../folder";
 import { inExtension } from "../host";
+import { offerCopy, withConnection } from "../hosts";
 import { overrideModel } from "../models/override";
 import { unlock } from "../settings/unlock";
 import { editConnection } from "../setup/edit-connection";
@@ -21,12 +22,18 @@ const modelsOwnEffort = "" as Effort;
 
 export function changeModel(thread: Thread): void {
   chooseModel("Model for this thread", thread, (choice) =>
-    engine.call("threads.update", { thread: thread.id, effort: modelsOwnEffort, ...choice }),
+    withConnection(thread, choice.connection, () =>
+      engine.call("threads.update", { thread: thread.id, effort: modelsOwnEffort, ...choice }),
+    ),
   );
 }
 
 export function TurnCard({ thread }: { thread: Thread }) {
-  const lost = settings.value && !connections.value.some(({ id }) => id === thread.connection);
+  const lost =
+    settings.value &&
+    !thread.place &&
+    thread.status !== "moved" &&
+    !connections.value.some(({ id }) => id === thread.connection);
   if (lost && thread.status !== "running") return <NeedsModel thread={thread} />;
   if (thread.problem?.kind === "corrupt") return null;
   if (thread.cause === "locked" && thread.status === "failed") return <Locked thread={thread} />;
@@ -107,6 +114,11 @@ function Failed({ thread }: { thread: Thread }) {
         {connection && (
           <Button class="link" onClick={() => editConnection(connection, thread.model)}>
             Connection settings
+          </Button>
+        )}
+        {connection && thread.place === "host" && (
+          <Button class="link" onClick={() => offerCopy(connection.id)}>
+            Copy it to your computer
           </Button>
         )}
         <Button class="link" onClick={() => changeModel(thread)}>

@@ -1,6 +1,7 @@
 import { FileDown, FileText, Pencil, Pin, PinOff, Trash2 } from "lucide";
 import { useState } from "preact/hooks";
 import type { ExportFormat, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { isOutOfReach, moveItems } from "../hosts";
 import { engine } from "../state/engine";
 import { titleOf } from "../state/overview";
 import { goToThread, leaveThread } from "../state/route";
@@ -32,10 +33,11 @@ export function threadMenu(thread: ThreadSummary, extra: MenuItem[] = []): MenuI
     },
   ];
   return [
-    ...(isDamaged(thread) ? [] : changes),
+    ...(isDamaged(thread) || isOutOfReach(thread) ? [] : changes),
     { label: "Export as .bobbin", icon: FileDown, run: () => exportThread(thread, "bundle") },
     { label: "Export as Markdown", icon: FileText, run: () => exportThread(thread, "markdown") },
     ...extra,
+    ...moveItems(thread),
     { label: "Delete", icon: Trash2, danger: true, run: () => deleteThread(thread) },
   ];
 }

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { Import, Pin, Search, Settings } from "lucide";
 import { useRef } from "preact/hooks";
 import type { Status, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { HostMark, isOutOfReach } from "../hosts";
 import { settings, threads, titleOf } from "../state/overview";
 import { go, goBack, hrefOf, route, wide } from "../state/route";
 import { unseen } from "../state/unseen";
@@ -105,7 +106,9 @@ function Row({ thread }: { thread: ThreadSummary }) {
   const title = titleOf(thread);
   const trouble = isDamaged(thread) ? "Damaged" : "Cannot be saved";
   const done = unseen.value.has(thread.id) ? "New reply" : "";
-  const status = thread.problem ? trouble : statusWords[thread.status] || done;
+  const away = thread.place === "host" && isOutOfReach(thread);
+  const usual = thread.moving ? "Moving" : statusWords[thread.status] || done;
+  const [status, look] = away ? ["Away", "waiting"] : thread.problem ? [trouble, "failed"] : [usual, thread.status];
   return (
     <li class="list-row">
       <a
@@ -121,7 +124,8 @@ function Row({ thread }: { thread: ThreadSummary }) {
               <Icon of={Pin} />
             </span>
           )}
-          {status && <span class={`status ${thread.problem ? "failed" : thread.status}`}>{status}</span>}
+          {thread.place === "host" && <HostMark />}
+          {status && <span class={`status ${look}`}>{status}</span>}
           {thread.updated > 0 && formatWhen(thread.updated)}
         </span>
       </a>
