@@ -1,3 +1,4 @@
+import { weighBody } from "./ballast";
 import { blankStream, blankText, spellingsOf } from "./blank";
 import { BobbinError, messageOf } from "./rpc";
 
@@ -40,6 +41,7 @@ export function httpHost(keys: KeySource, tokens?: TokenSource) {
       const locked = error instanceof BobbinError && error.kind === "locked";
       throw new (locked ? LockedError : NotSentError)(messageOf(error));
     });
+    weighBody(body.length);
     const response = await fetch(request, { ...bare, signal }).catch(async (error) => {
       throw signal.aborted ? error : await explain(new URL(request.url).origin, signal);
     });

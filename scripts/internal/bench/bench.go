@@ -44,6 +44,7 @@ var stagedBenchmarks = []staged{
 	{"linux", inBrowser, measureLinux},
 	{"host", natively, measureServe},
 	{"sandbox", natively, measureSandbox},
+	{"moves", inBrowser, measureMoves},
 }
 
 const (

@@ -16,9 +16,11 @@ import (
 
 // served is a run of "bobbin serve", and a full token for it.
 type served struct {
-	ctx        context.Context
-	url, token string
-	client     *http.Client
+	ctx          context.Context
+	url, token   string
+	client       *http.Client
+	program, dir string
+	pid          int
 }
 
 func (s *stage) serve() *served {
@@ -27,7 +29,14 @@ func (s *stage) serve() *served {
 	must(err)
 	token, err := exec.CommandContext(s.ctx, program, "--dir", dir, "token", "new", "bench").Output()
 	must(err)
-	process := exec.CommandContext(s.ctx, program, "--dir", dir, "serve", "--listen", "127.0.0.1:0")
+	h := &served{ctx: s.ctx, token: strings.TrimSpace(string(token)), client: &http.Client{Transport: new(http.Transport)}, program: program, dir: dir}
+	s.startServing(h)
+	return h
+}
+
+// startServing runs the host until the stage is closed.
+func (s *stage) startServing(h *served) {
+	process := exec.CommandContext(s.ctx, h.program, "--dir", h.dir, "serve", "--listen", "127.0.0.1:0")
 	out, err := process.StdoutPipe()
 	must(err)
 	must(process.Start())
@@ -37,7 +46,7 @@ func (s *stage) serve() *served {
 	})
 	url, err := bufio.NewReader(out).ReadString('\n')
 	must(err)
-	return &served{s.ctx, strings.TrimSpace(url), strings.TrimSpace(string(token)), &http.Client{Transport: new(http.Transport)}}
+	h.url, h.pid = strings.TrimSpace(url), process.Process.Pid
 }
 
 func (h *served) open(ctx context.Context, method, route string, body []byte) (io.ReadCloser, error) {

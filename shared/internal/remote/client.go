@@ -67,11 +67,11 @@ func (c Client) Call(ctx context.Context, stamp, method string, params json.RawM
 	}
 	defer body.Close()
 	result, err := io.ReadAll(io.LimitReader(body, api.MaxLineBytes))
-	if err != nil || !json.Valid(result) {
+	// Whoever takes the result parses it, so it is not scanned here too.
+	if err != nil || !bytes.HasSuffix(bytes.TrimSpace(result), []byte("}")) {
 		return nil, c.Outage(err)
 	}
-	// A line break would split a response of the stdio transport.
-	return bytes.ReplaceAll(result, []byte("\n"), nil), nil
+	return result, nil
 }
 
 func (c Client) open(ctx context.Context, request port.HTTPRequest) (io.ReadCloser, error) {

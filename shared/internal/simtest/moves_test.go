@@ -195,6 +195,9 @@ func (r *moveRun) wander() {
 			r.net.deliverEvents()
 		case roll < 167:
 			span := []time.Duration{time.Second, time.Second, time.Second, 5 * time.Second, 20 * time.Second, 11 * time.Minute}[r.random.IntN(6)]
+			if gentle {
+				span = min(span, 20*time.Second) // Or a model's silence would cut its request off.
+			}
 			r.log("%v pass", span)
 			time.Sleep(span)
 		case roll < 189:
