@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,7 +8,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"os/exec"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -22,52 +20,16 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"bobbin/e2e/internal/browser"
-	"bobbin/internal/build"
 	"bobbin/internal/modelserver"
 	"bobbin/shared/enginetest"
 )
 
 // webApp is the shipped bobbin program, and a phone that shows its app.
 type webApp struct {
-	t                 *testing.T
-	program, dir, url string
-	kill              func()
-	model             *enginetest.Model
-	browser           *browser.Browser
-	page              *browser.Page
-}
-
-func (a *webApp) must(err error) {
-	a.t.Helper()
-	if err != nil {
-		a.t.Fatal(err)
-	}
-}
-
-func (a *webApp) command(args ...string) *exec.Cmd {
-	return exec.CommandContext(a.t.Context(), a.program, append([]string{"--dir", a.dir}, args...)...)
-}
-
-func (a *webApp) run(args ...string) string {
-	a.t.Helper()
-	out, err := a.command(args...).Output()
-	a.must(err)
-	return strings.TrimSpace(string(out))
-}
-
-func (a *webApp) serve(address string) {
-	host := a.command("serve", "--listen", address)
-	out, err := host.StdoutPipe()
-	a.must(err)
-	a.must(host.Start())
-	a.kill = func() {
-		_ = host.Process.Kill()
-		_ = host.Wait()
-	}
-	a.t.Cleanup(a.kill)
-	line, err := bufio.NewReader(out).ReadString('\n')
-	a.must(err)
-	a.url = strings.TrimSpace(line)
+	*companion
+	model   *enginetest.Model
+	browser *browser.Browser
+	page    *browser.Page
 }
 
 func (a *webApp) send(text string, replies ...enginetest.Reply) {
@@ -78,12 +40,7 @@ func (a *webApp) send(text string, replies ...enginetest.Reply) {
 
 func TestWebApp(t *testing.T) {
 	t.Parallel()
-	a := &webApp{t: t, dir: t.TempDir(), model: enginetest.NewModel(nil)}
-	checkout, err := build.Find(t.Context())
-	a.must(err)
-	a.program, err = checkout.CompanionWithApp(t.Context(), t.TempDir())
-	a.must(err)
-	a.serve("127.0.0.1:0")
+	a := &webApp{companion: serveCompanion(t), model: enginetest.NewModel(nil)}
 	a.run("connection", "add", "test", "--url", modelserver.Serve(t, a.model)+"/v1", "--model", enginetest.ModelName)
 	a.browser = browser.Launch(t)
 	a.page = a.browser.Open("about:blank")

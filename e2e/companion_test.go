@@ -1,0 +1,60 @@
+package e2e
+
+import (
+	"bufio"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"bobbin/internal/build"
+)
+
+// companion is the shipped bobbin program, serving a folder of its own.
+type companion struct {
+	t                 *testing.T
+	program, dir, url string
+	kill              func()
+}
+
+func serveCompanion(t *testing.T) *companion {
+	c := &companion{t: t, dir: t.TempDir()}
+	checkout, err := build.Find(t.Context())
+	c.must(err)
+	c.program, err = checkout.CompanionWithApp(t.Context(), t.TempDir())
+	c.must(err)
+	c.serve("127.0.0.1:0")
+	return c
+}
+
+func (c *companion) must(err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func (c *companion) command(args ...string) *exec.Cmd {
+	return exec.CommandContext(c.t.Context(), c.program, append([]string{"--dir", c.dir}, args...)...)
+}
+
+func (c *companion) run(args ...string) string {
+	c.t.Helper()
+	out, err := c.command(args...).Output()
+	c.must(err)
+	return strings.TrimSpace(string(out))
+}
+
+func (c *companion) serve(address string) {
+	host := c.command("serve", "--listen", address)
+	out, err := host.StdoutPipe()
+	c.must(err)
+	c.must(host.Start())
+	c.kill = func() {
+		_ = host.Process.Kill()
+		_ = host.Wait()
+	}
+	c.t.Cleanup(c.kill)
+	line, err := bufio.NewReader(out).ReadString('\n')
+	c.must(err)
+	c.url = strings.TrimSpace(line)
+}
