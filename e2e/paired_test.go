@@ -33,6 +33,10 @@ func TestAThreadGoesToTheHostAndBack(t *testing.T) {
 	s.shop = s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
 			s.orders.Add(1)
+		} else if r.URL.Path == "/receipt.csv" {
+			w.Header().Set("Content-Type", "text/csv")
+			_, _ = io.WriteString(w, "paid,12")
+			return
 		}
 		_, _ = io.WriteString(w, `<!doctype html><title>Basket</title><form method="post"><button>Buy now</button></form>`)
 	}))
@@ -52,6 +56,7 @@ func TestAThreadGoesToTheHostAndBack(t *testing.T) {
 	s.worksOnTheHostsFiles()
 	s.copesWithAHostThatIsAway()
 	s.comesBackWhole()
+	s.sendsOnlyItsCommands()
 	s.isRevoked()
 }
 
@@ -112,6 +117,7 @@ func (s *pairedScene) usesPagesUntilTheBrowserCloses() {
 		stepOn("click", "Buy now"),
 		fixedMove(enginetest.Call("page_open", map[string]string{"url": strings.Replace(s.host.url, "127.0.0.1", "localhost", 1)})),
 		fixedMove(enginetest.Call("preview", `{"path":"index.html"}`)),
+		fixedMove(enginetest.Call("page_act", `{"steps":[{"do":"download","url":"/receipt.csv"}]}`)),
 		fixedMove(readAgain), fixedMove(writeReply("order.txt", "ordered")), fixedMove(enginetest.Say("Ordered.")))
 	s.send("Order it")
 	// The shop was named before the move, so this is the first question.
@@ -131,7 +137,7 @@ func (s *pairedScene) usesPagesUntilTheBrowserCloses() {
 	results := s.lastRequest().Results()
 	s.wantParts(results[2], "denied: ", "own host")
 	s.wantParts(results[3], "42 spools")
-	s.wantParts(results[4], "error: Nothing was done")
+	s.wantParts(results[5], "error: Nothing was done")
 	if s.orders.Load() != 1 {
 		s.t.Errorf("The shop has %d orders.", s.orders.Load())
 	}
@@ -159,6 +165,7 @@ func (s *pairedScene) worksOnTheHostsFiles() {
 func (s *pairedScene) copesWithAHostThatIsAway() {
 	s.show("thread/" + s.id)
 	s.wantAnswer("Ordered.")
+	s.wantPreviewText("42 spools")
 	s.host.kill()
 	s.WaitText("Your computer is away")
 	lookAt(s.t, s.Page, "host-away")
@@ -173,6 +180,7 @@ func (s *pairedScene) copesWithAHostThatIsAway() {
 	s.WaitText("Your computer is away")
 	s.host.serve(strings.TrimPrefix(s.host.url, "http://"))
 	s.wantAnswer("Ordered.")
+	s.wantPreviewText("42 spools")
 }
 
 func (s *pairedScene) messages() []transcript.Message {
@@ -182,7 +190,7 @@ func (s *pairedScene) messages() []transcript.Message {
 func (s *pairedScene) comesBackWhole() {
 	there := browser.Literal(s.messages())
 	s.Click("Bring back")
-	s.WaitText("The thread is")
+	s.WaitText("Its size is")
 	s.confirm()
 	s.WaitNoText("Runs on your computer")
 	if here := browser.Literal(s.messages()); here != there {
@@ -194,6 +202,7 @@ func (s *pairedScene) comesBackWhole() {
 	s.wantTranscript(append(before, "Draw it", "Drawn.", "Order it", "Ordered.", "Go on", "Welcome back.")...)
 	s.wantFile("list.txt", "thread, needles")
 	s.wantFile("order.txt", "ordered")
+	s.wantFile("downloads/receipt.csv", "paid,12")
 
 	spent := browser.Call(s.engine, api.SpendGet, api.SpendParams{SpendFilter: api.SpendFilter{Thread: s.id}}).Total
 	var tokens int64
@@ -209,6 +218,15 @@ func (s *pairedScene) comesBackWhole() {
 	if left := browser.Call(s.engine, api.FilesList, api.FilesParams{Thread: s.id}).Files; len(left) != 1 || left[0].Path != "list.txt" {
 		s.t.Errorf("After the rewind, the files are %+v.", left)
 	}
+}
+
+func (s *pairedScene) sendsOnlyItsCommands() {
+	s.fromMenu("Where commands run")
+	s.Click("Run commands on my computer")
+	s.WaitFor(`document.querySelector("dialog [aria-checked=true]")`)
+	lookAt(s.t, s.Page, "host-commands")
+	s.Click("Close")
+	s.WaitText("Commands run on your computer")
 }
 
 func (s *pairedScene) isRevoked() {

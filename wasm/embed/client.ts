@@ -110,7 +110,9 @@ export class Client {
     const last = this.#last;
     this.#last = event;
     const gap = last && (event.stream !== last.stream || event.seq !== last.seq + 1);
-    if (gap || event.type === "ready" || event.type === "host") for (const listener of this.#resetListeners) listener();
+    // While a paired host cannot be used, reading its threads again would only fail.
+    const rejoined = event.host?.state === "reachable" || event.host?.state === "none";
+    if (gap || rejoined || event.type === "ready") for (const listener of this.#resetListeners) listener();
     for (const listener of this.#eventListeners) listener(event);
   }
 

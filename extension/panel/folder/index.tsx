@@ -22,7 +22,9 @@ export async function offerLink(target: LinkTarget): Promise<void> {
 
 /** Shows a thread's folder, or offers to link one. */
 export async function openFolder(thread: string): Promise<void> {
-  if ((await engine.call("threads.get", { thread })).folder) go({ screen: "folder", thread });
+  const { folder, place } = await engine.call("threads.get", { thread });
+  if (place === "host") throw new Error("This thread runs on your computer. Bring it back to link a folder here.");
+  if (folder) go({ screen: "folder", thread });
   else await offerLink((link) => link(thread));
 }
 

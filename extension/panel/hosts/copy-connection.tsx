@@ -17,7 +17,7 @@ export function copyTerms(id: string): string | undefined {
   if (!connection) return undefined;
   const copying = `Copying saves ${connectionName(connection)} on ${hostOf(host.value?.url ?? "")}`;
   if (!keyed.value.has(id)) return `${copying}. It has no key.`;
-  return `${copying} with its key, which everything paired with that computer can then spend with.`;
+  return `${copying} with its key. Every device that is paired with it can then use the connection.`;
 }
 
 /** Settles with whether the user has copied it. */

@@ -5,6 +5,7 @@ import { count, siteOf } from "../text/format";
 import { Ways } from "../thread/ways";
 import { confirmDanger } from "../ui/dialog";
 import { ConnectForm } from "./connect-form";
+import { Reason } from "./reason";
 import { host } from "./state";
 import { remedies } from "./trouble";
 
@@ -53,7 +54,9 @@ function Paired({ paired: { state, url = "", reason } }: { paired: Host }) {
           {word}
         </span>
       </div>
-      <p class="hint">{reason ?? held}</p>
+      <p class="hint">
+        <Reason text={reason ?? held} />
+      </p>
       <Ways
         key={state}
         ways={[...(remedy ? [remedy] : []), { label: "Disconnect", run: async () => disconnect(there) }]}

@@ -1,6 +1,7 @@
 // What the rest of the panel needs of a paired host. Its code loads when it is first used.
 
 import { AppWindow, Monitor, SquareChevronRight } from "lucide";
+import { useRef } from "preact/hooks";
 import type { Thread, ThreadSummary } from "../../../wasm/embed/api.gen";
 import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
@@ -13,12 +14,23 @@ export const HostBar = lazy(async () => (await import("./host-bar")).HostBar);
 export const OutOfReach = lazy(async () => (await import("./out-of-reach")).OutOfReach);
 
 /** Whether the thread lives where this panel cannot use it now. */
-export function isOutOfReach({ place, status }: ThreadSummary): boolean {
-  return status === "moved" || (place === "host" && host.value !== undefined && host.value.state !== "reachable");
+export function isOutOfReach({ place, status, moving }: ThreadSummary): boolean {
+  const state = host.value?.state;
+  const inTouch = state === "reachable" || state === "connecting";
+  // A copy is sealed for a moment in every move.
+  if (status === "moved") return !(moving && inTouch);
+  return place === "host" && state !== undefined && !inTouch;
+}
+
+/** Counts the times that a thread has come back within reach, so that what failed meanwhile can be drawn anew. */
+export function useReturns(outOfReach: boolean): number {
+  const seen = useRef({ outOfReach, returns: 0 });
+  seen.current = { outOfReach, returns: seen.current.returns + Number(seen.current.outOfReach && !outOfReach) };
+  return seen.current.returns;
 }
 
 export function moveItems(thread: ThreadSummary): MenuItem[] {
-  if (!host.value || thread.moving || thread.problem || thread.status === "moved") return [];
+  if (!host.value || thread.moving || thread.problem || isOutOfReach(thread)) return [];
   const run = () => attempt(async () => (await import("./move-dialog")).offerMove(thread));
   if (thread.place === "host") return [{ label: "Bring back", icon: AppWindow, run }];
   return [{ label: "Run on my computer", icon: Monitor, run }];

@@ -20,12 +20,12 @@ const words: Record<Place, { title: string; verb: string; what: string }> = {
   host: {
     title: "Run on my computer",
     verb: "Move",
-    what: "It goes on there with real tools, also while this browser is closed. It uses your tabs only while this browser is open, and asks here as before.",
+    what: "The thread goes on there with real tools, even with this browser closed. While it is open, the thread can use your tabs under the same switches and approvals.",
   },
   browser: {
     title: "Bring back",
     verb: "Bring back",
-    what: "It goes on in this browser, with all its messages, files and history.",
+    what: "The thread goes on in this browser, with all its messages, files and history.",
   },
 };
 
@@ -123,7 +123,7 @@ function copyOffer({ connection = "", obstacles, noKey }: MoveCheck): { lack: st
 
 function Facts({ check: { bytes, underway, terminal } }: { check: MoveCheck }) {
   const facts = [
-    `The thread is ${formatBytes(bytes)}.`,
+    `Its size is ${formatBytes(bytes)}.`,
     underway && "The step that is running ends first.",
     terminal && "Its terminal is closed.",
   ];

@@ -5,7 +5,7 @@ import { goToThread } from "../state/route";
 import { type Way, Ways } from "../thread/ways";
 import { Card } from "../ui/card";
 import { DialogForm, openDialog } from "../ui/dialog";
-import { Opening } from "../ui/screen";
+import { Reason } from "./reason";
 import { host } from "./state";
 import { headlines, remedies } from "./trouble";
 
@@ -14,22 +14,24 @@ export function OutOfReach({ thread }: { thread: ThreadSummary }) {
   const paired = host.value;
   const fork: Way = { label: "Fork the copy", run: async () => offerFork(thread) };
   if (thread.status === "moved") {
-    const remedy = paired?.state === "none" && remedies.none;
+    const remedy = paired && remedies[paired.state];
     return (
       <Card title="This thread has moved" icon={MonitorOff} tone="warning">
         <p>
-          It lives {paired ? "on a computer that is not connected" : "in a browser"}. This copy is from when it left,
-          and can only be read.
+          It lives {paired ? "on a computer that this browser cannot reach" : "in a browser"}. This copy is from when it
+          left, and can only be read.
         </p>
         <Ways ways={remedy ? [remedy, fork] : [fork]} />
       </Card>
     );
   }
-  if (!paired || paired.state === "connecting") return <Opening />;
+  if (!paired) return null;
   const remedy = remedies[paired.state];
   return (
     <Card title={headlines[paired.state]} icon={MonitorOff} tone="warning">
-      <p>{paired.reason}</p>
+      <p>
+        <Reason text={paired.reason} />
+      </p>
       <p class="hint">This thread lives there. If that computer is gone for good, fork the copy that stayed here.</p>
       <Ways key={paired.state} ways={remedy ? [remedy, fork] : [fork]} />
     </Card>

@@ -3,6 +3,7 @@ import { engine } from "../state/engine";
 import { formatBytes } from "../text/format";
 import { Button } from "../ui/button";
 import { attempt } from "../ui/notices";
+import { Reason } from "./reason";
 
 const doings: Partial<Record<MoveStep, string>> = {
   waiting: "Waiting for what runs to end",
@@ -17,20 +18,26 @@ export const cancelled = new Set<string>();
 export function Progress({ move: { thread, to, step, bytes = 0, total, reason } }: { move: MoveProgress }) {
   const title = to === "host" ? "Moving to your computer" : "Bringing it back";
   const sending = step === "sending" && total;
-  const cancel = () => {
+  const cancel = async () => {
     cancelled.add(thread);
-    return attempt(() => engine.call("threads.cancelMove", { thread }));
+    await engine.call("threads.cancelMove", { thread }).catch((error) => {
+      cancelled.delete(thread);
+      throw error;
+    });
   };
+  const amount = sending ? `${formatBytes(bytes)} of ${formatBytes(total)}` : doings[step];
   return (
-    <div class="row move-progress">
-      <div class="stack tight grow">
-        <span>{title}</span>
-        <progress aria-label={title} value={sending ? bytes / total : undefined} />
-        <span class="hint">
-          {reason ?? (sending ? `${formatBytes(bytes)} of ${formatBytes(total)}` : doings[step])}
-        </span>
+    <div class="move-progress">
+      <div class="row">
+        <span class="grow">{title}</span>
+        {step !== "switching" && (
+          <Button class="link" onClick={() => attempt(cancel)}>
+            Cancel<span class="unseen"> the move</span>
+          </Button>
+        )}
       </div>
-      {step !== "switching" && <Button onClick={cancel}>Cancel the move</Button>}
+      <progress aria-label={title} value={sending ? bytes / total : undefined} />
+      <p class="hint">{reason ? <Reason text={reason} /> : amount}</p>
     </div>
   );
 }

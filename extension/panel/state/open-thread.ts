@@ -57,7 +57,8 @@ export class OpenThread {
       });
   }
 
-  #apply({ type, state, message, delta }: ApiEvent): void {
+  #apply({ type, state, message, delta, move }: ApiEvent): void {
+    if (move?.step === "done" || move?.step === "rolledBack") void this.refresh();
     if (type === "deleted") leaveThread(this.id);
     if (type === "rewound") void this.refresh().then(() => this.line.showEnd());
     if (this.failure.value) return;

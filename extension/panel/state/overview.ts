@@ -66,6 +66,7 @@ const mirror = new Mirror<ApiEvent>({
   },
   apply(event) {
     if (["connections", "prompts", "vault"].includes(event.type)) void mirror.refresh();
+    if (event.move?.step === "done" || event.move?.step === "rolledBack") void mirror.refresh();
     if (event.vault) vault.value = event.vault;
     if (event.pull) pulls.value = withPull(event.pull);
     if (event.settings) settings.value = event.settings;

@@ -5,7 +5,7 @@ import { showJobs } from "../commands/background";
 import { FilesButton } from "../files/files-button";
 import { FolderBar, openFolder } from "../folder";
 import { inExtension, openInTab } from "../host";
-import { commandItems, HostBar, isOutOfReach, OutOfReach } from "../hosts";
+import { commandItems, HostBar, isOutOfReach, OutOfReach, useReturns } from "../hosts";
 import { UsageButton } from "../spend/thread-usage";
 import { draftOf } from "../state/draft";
 import { engine, kindOf, messageOf } from "../state/engine";
@@ -39,7 +39,8 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
   const summary = listed ?? state;
   const damaged = kindOf(failure) === "corrupt" || (summary !== undefined && isDamaged(summary));
   const elsewhere = summary !== undefined && isOutOfReach(summary);
-  const readOnly = damaged || summary?.status === "moved";
+  const readOnly = damaged || (elsewhere && summary.status === "moved");
+  const returns = useReturns(elsewhere);
 
   // A store that could not be read may be readable once its problem has passed.
   const problem = listed?.problem;
@@ -81,7 +82,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
       </div>
       {state ? (
         <IsDamaged.Provider value={readOnly}>
-          <Transcript open={open} target={target} toEnd={toEnd} />
+          <Transcript key={returns} open={open} target={target} toEnd={toEnd} />
         </IsDamaged.Provider>
       ) : (
         <div class="scroller">{!failure && <Opening />}</div>
