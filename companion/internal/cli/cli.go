@@ -92,12 +92,3 @@ func (f *folder) reach(needs need) (reach.Engine, error) {
 	}
 	return engine, err
 }
-
-// with runs one job on the folder's engine, and starts no turn for it.
-func (f *folder) with(job func(api.Caller) error) error {
-	engine, err := f.reach(needStore)
-	if err != nil {
-		return err
-	}
-	return errors.Join(job(engine), engine.Close())
-}

@@ -23,9 +23,8 @@ func (s *session) showChanges(thread string, changes []api.FolderChange) ([]show
 			diff, err := call(s, api.FolderDiff, api.FolderDiffParams{Thread: thread, Path: change.Path})
 			if err != nil {
 				return nil, err
-			} else if s.json {
-				one.Diff = &diff
-			} else {
+			}
+			if one.Diff = &diff; !s.json {
 				s.showDiff(change, diff)
 			}
 		}
