@@ -65,7 +65,11 @@ func (l launch) confined(ctx context.Context) (engine.Exit, error) {
 	if _ = p.Wait(); unread != nil && ctx.Err() == nil {
 		return engine.Exit{}, p.failure()
 	}
-	return engine.Exit(result), nil
+	if result.FilledDisk {
+		l.runner.Forget(l.room.thread)
+		return engine.Exit{}, errors.New("the computer's disk is nearly full. What it wrote was deleted, with the thread's temporary files")
+	}
+	return engine.Exit{Code: result.Code, OutOfMemory: result.OutOfMemory, TooManyProcesses: result.TooManyProcesses, LeftRunning: result.LeftRunning}, nil
 }
 
 func (l launch) process() (*process, error) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"bobbin/companion/internal/sandbox/diskcopy"
 	"bobbin/shared/api"
@@ -17,8 +18,9 @@ import (
 )
 
 const (
-	// idleRooms is how many threads keep their copies and temporary files while they run nothing.
+	// idleRooms is how many threads keep their copies and temporary files while they run nothing, and idleTime for how long.
 	idleRooms = 8
+	idleTime  = time.Hour
 	// spareCopies is how many of a thread's copies are kept, so that a command beside a job finds one too.
 	spareCopies = 2
 )
@@ -32,6 +34,7 @@ type room struct {
 	spare      []*diskcopy.Folder
 	lent, used int
 	forgotten  bool
+	idle       *time.Timer
 }
 
 // loan is an engine.Copy and an engine.Forwarder.
@@ -67,6 +70,7 @@ func (r *Runner) Copy(_ context.Context, command engine.Command) (_ engine.Copy,
 		if err := in.furnish(); err != nil {
 			return nil, err
 		}
+		in.idle = time.AfterFunc(idleTime, func() { r.expire(in) })
 		r.rooms[command.Thread] = in
 	}
 	l := &loan{runner: r, room: in}
@@ -120,6 +124,7 @@ func (l *loan) Close(sound bool) {
 		r.chores.Go(func() { _ = l.Discard() }) // What cannot be deleted is tried again at the next start.
 	}
 	r.uses++
+	in.idle.Reset(idleTime)
 	if in.lent, in.used = in.lent-1, r.uses; in.forgotten && in.lent == 0 {
 		r.vacate(in)
 	}
@@ -137,6 +142,14 @@ func (r *Runner) Forget(thread string) {
 	}
 }
 
+func (r *Runner) expire(in *room) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.rooms[in.thread] == in && in.lent == 0 {
+		r.vacate(in)
+	}
+}
+
 // vacateBeyond frees the idle rooms but for the most recently used.
 func (r *Runner) vacateBeyond(keep int) {
 	idle := slices.DeleteFunc(slices.Collect(maps.Values(r.rooms)), func(in *room) bool { return in.lent > 0 })
@@ -148,6 +161,7 @@ func (r *Runner) vacateBeyond(keep int) {
 
 func (r *Runner) vacate(in *room) {
 	delete(r.rooms, in.thread)
+	in.idle.Stop()
 	r.chores.Go(func() {
 		in.network.close()
 		for _, spare := range in.spare {

@@ -20,7 +20,7 @@ const (
 )
 
 func runCommand(terminal bool, args []string) error {
-	var most limits
+	most := limits{reserve: min(usualReserve, freeBytes()/2)}
 	if _, err := fmt.Sscan(strings.Join(args, " "), &most.mebibytes, &most.tasks); err != nil {
 		return err
 	}
@@ -64,7 +64,8 @@ func supervise(shell int, most limits, patience time.Duration) (result Result, e
 			return result, nil
 		case <-beats:
 			result.OutOfMemory, result.TooManyProcesses, err = most.passed()
-			if result.OutOfMemory || result.TooManyProcesses || err != nil {
+			result.FilledDisk = freeBytes() < most.reserve
+			if result.OutOfMemory || result.TooManyProcesses || result.FilledDisk || err != nil {
 				result.Code = 128 + int(syscall.SIGKILL)
 				return result, err
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -29,6 +30,7 @@ func init() {
 }
 
 // shield keeps this process, and the files that it was given, from those that it starts.
+// Some of it holds only for this thread, which init does not leave.
 func shield() error {
 	// A signal that is ignored would stay so for them.
 	signal.Notify(make(chan os.Signal, 1))
@@ -42,10 +44,18 @@ func shield() error {
 		}
 	}
 	// When the computer runs out of memory, a command goes before anything of the user's.
-	if err := os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0); err != nil {
-		return err
-	}
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 	// Namespaces do not hide the keys of the user's session. A kernel that refuses this has none to show.
 	_, _, _ = unix.Syscall(unix.SYS_KEYCTL, unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0)
+	hideAbstractSockets()
 	return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
+}
+
+// hideAbstractSockets matters with the network granted, as X11's and the like come with it. It takes Linux 6.12.
+func hideAbstractSockets() {
+	rules := unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET}
+	if set, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&rules)), unsafe.Sizeof(rules), 0); errno == 0 {
+		_, _, _ = unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, set, 0, 0)
+		_ = unix.Close(int(set))
+	}
 }

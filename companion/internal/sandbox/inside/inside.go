@@ -26,6 +26,6 @@ const (
 
 // Result is how a command ended.
 type Result struct {
-	Code                                       int
-	OutOfMemory, TooManyProcesses, LeftRunning bool
+	Code                                                   int
+	OutOfMemory, TooManyProcesses, LeftRunning, FilledDisk bool
 }

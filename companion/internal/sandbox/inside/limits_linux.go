@@ -2,14 +2,30 @@ package inside
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // limits are checked by looking at /proc, as a user has no control group to give.
-type limits struct{ mebibytes, tasks int }
+type limits struct {
+	mebibytes, tasks int
+	// reserve is the bytes that must stay free on the disk, for Bobbin's store and for the user.
+	reserve uint64
+}
+
+const usualReserve = 256 << 20
+
+func freeBytes() uint64 {
+	var disk syscall.Statfs_t
+	if syscall.Statfs(".", &disk) != nil {
+		return math.MaxUint64
+	}
+	return disk.Bavail * uint64(disk.Bsize)
+}
 
 func (most limits) passed() (memory, tasks bool, err error) {
 	pids, err := numbersIn("/proc")
