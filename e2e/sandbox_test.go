@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
+	"io"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -13,7 +16,7 @@ import (
 
 // devServer listens on the port 8000, with the Perl that every Debian has.
 const devServer = `perl -MIO::Socket::INET -e '$|=1; $s = IO::Socket::INET->new(LocalAddr => "127.0.0.1:8000", Listen => 5) or die; print "Listening\n";
-	while ($c = $s->accept) { next if fork; while (<$c>) { last if /^\r$/ } print $c "HTTP/1.0 200 OK\r\n\r\n", ` + "`cat page.txt`" + `; exit } continue { close $c }'`
+	while ($c = $s->accept) { while (<$c>) { last if /^\r$/ } print $c "HTTP/1.0 200 OK\r\n\r\n", ` + "`cat page.txt`" + `; close $c }'`
 
 func TestCommandsOnAHost(t *testing.T) {
 	t.Parallel()
@@ -62,12 +65,26 @@ func (s *panelScene) opensAPort(thread string) {
 	s.Click("Open")
 	s.WaitText("Port 8000")
 	s.look("port-open")
-	tab := s.browser.Open(browser.Eval[string](s.Page, `document.querySelector(".job-port a").href`))
-	tab.WaitText("Served from the sandbox")
-	tab.Close()
-	s.Activate()
+	// The tests' browser reaches no loopback address but the usual one.
+	if page, err := fetchText(s.t.Context(), browser.Eval[string](s.Page, `document.querySelector(".job-port a").href`)); page != "Served from the sandbox" {
+		s.t.Errorf("the link gives %q, %v", page, err)
+	}
 	s.Click(fmt.Sprint("Close the port of job ", job.ID))
 	s.WaitNoText("Port 8000")
+}
+
+func fetchText(ctx context.Context, url string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	return string(text), err
 }
 
 // A browser has six connections to a host, so a poll for each job would leave none for the last command.
