@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"bobbin/e2e/internal/browser"
-	"bobbin/internal/build"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
 )
@@ -20,15 +19,10 @@ const devServer = `perl -MIO::Socket::INET -e '$|=1; $s = IO::Socket::INET->new(
 
 func TestCommandsOnAHost(t *testing.T) {
 	t.Parallel()
-	host := &webApp{t: t, dir: t.TempDir()}
-	checkout, err := build.Find(t.Context())
-	host.must(err)
-	host.program, err = checkout.CompanionWithApp(t.Context(), t.TempDir())
-	host.must(err)
+	host := serveCompanion(t)
 	if state := host.run("sandbox"); strings.Contains(state, "no sandbox") {
 		t.Skip(state)
 	}
-	host.serve("127.0.0.1:0")
 	b := browser.Launch(t, withMouse)
 	s := newPanelScene(t, b, b.Connect())
 	browser.Call(s.engine, api.HostsConnect, api.ConnectParams{HostAddress: api.HostAddress{URL: host.url}, Token: host.run("token", "new", "test", "--runner")})
@@ -103,7 +97,7 @@ func (s *panelScene) outrunsTheBrowsersConnections(thread string) {
 	}
 }
 
-func grantsInTheWebApp(s *panelScene, host *webApp) {
+func grantsInTheWebApp(s *panelScene, host *companion) {
 	tools := s.t.TempDir()
 	s.Page = s.browser.Open(host.url)
 	s.narrow()
