@@ -22,6 +22,7 @@ require (
 	github.com/ncruces/go-sqlite3 v0.38.0
 	github.com/restic/chunker v0.4.0
 	github.com/spf13/cobra v1.10.2
+	github.com/tetratelabs/wazero v1.12.0
 	github.com/xuri/excelize/v2 v2.11.1
 	golang.org/x/image v0.49.0
 	golang.org/x/sys v0.51.0

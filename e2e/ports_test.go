@@ -8,6 +8,7 @@ import (
 	"bobbin/e2e/internal/browser"
 	"bobbin/internal/build"
 	"bobbin/internal/portserver"
+	"bobbin/shared/enginetest"
 )
 
 // TestPorts runs wasm/internal/browsertest in a worker of the extension, under its CSP and request rule.
@@ -26,11 +27,15 @@ func TestPorts(t *testing.T) {
 	if err := build.Quietly(compile); err != nil {
 		t.Fatal(err)
 	}
+	if err := checkout.WASI(t.Context(), enginetest.ModulesCommand, filepath.Join(b.ExtensionDir(), "command.wasm")); err != nil {
+		t.Fatal(err)
+	}
 	page, fixture := b.Connect().Page, portserver.Start(t)
 
 	for _, test := range []struct{ name, end, output string }{
 		{"Disk", "0", "--- PASS: TestDisk ("},
 		{"HTTP", "0", "--- PASS: TestHTTP ("},
+		{"Modules", "0", "--- PASS: TestModules ("},
 		{"Overflow", "RangeError", "=== RUN   TestOverflow"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

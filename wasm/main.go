@@ -14,6 +14,7 @@ import (
 	"bobbin/wasm/internal/fetch"
 	"bobbin/wasm/internal/jsbridge"
 	"bobbin/wasm/internal/opfs"
+	"bobbin/wasm/internal/workers"
 )
 
 func main() {
@@ -36,6 +37,9 @@ func open([]js.Value) (any, error) {
 	}
 	if start := host.Get("startMachine"); start.Truthy() {
 		ports.Runner = linux.New(machineStarter(start), linux.UsualPace)
+	}
+	if runner := host.Get("modules"); runner.Truthy() {
+		ports.Modules = workers.New(runner)
 	}
 	if chosen := host.Get("folders"); chosen.Truthy() {
 		ports.Folders = folders{chosen}

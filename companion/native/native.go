@@ -13,16 +13,18 @@ import (
 	"bobbin/companion/internal/durable"
 	"bobbin/companion/internal/lease"
 	"bobbin/companion/internal/sandbox"
+	"bobbin/internal/modules"
 	"bobbin/shared/api"
 	"bobbin/shared/engine"
 )
 
 // Host is an open engine, with its keys. It is an api.Caller, for any number of goroutines.
 type Host struct {
-	engine *engine.Engine
-	owner  *flock.Flock
-	runner *sandbox.Runner
-	leases *lease.Service
+	engine  *engine.Engine
+	owner   *flock.Flock
+	runner  *sandbox.Runner
+	modules *modules.Host
+	leases  *lease.Service
 	// tokens holds the paired host's, by its origin.
 	keys, tokens *keyring
 	// hostCalls keeps the token in step with the pairing.
@@ -69,6 +71,8 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		host.leases = lease.Open(dir, host.runner)
 		ports.Runner, ports.Room = host.runner, disk{dir: store}.room
 		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, newHTTPPort(host.keys, host.tokens), folders{dir: dir}
+		host.modules = modules.New(quickJS, filepath.Join(dir, "compiled"))
+		ports.Modules = host.modules
 		host.engine, err = engine.Open(ports, host.forgetting(listener))
 	}
 	if err != nil {
@@ -110,5 +114,5 @@ func (h *Host) Close() error {
 	h.keyCalls.Lock()
 	defer h.keyCalls.Unlock()
 	h.leases.Shut()
-	return errors.Join(h.engine.Close(), h.runner.Close(), h.owner.Close())
+	return errors.Join(h.engine.Close(), h.runner.Close(), h.modules.Close(), h.owner.Close())
 }

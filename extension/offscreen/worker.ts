@@ -19,6 +19,7 @@ const side: WorkerSide = {
     const engine = await openEngine({
       wasm: "bobbin.wasm",
       linux: "linux/worker.js",
+      modules: "module-worker.js",
       keys: (connection) => keys.get(connection),
       tokens: (origin) => keys.token(origin),
       app: withDocumentTools(

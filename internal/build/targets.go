@@ -35,7 +35,7 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 	); err != nil {
 		return err
 	}
-	if err := c.pageScript(dir); err != nil {
+	if err := errors.Join(c.pageScript(dir), c.moduleWorker(dir)); err != nil {
 		return err
 	}
 	if err := c.copyInto(dir, "extension/manifest.json", "extension/panel/panel.html", "extension/offscreen/engine.html"); err != nil {
@@ -79,7 +79,7 @@ func (c Checkout) Embed(ctx context.Context, dir string) error {
 	if err := c.prepare(ctx, dir); err != nil {
 		return err
 	}
-	if err := c.bundle(dir, esbuild.FormatESModule, entry("wasm/embed/index.ts", "index")); err != nil {
+	if err := errors.Join(c.bundle(dir, esbuild.FormatESModule, entry("wasm/embed/index.ts", "index")), c.moduleWorker(dir)); err != nil {
 		return err
 	}
 	if err := Quietly(c.Node(ctx, "typescript/bin/tsc", "--project", "tsconfig.embed.json", "--outDir", dir)); err != nil {
@@ -90,7 +90,9 @@ func (c Checkout) Embed(ctx context.Context, dir string) error {
 		"version": api.Version,
 		"license": "MIT",
 		"type":    "module",
-		"exports": map[string]string{".": "./index.js", "./bobbin.wasm": "./bobbin.wasm"},
+		"exports": map[string]string{
+			".": "./index.js", "./bobbin.wasm": "./bobbin.wasm", "./module-worker.js": "./module-worker.js", "./quickjs.wasm": "./quickjs.wasm",
+		},
 	}, "", "  ")
 	if err != nil {
 		return err
@@ -103,8 +105,24 @@ func (c Checkout) Embed(ctx context.Context, dir string) error {
 
 // Companion writes the bobbin program into dir, without the web app, and returns its path.
 func (c Checkout) Companion(ctx context.Context, dir string) (string, error) {
-	program := filepath.Join(dir, Executable("bobbin"))
-	return program, c.compile(ctx, nil, "./companion/cmd/bobbin", program)
+	return c.companion(ctx, dir, nil, map[string]string{})
+}
+
+// companion lays QuickJS and the given files over empty ones, so the source tree does not change.
+func (c Checkout) companion(ctx context.Context, dir string, env []string, replace map[string]string) (program string, err error) {
+	if replace[c.Path("companion/native/quickjs.wasm")], err = c.QuickJS(ctx); err != nil {
+		return "", err
+	}
+	overlay, err := os.CreateTemp("", "bobbin-overlay-")
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(overlay.Name())
+	if err := errors.Join(json.NewEncoder(overlay).Encode(map[string]any{"Replace": replace}), overlay.Close()); err != nil {
+		return "", err
+	}
+	program = filepath.Join(dir, Executable("bobbin"))
+	return program, c.compile(ctx, env, "./companion/cmd/bobbin", program, "-overlay", overlay.Name())
 }
 
 // Executable is the file name of a program on this system.

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,23 +13,20 @@ import (
 )
 
 // CompanionWithApp is Companion with the web app inside, as it is shipped.
-// An overlay puts that in place of an empty file, so the source tree does not change.
 func (c Checkout) CompanionWithApp(ctx context.Context, dir string) (string, error) {
 	scratch, err := os.MkdirTemp("", "bobbin-app-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(scratch)
-	app, archive, overlay := filepath.Join(scratch, "app"), filepath.Join(scratch, "app.zip"), filepath.Join(scratch, "overlay.json")
+	app, archive := filepath.Join(scratch, "app"), filepath.Join(scratch, "app.zip")
 	if err := c.webApp(ctx, app); err != nil {
 		return "", err
 	}
-	replacing, err := json.Marshal(map[string]any{"Replace": map[string]string{c.Path("companion/internal/serve/app.zip"): archive}})
-	if err := errors.Join(err, zipFolder(app, archive), os.WriteFile(overlay, replacing, 0o644)); err != nil {
+	if err := zipFolder(app, archive); err != nil {
 		return "", err
 	}
-	program := filepath.Join(dir, Executable("bobbin"))
-	return program, c.compile(ctx, []string{"CGO_ENABLED=0"}, "./companion/cmd/bobbin", program, "-overlay", overlay)
+	return c.companion(ctx, dir, []string{"CGO_ENABLED=0"}, map[string]string{c.Path("companion/internal/serve/app.zip"): archive})
 }
 
 func (c Checkout) webApp(ctx context.Context, dir string) error {

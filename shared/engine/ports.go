@@ -16,6 +16,8 @@ type Ports struct {
 	Browsers Browsers
 	// Runner may be nil: threads then have no commands and no terminal.
 	Runner Runner
+	// Modules may be nil: threads then run no scripts.
+	Modules Modules
 	// Folders may be nil: no folder on disk can then be linked.
 	Folders Folders
 	// Room, which may be nil, gives the bytes that the Disk has free.
@@ -78,6 +80,12 @@ type (
 	Content = port.Content
 	// Errno is a Node's error, with the number that Linux gives it.
 	Errno = port.Errno //nolint:errname // As syscall.Errno.
+	// Modules runs WebAssembly that has no authority.
+	Modules = port.Modules
+	// Module is a WASI command, or a script for QuickJS.
+	Module = port.Module
+	// Instance is a Module that is ready to run.
+	Instance = port.Instance
 	// Folders reaches the folders on disk that the user has chosen.
 	Folders = port.Folders
 	// Folder is one of them.
@@ -104,6 +112,8 @@ var (
 	ErrNoAccess = port.ErrNoAccess
 	// ErrChanged is wrapped by a Folder's errors when a file is not the one that its Stamp describes.
 	ErrChanged = port.ErrChanged
+	// ErrStackOverflow is wrapped by an Instance's error when the module has used up the host's stack.
+	ErrStackOverflow = port.ErrStackOverflow
 	// ErrNotSent is wrapped by HTTP's errors when the request never reached a server.
 	ErrNotSent = port.ErrNotSent
 	// ErrLocked is wrapped along with ErrNotSent when the request's key is in a locked vault.

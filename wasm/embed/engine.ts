@@ -4,6 +4,7 @@ import { type FolderSource, foldersHost } from "./folders";
 import { httpHost, type KeySource, type TokenSource } from "./http";
 import { decodeJSON, encodeJSON } from "./json";
 import { machineStarter } from "./linux";
+import { modulesHost } from "./modules";
 import { Folder } from "./opfs";
 import { BobbinError, codes, messageOf } from "./rpc";
 import { startProgram } from "./runtime";
@@ -21,6 +22,8 @@ export interface EngineOptions {
   app?: App;
   /** The URL of worker.js in the extension's linux folder. Without this, threads run no commands. */
   linux?: string | URL;
+  /** The URL of module-worker.js, which has quickjs.wasm beside it. Without this, threads run no scripts. */
+  modules?: string | URL;
   /** Without this, no folder on disk can be linked. */
   folders?: FolderSource;
   /** Hears every event in order, `ready` first. */
@@ -81,7 +84,7 @@ function holdLock(name: string, until: Promise<unknown>): Promise<void> {
 }
 
 async function openCore(options: EngineOptions, disk: Folder, life: Life): Promise<Core> {
-  const { wasm, keys, tokens, app, linux, folders, onEvent } = options;
+  const { wasm, keys, tokens, app, linux, modules, folders, onEvent } = options;
   void life.ended.then(() => disk.close());
   const host = {
     disk,
@@ -92,6 +95,7 @@ async function openCore(options: EngineOptions, disk: Folder, life: Life): Promi
     },
     app: app && appHost(app),
     startMachine: linux && machineStarter(linux, life.ended),
+    modules: modules && modulesHost(modules, life.ended),
     folders: folders && foldersHost(folders),
     // Deferred, so that a listener can neither throw into Go nor enter it again.
     notify: (bytes: Uint8Array) => queueMicrotask(() => onEvent?.(decodeJSON<{ params: ApiEvent }>(bytes).params)),

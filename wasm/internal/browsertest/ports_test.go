@@ -12,6 +12,7 @@ import (
 	"bobbin/wasm/internal/fetch"
 	"bobbin/wasm/internal/jsbridge"
 	"bobbin/wasm/internal/opfs"
+	"bobbin/wasm/internal/workers"
 )
 
 func needWorker(t *testing.T) {
@@ -40,6 +41,15 @@ func TestHTTP(t *testing.T) {
 			return fetch.New(jsbridge.Host.Call("http", connection, origin, key))
 		},
 	})
+}
+
+func TestModules(t *testing.T) {
+	needWorker(t)
+	command, err := jsbridge.Await(t.Context(), jsbridge.Host.Call("load", "command.wasm"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	enginetest.Modules(t, workers.New(jsbridge.Host.Get("modules")), jsbridge.ToBytes(command))
 }
 
 // TestOverflow never returns: its host must see the program end.

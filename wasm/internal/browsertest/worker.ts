@@ -1,4 +1,5 @@
 import { httpHost } from "../../embed/http";
+import { modulesHost } from "../../embed/modules";
 import { Folder } from "../../embed/opfs";
 import { startProgram } from "../../embed/runtime";
 
@@ -13,6 +14,8 @@ addEventListener("message", async ({ data }: MessageEvent<{ test: string; server
     host: {
       ...data,
       disk,
+      modules: modulesHost("module-worker.js", new Promise(() => {})),
+      load: async (name: string) => new Uint8Array(await (await fetch(name)).arrayBuffer()),
       async emptyDisk() {
         disk.close();
         for (const name of await disk.list()) await disk.remove(name);
