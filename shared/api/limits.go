@@ -26,6 +26,7 @@ const (
 	MaxAttachments      = 16
 	MaxImagePixels      = 50_000_000
 	MaxInstructionBytes = 32 << 10
+	MaxAnswerBytes      = 16 << 10
 	MaxTableCells       = 250_000
 	MaxCommandSeconds   = 1800
 	MaxCommandBytes     = 1 << 20
@@ -62,6 +63,7 @@ type Limits struct {
 	Attachments      int64 `json:"attachments" jsonschema:"Files attached to one message."`
 	ImagePixels      int64 `json:"imagePixels" jsonschema:"One image, before it is scaled down for a model."`
 	InstructionBytes int64 `json:"instructionBytes" jsonschema:"A saved prompt, or the standing instructions."`
+	AnswerBytes      int64 `json:"answerBytes" jsonschema:"The answer to one question."`
 	TableCells       int64 `json:"tableCells" jsonschema:"The cells that tables.read returns."`
 	CommandSeconds   int64 `json:"commandSeconds" jsonschema:"The run time of a command or a job."`
 	CommandBytes     int64 `json:"commandBytes" jsonschema:"A command, or one write to a terminal."`
@@ -99,6 +101,7 @@ func CurrentLimits() Limits {
 		Attachments:      MaxAttachments,
 		ImagePixels:      MaxImagePixels,
 		InstructionBytes: MaxInstructionBytes,
+		AnswerBytes:      MaxAnswerBytes,
 		TableCells:       MaxTableCells,
 		CommandSeconds:   MaxCommandSeconds,
 		CommandBytes:     MaxCommandBytes,

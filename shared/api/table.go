@@ -65,7 +65,7 @@ var (
 	TurnRetry    = define[ResumeParams, Thread]("turn.retry", "Sends the unknown or failed attempt once more, as a new one.", forBrowser)
 	TurnContinue = define[ResumeParams, Thread]("turn.continue", "Goes on without repeating a tool call: the model is told what is unknown.", forBrowser)
 	TurnTakeBack = define[TakeBackParams, TakenBack]("turn.takeBack", "Withdraws a queued message. With none queued, it rewinds the unfinished turn, files included.", forBrowser)
-	TurnAnswer   = define[AnswerParams, Thread]("turn.answer", "Answers the thread's question. Allowing a switch question turns those switches on.", forBrowser)
+	TurnAnswer   = define[AnswerParams, Thread]("turn.answer", "Answers the thread's question. Allowing a switch question turns those switches on. For a confirmation, allow is the yes.", forBrowser)
 
 	MessagesList = define[MessagesParams, MessagePage]("messages.list", "Returns the newest page of the current line, oldest first.", forBrowser)
 

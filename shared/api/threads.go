@@ -39,6 +39,7 @@ type Thread struct {
 	Reason        string               `json:"reason,omitempty" jsonschema:"Why the thread is failed, interrupted or stopped, and what to do."`
 	Question      *transcript.Question `json:"question,omitempty" jsonschema:"Set while it is waiting."`
 	Unknown       *UnknownStep         `json:"unknown,omitempty" jsonschema:"Set while it is interrupted."`
+	Progress      *transcript.Progress `json:"progress,omitempty" jsonschema:"What the model or a pack last said of the unfinished turn."`
 	Activity      *Activity            `json:"activity,omitempty" jsonschema:"Set while it is running."`
 	Queue         []QueuedMessage      `json:"queue" jsonschema:"Messages that join before the next model request."`
 	Undo          int64                `json:"undo,omitempty" jsonschema:"Until the head moves on after a rewind: the revision that undoes it."`

@@ -31,6 +31,8 @@ type AnswerParams struct {
 	Question string `json:"question" jsonschema:"The id of the thread's question."`
 	Allow    bool   `json:"allow"`
 	Always   bool   `json:"always,omitempty" jsonschema:"With allow: also grants what the question's always names."`
+
+	Values []transcript.FieldValue `json:"values,omitempty" jsonschema:"With allow: the answers to the question's fields."`
 }
 
 // QueuedMessage is a durable message that has not yet joined the transcript.

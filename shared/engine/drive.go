@@ -49,7 +49,7 @@ func (c *change) startCall(intent store.Intent) error {
 		return err
 	}
 	call := head.Context.Call(intent.Reply, intent.Call)
-	files := &tools.Files{Tree: c.Files(), Budget: head.ResultBudget(), Untold: c.At.State.Untold.Has}
+	files := &tools.Files{Tree: c.Files(), Budget: head.ResultBudget(), Untold: c.At.State.Untold.Has, Answer: c.At.State.LastAnswer()}
 	tool, report := c.thread.findTool(call.Name)
 	if app := c.thread.engine.appOf(c.thread.id); app != nil {
 		tool = tools.Resolve(tool, files, call.Arguments, app.Tools())

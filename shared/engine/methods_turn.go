@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/question"
 	"bobbin/shared/internal/turn"
 	"bobbin/shared/transcript"
 )
@@ -186,15 +187,18 @@ func (e *Engine) resumeTurn(id string, observation turn.Observation) (api.Thread
 
 func (e *Engine) answer(_ context.Context, params api.AnswerParams) (api.Thread, error) {
 	answer := turn.Answer{Question: params.Question, Allow: params.Allow}
-	return e.changeThread(params.Thread, func(c *change) error {
+	return e.changeThread(params.Thread, func(c *change) (err error) {
 		if err := answer.Check(c.At.State); err != nil {
 			return asConflict(err)
 		}
-		question := c.At.State.Question
-		if question.Paired && answer.Allow && e.pages.relay != nil {
+		asked := c.At.State.Question
+		if asked.Paired && answer.Allow && e.pages.relay != nil {
 			return api.Errorf(api.Forbidden, "This is about a browser's pages, so allow it in Bobbin's panel in that browser.")
 		}
-		if err := e.grant(*question, params); err != nil {
+		if answer.Value, err = question.Answer(*asked, params); err != nil {
+			return err
+		}
+		if err := e.grant(*asked, params); err != nil {
 			return err
 		}
 		return c.observe(answer)

@@ -26,6 +26,7 @@ type Report struct {
 	Images   []Image   `json:"images,omitempty"`
 	Page     *Page     `json:"page,omitempty"`
 	Question *Question `json:"question,omitempty"`
+	Progress *Progress `json:"-"`
 
 	// File and Whole go into the workspace when the report is taken in. Whole is all of a page of which Text has a part.
 	File  *File  `json:"file,omitempty"`
@@ -65,6 +66,11 @@ const (
 	QuestionApproval QuestionKind = "approval"
 	// QuestionHandover asks the user to do something in a tab, and to allow once that is done.
 	QuestionHandover QuestionKind = "handover"
+	// QuestionConfirm takes a yes or a no. It and the following grant nothing.
+	QuestionConfirm QuestionKind = "confirm"
+	QuestionChoose  QuestionKind = "choose"
+	QuestionText    QuestionKind = "text"
+	QuestionForm    QuestionKind = "form"
 )
 
 // GrantKind is a kind of action on a site.
@@ -99,4 +105,7 @@ type Question struct {
 	Always   *Grant       `json:"always,omitempty" jsonschema:"What answering with always grants."`
 	Token    string       `json:"token,omitempty" jsonschema:"The executor's name for what was asked. It gets it back once the user allows."`
 	Paired   bool         `json:"paired,omitempty" jsonschema:"A paired browser asks it, so only that browser's own panel can allow it. It can be declined anywhere."`
+
+	Fields []Field `json:"fields,omitempty" jsonschema:"What a form asks for. The kinds choose and text have one, named answer."`
+	Pack   string  `json:"pack,omitempty" jsonschema:"The pack that asks."`
 }

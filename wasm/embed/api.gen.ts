@@ -106,7 +106,7 @@ export interface Methods {
   "turn.continue": { params: ResumeParams; result: Thread };
   /** Withdraws a queued message. With none queued, it rewinds the unfinished turn, files included. */
   "turn.takeBack": { params: TakeBackParams; result: TakenBack };
-  /** Answers the thread's question. Allowing a switch question turns those switches on. */
+  /** Answers the thread's question. Allowing a switch question turns those switches on. For a confirmation, allow is the yes. */
   "turn.answer": { params: AnswerParams; result: Thread };
   /** Returns the newest page of the current line, oldest first. */
   "messages.list": { params: MessagesParams; result: MessagePage };
@@ -298,6 +298,7 @@ export const limits: Readonly<Limits> = {
   attachments: 16,
   imagePixels: 50000000,
   instructionBytes: 32768,
+  answerBytes: 16384,
   tableCells: 250000,
   commandSeconds: 1800,
   commandBytes: 1048576,
@@ -366,6 +367,8 @@ export interface AnswerParams {
   allow: boolean;
   /** With allow: also grants what the question's always names. */
   always?: boolean;
+  /** With allow: the answers to the question's fields. */
+  values?: FieldValue[];
 }
 
 /** ApiError is how every method fails. */
@@ -724,6 +727,28 @@ export type FailureKind = "refused" | "overflow" | "key" | "locked" | "spend" | 
 
 /** Feature is something that a model or its server may lack. */
 export type Feature = "tools" | "vision" | "reasoning" | "streaming";
+
+/** Field is one thing that a question asks for. */
+export interface Field {
+  name: string;
+  /** Absent when the question's text says it all. */
+  label?: string;
+  type: FieldType;
+  options?: string[];
+  /** The value that it has unless another is given. */
+  default?: string;
+  optional?: boolean;
+}
+
+/** FieldType says what a field takes. */
+export type FieldType = "text" | "lines" | "number" | "boolean" | "choice" | "choices";
+
+/** FieldValue is what the user gave for a field. */
+export interface FieldValue {
+  name: string;
+  /** As it was typed. A boolean is true or false. Give a field of choices once for each. */
+  value: string;
+}
 
 /** File is a download. */
 export interface File {
@@ -1246,6 +1271,8 @@ export interface Limits {
   imagePixels: number;
   /** A saved prompt, or the standing instructions. */
   instructionBytes: number;
+  /** The answer to one question. */
+  answerBytes: number;
   /** The cells that tables.read returns. */
   tableCells: number;
   /** The run time of a command or a job. */
@@ -1640,6 +1667,15 @@ export interface PriceTier extends Rates {
   above: number;
 }
 
+/** Progress is how far a turn's work has come. */
+export interface Progress {
+  text: string;
+  /** From 0 to 100. Absent when it is not known. */
+  percent?: number;
+  /** The pack that says so. Absent for the model. */
+  pack?: string;
+}
+
 /** Prompt is a saved system prompt. A thread that names it adds its text to Bobbin's own. */
 export interface Prompt {
   /** Left out, a new prompt is made. */
@@ -1706,10 +1742,14 @@ export interface Question {
   token?: string;
   /** A paired browser asks it, so only that browser's own panel can allow it. It can be declined anywhere. */
   paired?: boolean;
+  /** What a form asks for. The kinds choose and text have one, named answer. */
+  fields?: Field[];
+  /** The pack that asks. */
+  pack?: string;
 }
 
 /** QuestionKind says what allowing a question does. */
-export type QuestionKind = "switch" | "approval" | "handover";
+export type QuestionKind = "switch" | "approval" | "handover" | "confirm" | "choose" | "text" | "form";
 
 /** QuestionRef names a thread's question. */
 export interface QuestionRef {
@@ -2194,6 +2234,8 @@ export interface Thread extends ThreadSummary {
   question?: Question;
   /** Set while it is interrupted. */
   unknown?: UnknownStep;
+  /** What the model or a pack last said of the unfinished turn. */
+  progress?: Progress;
   /** Set while it is running. */
   activity?: Activity;
   /** Messages that join before the next model request. */

@@ -135,7 +135,8 @@ func continueCommand(data *folder) *cobra.Command {
 	for way, usage := range ways {
 		cmd.Flags().Bool(way, false, usage)
 	}
-	cmd.MarkFlagsMutuallyExclusive("allow", "deny", "retry", "skip")
+	answers := cmd.Flags().StringArray("answer", nil, "answer what the thread asks; for a form, NAME=VALUE for each field")
+	cmd.MarkFlagsMutuallyExclusive("allow", "deny", "retry", "skip", "answer")
 	applying := applyFlags(cmd)
 	cmd.RunE = data.command(needTurns, func(s *session, args []string) error {
 		thread, err := s.findThread(args)
@@ -148,7 +149,10 @@ func continueCommand(data *folder) *cobra.Command {
 				chosen = way
 			}
 		}
-		first, err := s.wayOn(thread, chosen, args[min(len(args), 1):])
+		if len(*answers) > 0 {
+			chosen = "answer"
+		}
+		first, err := s.wayOn(thread, chosen, args[min(len(args), 1):], *answers)
 		if err != nil {
 			return err
 		}
@@ -157,18 +161,18 @@ func continueCommand(data *folder) *cobra.Command {
 	return cmd
 }
 
-func (s *session) wayOn(thread api.Thread, way string, words []string) (action, error) {
+func (s *session) wayOn(thread api.Thread, way string, words, answers []string) (action, error) {
 	switch {
 	case len(words) > 0 && way != "":
 		return nil, exitf(exitUsage, api.Invalid, "Give a message or --%s, not both.", way)
 	case len(words) > 0:
 		text, err := s.message(words)
 		return acting(s, api.TurnSend, api.SendParams{Thread: thread.ID, Text: text}), err
-	case way == "allow" || way == "deny":
+	case way == "allow" || way == "deny" || way == "answer":
 		if thread.Question == nil {
 			return nil, api.Errorf(api.Conflict, "The thread asks nothing: it is %s.", thread.Status)
 		}
-		return s.answering(thread, way == "allow"), nil
+		return s.answeringWith(thread, way != "deny", answers)
 	case way != "":
 		return s.resuming(thread, way == "retry"), nil
 	case thread.Status == api.StatusFailed || thread.Status == api.StatusStopped:

@@ -7,6 +7,7 @@ import (
 
 	"bobbin/companion/internal/terminal"
 	"bobbin/shared/api"
+	"bobbin/shared/transcript"
 )
 
 // An action sets a thread going.
@@ -17,8 +18,8 @@ func acting[P any](s *session, method api.Method[P, api.Thread], params P) actio
 	return func() (api.Thread, error) { return method.Call(context.WithoutCancel(s.ctx), s.engine, params) }
 }
 
-func (s *session) answering(thread api.Thread, allow bool) action {
-	return acting(s, api.TurnAnswer, api.AnswerParams{Thread: thread.ID, Question: thread.Question.ID, Allow: allow})
+func (s *session) answering(thread api.Thread, allow bool, values ...transcript.FieldValue) action {
+	return acting(s, api.TurnAnswer, api.AnswerParams{Thread: thread.ID, Question: thread.Question.ID, Allow: allow, Values: values})
 }
 
 func (s *session) resuming(thread api.Thread, retry bool) action {
@@ -80,6 +81,9 @@ func (s *session) nextAction(thread api.Thread) (action, error) {
 	case api.StatusIdle:
 		return nil, nil
 	case api.StatusWaiting:
+		if thread.Question.WantsAnswer() {
+			return s.askUser(thread)
+		}
 		s.note(terminal.Bold, "%s", thread.Question.Text)
 		if detail := thread.Question.Detail; detail != "" {
 			s.note(terminal.Plain, "%s", indented(detail))

@@ -29,6 +29,8 @@ type watcher struct {
 	streamed strings.Builder
 	// notice is the last one about a wait, a summary or a problem.
 	notice string
+	// progress is the last line that told how far the turn is.
+	progress string
 }
 
 func (s *session) watch(thread string) (*watcher, error) {
@@ -69,7 +71,9 @@ func (w *watcher) follow(act action) error {
 	} else if err != nil {
 		return err
 	}
-	return w.catchUp()
+	err = w.catchUp()
+	w.showProgress(w.thread.Progress)
+	return err
 }
 
 func (w *watcher) stop() (err error) {
@@ -179,6 +183,7 @@ func (w *watcher) showMessage(message transcript.Message) {
 }
 
 func (w *watcher) showActivity(thread api.Thread) {
+	w.showProgress(thread.Progress)
 	notice := ""
 	switch activity := thread.Activity; {
 	case thread.Problem != nil:

@@ -33,17 +33,26 @@ func NewUser(input io.Reader, screen *Stream) *User {
 // Choose asks until it gets one of the choices, or the start of one. There is no default, which a stray key could pick.
 func (u *User) Choose(ctx context.Context, question string, choices ...string) (string, error) {
 	for {
-		answer, err := u.ask(ctx, question+" ["+strings.Join(choices, "/")+"] ", func() (string, error) { return u.lines.ReadString('\n') })
+		answer, err := u.Line(ctx, question+" ["+strings.Join(choices, "/")+"] ")
 		if err != nil {
 			return "", err
 		}
-		u.screen.midLine, answer = false, strings.ToLower(strings.TrimSpace(answer))
+		answer = strings.ToLower(strings.TrimSpace(answer))
 		for _, choice := range choices {
 			if answer != "" && strings.HasPrefix(choice, answer) {
 				return choice, nil
 			}
 		}
 	}
+}
+
+// Line asks for a line of text.
+func (u *User) Line(ctx context.Context, prompt string) (string, error) {
+	line, err := u.ask(ctx, prompt, func() (string, error) { return u.lines.ReadString('\n') })
+	if err == nil {
+		u.screen.midLine = false
+	}
+	return strings.TrimRight(line, "\r\n"), err
 }
 
 // Confirm asks for a yes or a no.

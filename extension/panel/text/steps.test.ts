@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { Message, Outcome } from "../../../wasm/embed/api.gen";
-import { describeStep, stateNotes } from "./steps";
+import { describeStep, noteOf } from "./steps";
 import { type Progress, revisionOf, timeline } from "./timeline";
 
 let lastId = 0;
@@ -27,7 +27,7 @@ function result(outcome: Outcome, text = "", name = "write"): Message {
 
 function wording(messages: Message[], progress: Progress = { status: "idle" }): string[] {
   return timeline(messages, progress).flatMap(({ steps }) =>
-    steps.map((step) => [describeStep(step), stateNotes[step.state]].filter(Boolean).join(" / ")),
+    steps.map((step) => [describeStep(step), noteOf(step)].filter(Boolean).join(" / ")),
   );
 }
 

@@ -8,7 +8,7 @@ import type { Step, StepState } from "./timeline";
 const maxActionsNamed = 3;
 
 /** What a step's state adds to its words. A step that is running or done needs nothing. */
-export const stateNotes: Record<StepState, string> = {
+const stateNotes: Record<StepState, string> = {
   ok: "",
   running: "",
   queued: "Not started",
@@ -20,6 +20,10 @@ export const stateNotes: Record<StepState, string> = {
   unsent: "Not started",
   missing: "No result",
 };
+
+export function noteOf({ call, state }: Step): string {
+  return call.name === "ask" && state === "denied" ? "Declined" : stateNotes[state];
+}
 
 export function describeStep(step: Step): string {
   const tense = step.state === "ok" ? 2 : step.state === "running" ? 1 : 0;
@@ -60,6 +64,10 @@ function phrasesOf({ call, result, labels }: Step): Phrase[] {
       const command = words(fields.command) ? quoted(fields.command) : "a command";
       return [fields.background ? [verbs.start, `${command} as a job`] : [verbs.run, command]];
     }
+    case "ask":
+      return [fields.kind === "progress" ? [verbs.report, "progress"] : [verbs.ask, quoted(fields.text) || "you"]];
+    case "pack":
+      return [[verbs.load, words(fields.name) ? `the pack ${words(fields.name)}` : "a pack"]];
     case "jobs":
       return [jobsPhrase(fields)];
     case "page_open":

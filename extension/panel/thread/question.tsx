@@ -1,7 +1,7 @@
 // What a waiting thread asks the user.
 
 import { Hand, UserRound } from "lucide";
-import { useEffect, useState } from "preact/hooks";
+import type { FunctionComponent } from "preact";
 import type { Question } from "../../../wasm/embed/api.gen";
 import { inExtension, showTab } from "../host";
 import { engine } from "../state/engine";
@@ -9,22 +9,27 @@ import { describeGrant } from "../text/grants";
 import { ErrorNote, useAction } from "../ui/action";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
+import { Enquiry } from "./enquiry";
 import { Scrolling } from "./markdown";
-import { type Way, Ways } from "./ways";
+import { useFresh, type Way, Ways } from "./ways";
 
 interface Props {
   question: Question;
   answer(allow: boolean, always?: boolean): Way["run"];
 }
 
-const settleMilliseconds = 500;
+const cards: Partial<Record<Question["kind"], FunctionComponent<Props>>> = {
+  switch: Switching,
+  approval: Approval,
+  handover: Handover,
+};
 
 export function QuestionCard({ thread, question }: { thread: string; question: Question }) {
   const answer: Props["answer"] = (allow, always) => () =>
     engine.call("turn.answer", { thread, question: question.id, allow, ...(always && { always }) });
   if (question.paired && !inExtension) return <ForTheBrowser question={question} answer={answer} />;
-  const Asking = { switch: Switching, approval: Approval, handover: Handover }[question.kind];
-  return <Asking question={question} answer={answer} />;
+  const Asking = cards[question.kind];
+  return Asking ? <Asking question={question} answer={answer} /> : <Enquiry thread={thread} question={question} />;
 }
 
 function ForTheBrowser({ question: { text, detail }, answer }: Props) {
@@ -53,12 +58,7 @@ function Switching({ question, answer }: Props) {
 }
 
 function Approval({ question: { text, detail, tab, always }, answer }: Props) {
-  // It may appear under the pointer, where the second half of a double click would answer it unread.
-  const [fresh, setFresh] = useState(true);
-  useEffect(() => {
-    const timer = setTimeout(() => setFresh(false), settleMilliseconds);
-    return () => clearTimeout(timer);
-  }, []);
+  const fresh = useFresh();
   const ways: Way[] = [
     { label: "Allow once", primary: true, run: answer(true) },
     { label: "Don’t allow", run: answer(false) },

@@ -1,6 +1,6 @@
 import { Ban, Check, CircleDashed, CircleHelp, CircleStop, CircleX, Hand, type IconNode, LoaderCircle } from "lucide";
 import { LiveOutput } from "../commands/live-output";
-import { describeStep, parseArguments, stateNotes } from "../text/steps";
+import { describeStep, noteOf, parseArguments } from "../text/steps";
 import { type Step, type StepState, textOf } from "../text/timeline";
 import { CopyButton } from "../ui/button";
 import { Elapsed } from "../ui/elapsed";
@@ -29,7 +29,7 @@ export function StepView({ thread, step, last }: { thread: string; step: Step; l
     <>
       <Icon of={stateIcons[state]} class={state === "running" ? "spin" : "state"} />
       <span>
-        {describeStep(step)} {stateNotes[state] && <span class="state note">{stateNotes[state]}</span>}
+        {describeStep(step)} {noteOf(step) && <span class="state note">{noteOf(step)}</span>}
         {state === "running" && <Elapsed />}
       </span>
     </>

@@ -13,6 +13,7 @@ import { attempt, tell } from "../ui/notices";
 import { EntryView } from "./entry";
 import { Rewound } from "./history";
 import { Live } from "./live";
+import { TurnProgress } from "./progress";
 import { Queue } from "./queue";
 import { type Place, type Scroll, useScroll } from "./scroll";
 import { TurnCard } from "./turn-cards";
@@ -81,6 +82,7 @@ function Ending({ open }: { open: OpenThread }) {
   return (
     <>
       <Live open={open} />
+      <TurnProgress progress={state.progress} />
       <Background thread={open.id} since={lastAsked(open)} />
       <Rewound thread={state} />
       <TurnCard key={`${state.status}${state.question?.id}`} thread={state} />

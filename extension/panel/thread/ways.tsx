@@ -1,4 +1,5 @@
 import { Fragment } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { ErrorNote, useAction } from "../ui/action";
 import { Button } from "../ui/button";
 import { focusComposer } from "./draft-box";
@@ -11,6 +12,18 @@ export interface Way {
   /** The label may take several lines. */
   long?: boolean;
   run(): Promise<unknown>;
+}
+
+const settleMilliseconds = 500;
+
+/** A question may appear under the pointer, where the second half of a double click would answer it unread. */
+export function useFresh(): boolean {
+  const [fresh, setFresh] = useState(true);
+  useEffect(() => {
+    const timer = setTimeout(() => setFresh(false), settleMilliseconds);
+    return () => clearTimeout(timer);
+  }, []);
+  return fresh;
 }
 
 export function Ways({ ways, disabled }: { ways: Way[]; disabled?: boolean }) {

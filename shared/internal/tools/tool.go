@@ -31,6 +31,8 @@ type Files struct {
 	Budget int
 	// Untold, if set, reports whether the user may have changed a file since the model last heard.
 	Untold func(path string) bool
+	// Answer is the user's answer to the call's question, as JSON.
+	Answer []byte
 }
 
 // App is an outside tool's way to the host's executor.

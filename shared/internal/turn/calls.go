@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"slices"
@@ -25,12 +26,11 @@ func (r Reported) apply(d *decision) error {
 		// With other files, the same call may well end differently.
 		d.Workspace, state.Repeats = r.Workspace, nil
 	}
+	state.Progress = cmp.Or(r.Report.Progress, state.Progress)
 	switch r.Report.Outcome {
 	case transcript.OutcomeQuestion:
-		question := *r.Report.Question
-		question.ID = r.Attempt
-		d.halt(Waiting, "")
-		state.Question, state.StepsDone = &question, r.StepsDone
+		d.ask(*r.Report.Question, r.Attempt)
+		state.StepsDone = r.StepsDone
 	case transcript.OutcomeUnknown:
 		d.halt(Interrupted, r.Report.Text+stepsDone(r.StepsDone))
 		state.Unknown = &Unknown{Attempt: r.Attempt, Tool: d.nextCall().Name, Text: r.Report.Text}
@@ -39,6 +39,13 @@ func (r Reported) apply(d *decision) error {
 		d.adoptResult(r.Report)
 	}
 	return nil
+}
+
+// ask holds the turn for an answer. A question with no attempt is named after its revision, which asks no other.
+func (d *decision) ask(question transcript.Question, attempt string) {
+	question.ID = cmp.Or(attempt, fmt.Sprintf("q%d", d.Revision))
+	d.halt(Waiting, "")
+	d.State.Question = &question
 }
 
 // A call that fails in the same way this many times earns a warning, and then a pause.
@@ -122,6 +129,7 @@ func (d *decision) addResult(report transcript.Report) {
 	}}, transcript.ImageBlocks(report.Images)...)})
 	state := &d.State
 	state.Answered++
+	state.Answers = nil
 	state.Issued, state.StepsDone = max(state.Issued, state.Answered), 0
 }
 

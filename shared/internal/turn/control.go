@@ -1,7 +1,9 @@
 package turn
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
 
 	"bobbin/shared/transcript"
 )
@@ -11,9 +13,13 @@ type Sent struct{}
 
 func (Sent) apply(d *decision) error {
 	if d.State.Status != Waiting {
-		d.State.First = 0
+		d.State.First, d.State.Progress = 0, nil
 	}
-	d.abandonCalls("The user sent a message instead of allowing this.")
+	denial := "The user sent a message instead of allowing this."
+	if question := d.State.Question; question != nil && question.WantsAnswer() {
+		denial = "The user replied with a message instead."
+	}
+	d.abandonCalls(denial)
 	d.resume()
 	return nil
 }
@@ -96,6 +102,8 @@ func (d *decision) checkAttempt(attempt string) error {
 type Answer struct {
 	Question string
 	Allow    bool
+	// Value is the answer as JSON, for a question that wants one.
+	Value json.RawMessage
 }
 
 // Check reports whether the answer is to the question that is open.
@@ -110,9 +118,16 @@ func (a Answer) apply(d *decision) error {
 	if err := a.Check(d.State); err != nil {
 		return err
 	}
-	if a.Allow {
-		d.first.Approval = d.State.Question.Token
-	} else {
+	switch question := d.State.Question; {
+	case question.WantsAnswer() && (a.Allow || question.Pack != ""):
+		d.State.Answers = append(slices.Clone(d.State.Answers), a.Value)
+	case question.Kind == transcript.QuestionConfirm:
+		d.abandonCalls("The user answered no.")
+	case question.WantsAnswer():
+		d.abandonCalls("The user chose not to answer. Go on without it, or say why you cannot.")
+	case a.Allow:
+		d.first.Approval = question.Token
+	default:
 		d.abandonCalls("The user did not allow this. Do not try it another way; say what you need, or do what you can without it.")
 	}
 	d.resume()

@@ -62,7 +62,7 @@ func (d *decision) advance() {
 		}
 	}
 	if !state.Owed {
-		state.Status = Idle
+		state.Status, state.Progress = Idle, nil
 		return
 	}
 	d.requestModel()

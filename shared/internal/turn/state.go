@@ -2,7 +2,11 @@
 // It is pure: no I/O, no clock and no randomness.
 package turn
 
-import "bobbin/shared/transcript"
+import (
+	"encoding/json"
+
+	"bobbin/shared/transcript"
+)
 
 // Status is what a thread is doing. A thread has open intents only while it is Running.
 type Status string
@@ -43,6 +47,10 @@ type State struct {
 	// StepsDone counts the finished steps of the call that the turn is held at.
 	StepsDone int `json:"stepsDone,omitempty"`
 
+	// Answers holds what the user has answered to the step that is due, which runs again with them.
+	Answers  []json.RawMessage    `json:"answers,omitempty"`
+	Progress *transcript.Progress `json:"progress,omitempty"`
+
 	// Waits and Overflows count the failures of the model request that is due.
 	Waits     int `json:"waits,omitempty"`
 	Overflows int `json:"overflows,omitempty"`
@@ -78,6 +86,14 @@ type Unknown struct {
 	Tool string `json:"tool,omitempty"`
 	// Text is what is known about a tool's attempt.
 	Text string `json:"text,omitempty"`
+}
+
+// LastAnswer is the newest of the answers, or nil.
+func (s State) LastAnswer() json.RawMessage {
+	if len(s.Answers) == 0 {
+		return nil
+	}
+	return s.Answers[len(s.Answers)-1]
 }
 
 // Start is the state of a new thread.
