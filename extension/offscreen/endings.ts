@@ -20,6 +20,8 @@ export function watchEndings(report: (ending: Ending) => Promise<unknown>): (eve
     const reply = running.get(thread);
     if (state.status === "running") running.set(thread, reply ?? "");
     else if (running.delete(thread)) {
+      // A task's end is its parent's news.
+      if (state.parent && (state.status === "idle" || (state.status === "stopped" && !state.cause))) return;
       const text = state.question?.text ?? state.reason ?? reply ?? "";
       report({ thread, title: state.title, status: state.status, text }).catch(console.warn);
     }

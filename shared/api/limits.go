@@ -33,6 +33,12 @@ const (
 	MaxOutputBytes      = 8 << 20
 	MaxJobsRunning      = 16
 	MaxJobsKept         = 32
+	MaxTaskDepth        = 2
+	MaxTasksRunning     = 8
+	MaxSubtasksRunning  = 3
+	MaxTasksStarted     = 32
+	MaxTaskPromptBytes  = 64 << 10
+	MaxTaskFileBytes    = 256 << 20
 	MaxReturnBytes      = 1_000_000_000
 	MaxDollars          = 1_000_000
 )
@@ -70,6 +76,12 @@ type Limits struct {
 	OutputBytes      int64 `json:"outputBytes" jsonschema:"The output of a command or a job. One that writes more is ended."`
 	JobsRunning      int64 `json:"jobsRunning" jsonschema:"Jobs that run at once in a thread."`
 	JobsKept         int64 `json:"jobsKept" jsonschema:"Ended jobs that a thread lists."`
+	TaskDepth        int64 `json:"taskDepth" jsonschema:"Levels of tasks below a thread."`
+	TasksRunning     int64 `json:"tasksRunning" jsonschema:"Tasks of one thread that run at once."`
+	SubtasksRunning  int64 `json:"subtasksRunning" jsonschema:"Tasks of one task that run at once."`
+	TasksStarted     int64 `json:"tasksStarted" jsonschema:"Tasks that a thread starts between two messages from the user."`
+	TaskPromptBytes  int64 `json:"taskPromptBytes" jsonschema:"A task's prompt."`
+	TaskFileBytes    int64 `json:"taskFileBytes" jsonschema:"The files that a task is given."`
 	ReturnBytes      int64 `json:"returnBytes" jsonschema:"A thread that is brought back to a browser, as it is stored."`
 	Dollars          int64 `json:"dollars" jsonschema:"A limit on spend, or a price, in US dollars."`
 }
@@ -108,6 +120,12 @@ func CurrentLimits() Limits {
 		OutputBytes:      MaxOutputBytes,
 		JobsRunning:      MaxJobsRunning,
 		JobsKept:         MaxJobsKept,
+		TaskDepth:        MaxTaskDepth,
+		TasksRunning:     MaxTasksRunning,
+		SubtasksRunning:  MaxSubtasksRunning,
+		TasksStarted:     MaxTasksStarted,
+		TaskPromptBytes:  MaxTaskPromptBytes,
+		TaskFileBytes:    MaxTaskFileBytes,
 		ReturnBytes:      MaxReturnBytes,
 		Dollars:          MaxDollars,
 	}

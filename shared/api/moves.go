@@ -13,7 +13,7 @@ const (
 type MoveParams struct {
 	Thread      string `json:"thread"`
 	To          Place  `json:"to"`
-	WaitForJobs bool   `json:"waitForJobs,omitempty" jsonschema:"Let running jobs end by themselves. By default they are stopped, and their changes kept aside."`
+	WaitForJobs bool   `json:"waitForJobs,omitempty" jsonschema:"Let running jobs and tasks end by themselves. By default they are stopped, and their changes kept aside."`
 }
 
 // ObstacleKind is the stable part of an Obstacle.
@@ -29,6 +29,8 @@ const (
 	ObstacleRoom ObstacleKind = "room"
 	// ObstacleFolder is a linked folder.
 	ObstacleFolder ObstacleKind = "folder"
+	// ObstacleTask is a thread that is a task of another.
+	ObstacleTask ObstacleKind = "task"
 	// ObstacleStore is a thread that is damaged, or cannot be written now.
 	ObstacleStore ObstacleKind = "store"
 )
@@ -52,6 +54,7 @@ type MoveCheck struct {
 	Obstacles []Obstacle `json:"obstacles" jsonschema:"Empty if the thread can move."`
 	Underway  bool       `json:"underway,omitempty" jsonschema:"A step of the turn is running, and is awaited."`
 	Jobs      int        `json:"jobs,omitempty" jsonschema:"Running jobs, which are stopped or awaited."`
+	Tasks     int        `json:"tasks,omitempty" jsonschema:"Running tasks, which are stopped or awaited as the jobs are."`
 	Terminal  bool       `json:"terminal,omitempty" jsonschema:"The terminal is open, and is closed."`
 	NoKey     bool       `json:"noKey,omitempty" jsonschema:"The host has the connection, but no key for it. That stops no move, as some servers need none."`
 }

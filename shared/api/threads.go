@@ -30,6 +30,9 @@ type ThreadSummary struct {
 	Problem    *Error `json:"problem,omitempty" jsonschema:"Trouble with the thread's store: corrupt when it is damaged, unavailable while it cannot be written, or while its host is away."`
 	Place      Place  `json:"place,omitempty" jsonschema:"host for a thread that lives on the paired host. Absent for one of this engine's own, and for a sealed copy, whose status is moved."`
 	Moving     Place  `json:"moving,omitempty" jsonschema:"Where it is going, while a move is under way."`
+
+	Parent string  `json:"parent,omitempty" jsonschema:"For a task: the thread that started it. A task's id is its parent's, an underscore and its number."`
+	Ended  TaskEnd `json:"ended,omitempty" jsonschema:"For a task whose report is final. It can then be read, forked and deleted."`
 }
 
 // Thread is a thread's present state.
@@ -42,6 +45,7 @@ type Thread struct {
 	Progress      *transcript.Progress `json:"progress,omitempty" jsonschema:"What the model or a pack last said of the unfinished turn."`
 	Activity      *Activity            `json:"activity,omitempty" jsonschema:"Set while it is running."`
 	Queue         []QueuedMessage      `json:"queue" jsonschema:"Messages that join before the next model request."`
+	Tasks         []string             `json:"tasks,omitempty" jsonschema:"The ids of its tasks that have yet to report. They may run while it is idle."`
 	Undo          int64                `json:"undo,omitempty" jsonschema:"Until the head moves on after a rewind: the revision that undoes it."`
 
 	Cause       transcript.FailureKind `json:"cause,omitempty" jsonschema:"The kind of failure behind reason, if a model request is what failed."`

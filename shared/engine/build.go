@@ -13,18 +13,27 @@ func (e *Engine) build(info store.Info, fill func(*store.Thread) error) (api.Thr
 	if err != nil {
 		return api.Thread{}, err
 	}
+	if err := e.buildAs(id, info, fill); err != nil {
+		return api.Thread{}, err
+	}
+	return e.threadAfter(id, func(*thread) error { return nil })
+}
+
+func (e *Engine) buildAs(id string, info store.Info, fill func(*store.Thread) error) error {
 	e.setBuilding(id, true)
 	built, err := e.buildStore(id, info, fill)
 	if err != nil {
 		e.discard(id)
-		return api.Thread{}, err
+		return err
 	}
-	e.mu.Lock()
 	t := &thread{engine: e, id: id, store: built, active: true}
+	t.mu.Lock()
+	defer t.unlock()
+	e.mu.Lock()
 	e.threads[id] = t
 	delete(e.building, id)
 	e.mu.Unlock()
-	return e.threadAfter(id, func(t *thread) error { return t.publish(nil) })
+	return t.publish(nil)
 }
 
 func (e *Engine) buildStore(id string, info store.Info, fill func(*store.Thread) error) (*store.Thread, error) {

@@ -37,6 +37,13 @@ func (c *catalog) note(summary api.ThreadSummary) {
 	c.rows[summary.ID] = summary
 }
 
+// waitsForUser knows only of the threads that were opened since the start, as every running task is.
+func (c *catalog) waitsForUser(id string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.rows[id].HoldsTask()
+}
+
 // noteUnreadable lists a thread that cannot be opened, and words the cause for the user.
 func (c *catalog) noteUnreadable(id string, cause error) error {
 	problem := api.AsError(cause)
@@ -51,6 +58,7 @@ func (c *catalog) noteUnreadable(id string, cause error) error {
 		summary = c.indexed[id]
 	}
 	summary.ID, summary.Status, summary.Problem = id, api.StatusFailed, problem
+	summary.Parent, _ = api.ParentOf(id)
 	c.rows[id] = summary
 	return problem
 }

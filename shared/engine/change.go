@@ -17,9 +17,13 @@ type change struct {
 	// launch is the effect that this transaction has reserved.
 	launch *flight
 	jobs   []jobLaunch
+	tasks  []taskLaunch
 	wake   int64
 	// heldAtGate means that the turn waits for its linked folder.
 	heldAtGate bool
+	// awaitsTasks means that the call which is due waits for tasks.
+	awaitsTasks bool
+	inherited   inherited
 	// model and setup are looked up once, when a decision first needs them.
 	model *model
 	setup transcript.Setup
@@ -37,6 +41,8 @@ func (t *thread) change(work func(*change) error) error {
 	return t.transact(func(c *change) error {
 		if err := checkHere(c.At.Info.Departure); err != nil {
 			return err
+		} else if c.At.Info.Errand.End != "" {
+			return errTaskEnded
 		}
 		return work(c)
 	})
@@ -68,7 +74,13 @@ func (t *thread) transact(work func(*change) error) error {
 					return err
 				}
 			}
-			err := c.drive()
+			err := c.obeyParent()
+			if err == nil {
+				err = c.drive()
+			}
+			if err == nil {
+				err = c.endIfOver()
+			}
 			if tx.At.Workspace != workspace {
 				c.events = append(c.events, api.Event{Type: api.EventFiles})
 			}
@@ -144,9 +156,11 @@ func (c *change) committed() {
 	if c.launch != nil {
 		t.start(c.launch)
 	}
+	c.launchTasks()
 	c.followFolder()
 	// The commit stands even if it cannot be read back; the retry then publishes it.
 	t.noteProblem(t.publish(c.events))
+	c.followTasks()
 }
 
 // noteProblem publishes a failure of the store, if err is one.
@@ -157,7 +171,10 @@ func (t *thread) noteProblem(err error) {
 	t.problem, t.retryAt = api.AsError(err), t.engine.now()+(retryBase<<min(t.retries, retryDoublings)).Milliseconds()
 	if t.problem.Kind == api.Corrupt {
 		t.problem = damage(err)
-		t.cancelAll()
+		if t.cancelAll(); isTask(t.id) && !t.reported {
+			t.reported = true
+			t.engine.visitSoon(t.id)
+		}
 	}
 	if t.shown.ID != "" {
 		t.show(withProblem(t.shown, t.problem), nil)
@@ -188,6 +205,10 @@ func (c *change) head() (turn.Head, error) {
 	if err != nil {
 		return turn.Head{}, err
 	}
+	reports, err := c.untoldReports(c.At.State)
+	if err != nil {
+		return turn.Head{}, err
+	}
 	if c.model == nil {
 		if c.model, err = e.modelOf(c.At.Info); err == nil {
 			c.setup, err = e.setupFor(t.id, c.At.Info, c.model)
@@ -198,7 +219,7 @@ func (c *change) head() (turn.Head, error) {
 	}
 	return turn.Head{
 		Revision: c.At.Head, State: c.At.State, Workspace: c.At.Workspace, Context: *t.context,
-		NextMessage: c.At.LastMessage + 1, Queued: queued, QueueLength: c.At.Queued,
+		NextMessage: c.At.LastMessage + 1, Queued: queued, QueueLength: c.At.Queued, Reports: reports,
 		Room: api.MaxRevisions - c.At.Revisions,
 		Now:  c.Now, Source: c.model.source(), Window: c.model.ContextTokens, Setup: c.setup,
 		Limits: turn.Limits{Intents: api.MaxIntents, Calls: api.MaxCalls, Waits: api.MaxRefusalWaits, StepBytes: api.MaxStepBytes},
@@ -242,6 +263,9 @@ func (c *change) apply(proposal turn.Proposal) error {
 }
 
 func (c *change) rewind(revision int64) error {
+	if err := notForTasks(c.thread.id, "be rewound"); err != nil {
+		return err
+	}
 	c.thread.context, c.rewound = nil, true
 	c.events = append(c.events, api.Event{Type: api.EventRewound})
 	return c.Rewind(revision)

@@ -36,7 +36,7 @@ func (c *change) drive() error {
 		default:
 			err = c.startRequest(intent)
 		}
-		if err != nil || c.launch != nil {
+		if err != nil || c.launch != nil || c.awaitsTasks {
 			return err
 		}
 	}
@@ -59,8 +59,10 @@ func (c *change) startCall(intent store.Intent) error {
 		return c.startBash(intent, call, files)
 	case tool.Spec.Name == tools.Jobs.Spec.Name:
 		return c.startJobsCall(intent, call, files)
+	case tool.Spec.Name == tools.Task.Spec.Name:
+		return c.startTaskCall(intent, call, files)
 	case tool.Outside != nil:
-		if err := c.reserve(intent, c.thread.toolEffect(head, tool, call, intent, c.At.Info.Sites)); err != nil || !tool.Stepwise {
+		if err := c.reserve(intent, c.thread.toolEffect(head, tool, call, intent, c.sites())); err != nil || !tool.Stepwise {
 			return err
 		}
 		return c.reserveFirstStep()

@@ -26,7 +26,7 @@ import (
 
 // Engine is safe for concurrent use. Threads run at once; operations on one are serial.
 //
-// Locks are taken in this order: a thread's, then any other.
+// Locks are taken in this order: a task's, its parent's, then any other.
 type Engine struct {
 	ports     Ports
 	broker    broker.Broker
@@ -56,6 +56,9 @@ type Engine struct {
 	busy sync.WaitGroup
 	// recovered is closed once start-up has looked at every active thread.
 	recovered chan struct{}
+
+	// launching holds the ids of the tasks whose threads are being built, and visited whether each running task was wanted at its last visit.
+	launching, visited sync.Map
 
 	// settingsOrder keeps the settings events in the order of their commits.
 	settingsOrder sync.Mutex

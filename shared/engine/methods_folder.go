@@ -26,7 +26,7 @@ func init() {
 func (e *Engine) linkFolder(ctx context.Context, params api.LinkParams) (api.Thread, error) {
 	params.Name = oneLine(params.Name)
 	id, err := e.newID()
-	switch err = cmp.Or(err, checkName("folder's id", params.Folder), checkName("folder's name", params.Name)); {
+	switch err = cmp.Or(err, notForTasks(params.Thread, "have a folder"), checkName("folder's id", params.Folder), checkName("folder's name", params.Name)); {
 	case err != nil:
 		return api.Thread{}, err
 	case e.ports.Folders == nil:

@@ -71,10 +71,13 @@ func (e *Engine) storedThreads() (map[string]bool, error) {
 			stored[id] = stored[id] || file == store.FileName(id)
 		}
 	}
-	for id, whole := range stored {
-		if !whole {
+	// A parent sorts before its tasks.
+	for _, id := range slices.Sorted(maps.Keys(stored)) {
+		if !stored[id] {
 			delete(stored, id)
 			e.removeLeftovers(id)
+		} else if e.deleteIfOrphan(id) {
+			delete(stored, id)
 		}
 	}
 	return stored, nil

@@ -71,6 +71,8 @@ func (e *Engine) pruneThread(_ context.Context, params api.PruneParams) (pruned 
 			return t.checkStaying()
 		case t.shown.Status == api.StatusRunning && !t.stalled(): // A turn that waits for room needs this most.
 			return api.Errorf(api.Conflict, "The thread is running. Stop it, or let its turn end, and then free its space.")
+		case len(t.shown.Tasks) > 0:
+			return api.Errorf(api.Conflict, "A task of the thread is running. Stop it, or let it end, and then free the thread's space.")
 		case t.runsCommands():
 			return api.Errorf(api.Conflict, "A command of the thread is running. Stop its jobs and close its terminal, and then free its space.")
 		}

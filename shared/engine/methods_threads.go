@@ -82,6 +82,11 @@ func (e *Engine) changeThread(id string, work func(*change) error) (api.Thread, 
 }
 
 func (e *Engine) updateThread(ctx context.Context, params api.UpdateParams) (api.Thread, error) {
+	if params.SpendLimit != nil || params.Commands != "" {
+		if err := notForTasks(params.Thread, "have a limit or a place for commands of its own"); err != nil {
+			return api.Thread{}, err
+		}
+	}
 	if params.Connection != "" {
 		if _, err := e.host.Connection(params.Connection); err != nil {
 			return api.Thread{}, err
@@ -116,6 +121,7 @@ func (e *Engine) updateThread(ctx context.Context, params api.UpdateParams) (api
 
 // deleteThread writes nothing before it removes the files, so it works on a full disk and on a damaged thread.
 func (e *Engine) deleteThread(_ context.Context, ref api.ThreadRef) (api.Empty, error) {
+	defer e.deleteTasks(ref.Thread)
 	return api.Empty{}, e.withLock(ref.Thread, func(t *thread) error {
 		if !e.exists(t.id) {
 			return noSuchThread(t.id)

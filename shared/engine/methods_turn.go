@@ -128,6 +128,9 @@ func (e *Engine) userMessage(params api.SendParams) (transcript.Message, error) 
 
 func (e *Engine) stop(_ context.Context, ref api.ThreadRef) (api.Thread, error) {
 	return e.threadAfter(ref.Thread, func(t *thread) error {
+		if t.shown.Ended != "" {
+			return nil
+		}
 		err := t.change(func(c *change) error { return c.stop() })
 		if err != nil {
 			// Even when the stop cannot be recorded, nothing more may happen in the world.
@@ -136,13 +139,18 @@ func (e *Engine) stop(_ context.Context, ref api.ThreadRef) (api.Thread, error) 
 			for _, flight := range t.flights {
 				flight.cancel()
 			}
+			for _, task := range t.shown.Tasks {
+				e.visitSoon(task)
+			}
 		}
 		return err
 	})
 }
 
 func (c *change) stop() error {
-	if status := c.At.State.Status; status != turn.Running && status != turn.Waiting && status != turn.Interrupted {
+	// Stop is also how the user gives up a task that has failed, or that waits for its own.
+	status := c.At.State.Status
+	if status != turn.Running && status != turn.Waiting && status != turn.Interrupted && (!isTask(c.thread.id) || isOver(c.At.State)) {
 		return nil
 	}
 	intent, err := c.FirstIntent()
@@ -257,6 +265,9 @@ func (c *change) takeBackTurn(taken *api.TakenBack) error {
 		later := slices.DeleteFunc(taken.Files, func(path string) bool { return slices.Contains(message.Files, path) })
 		taken.Text, taken.Files, revision = message.Text()+taken.Text, slices.Concat(message.Files, later), message.Revision
 		taken.Tab, taken.Mentions = cmp.Or(taken.Tab, message.Tab), slices.Concat(message.Mentions, taken.Mentions)
+	}
+	if revision == 0 {
+		return api.Errorf(api.Conflict, "There is nothing to take back: a task's report began this turn. Stop it instead.")
 	}
 	return c.rewindKeeping(revision, taken.Files)
 }

@@ -63,6 +63,7 @@ func (e *Engine) offer(_ context.Context, ref api.ThreadRef) (check api.MoveChec
 				check.Jobs++
 			}
 		}
+		check.Tasks = len(t.shown.Tasks)
 		check.Bytes, err = t.store.Bytes()
 		return err
 	})
@@ -73,6 +74,9 @@ func (t *thread) obstacles() []api.Obstacle {
 	found := []api.Obstacle{}
 	if t.problem != nil {
 		found = append(found, api.Obstacle{Kind: api.ObstacleStore, Message: t.problem.Message})
+	}
+	if err := notForTasks(t.id, "be moved"); err != nil {
+		found = append(found, api.Obstacle{Kind: api.ObstacleTask, Message: err.Error()})
 	}
 	if at, _ := t.store.Position(); at.Info.Folder.ID != "" {
 		found = append(found, api.Obstacle{

@@ -98,10 +98,13 @@ func (t *thread) freeze(params api.FreezeParams) (head int64, err error) {
 	if err := t.beginLeaving(params.MoveRef); err != nil {
 		return 0, err
 	}
-	if running := len(t.flights) + len(t.commands); running > 0 && t.leaving != nil {
+	if running := t.underway(); running > 0 && t.leaving != nil {
 		t.leaving.awaited = running
 		t.endCommands(params.WaitForJobs)
-		return 0, t.firstObstacle()
+		if !params.WaitForJobs && len(t.shown.Tasks) > 0 {
+			err = t.change(func(c *change) error { return c.stopTasks(anyTask) })
+		}
+		return 0, cmp.Or(t.firstObstacle(), err)
 	}
 	err = t.transact(func(c *change) error {
 		mark := &c.At.Info.Departure
@@ -121,6 +124,9 @@ func (t *thread) freeze(params api.FreezeParams) (head int64, err error) {
 	}
 	return head, err
 }
+
+// underway counts what a move has to wait for.
+func (t *thread) underway() int { return len(t.flights) + len(t.commands) + len(t.shown.Tasks) }
 
 func (t *thread) beginLeaving(ref api.MoveRef) error {
 	e := t.engine

@@ -68,7 +68,9 @@ func (e *Engine) recordMove(ref api.MoveRef, leaving bool, change func(*store.Mo
 	switch {
 	case !store.ValidID(ref.Thread):
 		return store.Move{}, noSuchThread(ref.Thread)
-	case !store.ValidID(ref.Move):
+	case isTask(ref.Thread):
+		return store.Move{}, notForTasks(ref.Thread, "be moved")
+	case !store.ValidID(ref.Move) || isTask(ref.Move):
 		return store.Move{}, api.Errorf(api.Invalid, "A move's id is up to 64 lower-case letters and digits.")
 	case ref.Store != e.storeID:
 		return store.Move{}, api.Errorf(api.Forbidden, "That move began with another store, so this one cannot know its outcome.")

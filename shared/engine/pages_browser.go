@@ -44,7 +44,7 @@ func (e *Engine) lendsPagesTo(l *link, thread string) bool {
 	if l.paired().Scope != api.ScopeFull {
 		return true
 	}
-	last, _ := e.host.LastMove(thread) // The host announces the call again.
+	last, _ := e.host.LastMove(api.RootOf(thread)) // The host announces the call again.
 	return last.Leaving
 }
 
@@ -90,7 +90,11 @@ func (e *Engine) ownCall(ref api.PageCallRef, given api.PageCall) (call AppCall,
 	if given.Allowed && leave.Allowed {
 		call.Approval = leave.Token
 	}
-	call.Sites = withSites(e.sealedSites(ref.Thread), leave.Sites)
+	call.Sites = withSites(e.sealedSites(api.RootOf(ref.Thread)), leave.Sites)
+	for above, _ := api.ParentOf(ref.Thread); above != "" && err == nil; above, _ = api.ParentOf(above) {
+		leave, err = e.host.Leave(above)
+		call.Sites = withSites(call.Sites, leave.Sites)
+	}
 	return call, err
 }
 

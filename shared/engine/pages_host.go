@@ -69,7 +69,7 @@ func (e *Engine) allowPaired(_ context.Context, ref api.QuestionRef) (api.Thread
 
 // isPaired reports whether the thread's page tools are a paired browser's.
 func (e *Engine) isPaired(thread string) bool {
-	if e.pages.relay == nil {
+	if thread = api.RootOf(thread); e.pages.relay == nil {
 		return false
 	} else if e.ports.Browsers.Owns(thread) {
 		return true
@@ -86,10 +86,14 @@ func (e *Engine) appOf(thread string) App {
 }
 
 func (e *Engine) toolsOf(thread string) []transcript.ToolSpec {
+	offered := e.tools
 	if e.pages.relay != nil && !e.isPaired(thread) {
-		return e.pages.unpaired
+		offered = e.pages.unpaired
 	}
-	return e.tools
+	if api.TaskDepth(thread) >= api.MaxTaskDepth {
+		return without(offered, tools.Task.Spec)
+	}
+	return offered
 }
 
 // mayReadTabs says whether the model is told what a shared tab shows. A paired browser has already left out what it must.

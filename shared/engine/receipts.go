@@ -27,7 +27,7 @@ func (c *change) settleAttempts() error {
 	for _, attempt := range open {
 		receipt, held := c.thread.held[attempt.Name]
 		if !held {
-			if c.thread.flights[cmp.Or(attempt.Parent, attempt.ID)] != nil || c.thread.commands[attempt.Name] != nil {
+			if attempt.IsTask() || c.thread.flights[cmp.Or(attempt.Parent, attempt.ID)] != nil || c.thread.commands[attempt.Name] != nil {
 				continue
 			}
 			receipt, c.cutOff = store.Receipt{Outcome: transcript.OutcomeUnknown}, true
@@ -46,6 +46,8 @@ func (c *change) settle(attempt store.Attempt, receipt store.Receipt) error {
 		cmd = nil
 	}
 	switch {
+	case attempt.IsTask():
+		return c.takeReport(attempt.ID, taskResult{outcome: receipt.Outcome, ending: notStarted(nil), wakes: true})
 	case attempt.Job != nil:
 		return c.settleJob(attempt, receipt, cmd)
 	case cmd != nil:

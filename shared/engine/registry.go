@@ -15,6 +15,11 @@ const mostAtRest = 12
 // withThread runs work with the thread open, recovered and locked.
 func (e *Engine) withThread(id string, work func(*thread) error) error {
 	defer e.evict()
+	return e.withOpen(id, work)
+}
+
+// withOpen is withThread for a caller that may hold the lock of one of the thread's tasks.
+func (e *Engine) withOpen(id string, work func(*thread) error) error {
 	return e.withLock(id, func(t *thread) error {
 		if t.store == nil {
 			if err := t.load(); err != nil {

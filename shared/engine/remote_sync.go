@@ -66,6 +66,7 @@ func (e *Engine) noteDeleted(l *link, id string) {
 	if !e.remote.has(id) || l.ctx.Err() != nil {
 		return
 	}
+	defer e.deleteTasks(id)
 	_ = e.withLock(id, func(t *thread) error { // A copy that stays is listed, and can be deleted.
 		if was, _ := e.remote.remove(id); !was {
 			return nil

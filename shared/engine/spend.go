@@ -95,7 +95,7 @@ func (c *change) charge(m *model, input int64) (store.Entry, error) {
 	}
 	charge := e.newCharge(m, input, min(expectedOutput, cmp.Or(m.OutputTokens, expectedOutput)))
 	charge.Thread, charge.Attempt = c.thread.id, c.NextAttempt()
-	return e.host.Charge(charge, withinLimits(charge, cmp.Or(c.At.Info.SpendLimit, settings.ThreadLimit), settings.DayLimit))
+	return e.host.Charge(charge, withinLimits(charge, c.spendLimit(settings), settings.DayLimit))
 }
 
 func (e *Engine) settleCharge(f *flight) {

@@ -42,6 +42,9 @@ type thread struct {
 	gate    folderGate
 	leaving *leaving
 
+	// reported means that a task's end is on its way to the parent.
+	reported bool
+
 	// problem is the store's failure, and retries how often it has been tried since.
 	problem *api.Error
 	retries int
@@ -70,7 +73,7 @@ func (t *thread) unlock() {
 	if t.stopTimer != nil {
 		t.stopTimer()
 	}
-	if t.leaving != nil && t.leaving.awaited != len(t.flights)+len(t.commands) {
+	if t.leaving != nil && t.leaving.awaited != t.underway() {
 		poke(t.leaving.changed)
 	}
 	var delay time.Duration

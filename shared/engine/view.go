@@ -31,6 +31,11 @@ func (t *thread) view() (api.Thread, error) {
 	if info.HostRunner != nil {
 		view.Commands = api.CommandsOnHost
 	}
+	view.Parent, _ = api.ParentOf(t.id)
+	view.Ended = info.Errand.End
+	if view.Tasks, err = t.runningTasks(); err != nil {
+		return api.Thread{}, err
+	}
 	if unknown := state.Unknown; unknown != nil {
 		view.Unknown = &api.UnknownStep{Attempt: unknown.Attempt, Tool: unknown.Tool}
 	}

@@ -3,6 +3,7 @@ package enginetest
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -76,6 +77,14 @@ func (r Request) Prompt() string {
 	return ""
 }
 
+// FirstWord is that of the request's first message.
+func (r Request) FirstWord() string {
+	for word := range strings.FieldsSeq(r.Messages[0].Text) {
+		return word
+	}
+	return ""
+}
+
 // Results lists the text of the tool results since the user's newest message, oldest first.
 func (r Request) Results() []string {
 	var results []string
@@ -144,6 +153,20 @@ func Sequence(replies ...Reply) Script {
 			return replies[at]
 		}
 		return Reply{Status: 400, Error: "the script has no reply left"}
+	}
+}
+
+// ByThread gives each thread its own Sequence, by the first word of the thread's first message.
+func ByThread(replies map[string][]Reply) Script {
+	scripts := map[string]Script{}
+	for word, each := range replies {
+		scripts[word] = Sequence(each...)
+	}
+	return func(request Request) Reply {
+		if script := scripts[request.FirstWord()]; script != nil {
+			return script(request)
+		}
+		return Reply{Status: 400, Error: "the script knows no such thread"}
 	}
 }
 

@@ -34,6 +34,7 @@ type Message struct {
 	Facts string   `json:"facts,omitempty" jsonschema:"What the model is told after the user's text: the date, the shared tab, the mentions and the attached files."`
 
 	Mentions []Mention `json:"mentions,omitempty"`
+	Tasks    []int64   `json:"tasks,omitempty" jsonschema:"The numbers of the tasks that a result is about, or of the one whose report a note is."`
 
 	Source  *Source `json:"source,omitempty" jsonschema:"The model that wrote a reply or a summary."`
 	Usage   *Usage  `json:"usage,omitempty" jsonschema:"Absent when the provider did not report it."`

@@ -305,6 +305,12 @@ export const limits: Readonly<Limits> = {
   outputBytes: 8388608,
   jobsRunning: 16,
   jobsKept: 32,
+  taskDepth: 2,
+  tasksRunning: 8,
+  subtasksRunning: 3,
+  tasksStarted: 32,
+  taskPromptBytes: 65536,
+  taskFileBytes: 268435456,
   returnBytes: 1000000000,
   dollars: 1000000,
 };
@@ -1285,6 +1291,18 @@ export interface Limits {
   jobsRunning: number;
   /** Ended jobs that a thread lists. */
   jobsKept: number;
+  /** Levels of tasks below a thread. */
+  taskDepth: number;
+  /** Tasks of one thread that run at once. */
+  tasksRunning: number;
+  /** Tasks of one task that run at once. */
+  subtasksRunning: number;
+  /** Tasks that a thread starts between two messages from the user. */
+  tasksStarted: number;
+  /** A task's prompt. */
+  taskPromptBytes: number;
+  /** The files that a task is given. */
+  taskFileBytes: number;
   /** A thread that is brought back to a browser, as it is stored. */
   returnBytes: number;
   /** A limit on spend, or a price, in US dollars. */
@@ -1354,6 +1372,8 @@ export interface Message {
   /** What the model is told after the user's text: the date, the shared tab, the mentions and the attached files. */
   facts?: string;
   mentions?: Mention[];
+  /** The numbers of the tasks that a result is about, or of the one whose report a note is. */
+  tasks?: number[];
   /** The model that wrote a reply or a summary. */
   source?: Source;
   /** Absent when the provider did not report it. */
@@ -1462,6 +1482,8 @@ export interface MoveCheck extends MoveNeeds {
   underway?: boolean;
   /** Running jobs, which are stopped or awaited. */
   jobs?: number;
+  /** Running tasks, which are stopped or awaited as the jobs are. */
+  tasks?: number;
   /** The terminal is open, and is closed. */
   terminal?: boolean;
   /** The host has the connection, but no key for it. That stops no move, as some servers need none. */
@@ -1488,7 +1510,7 @@ export type MoveOutcome = "activated" | "givenUp";
 export interface MoveParams {
   thread: string;
   to: Place;
-  /** Let running jobs end by themselves. By default they are stopped, and their changes kept aside. */
+  /** Let running jobs and tasks end by themselves. By default they are stopped, and their changes kept aside. */
   waitForJobs?: boolean;
 }
 
@@ -1538,7 +1560,7 @@ export interface Obstacle {
 }
 
 /** ObstacleKind is the stable part of an Obstacle. */
-export type ObstacleKind = "connection" | "size" | "room" | "folder" | "store";
+export type ObstacleKind = "connection" | "size" | "room" | "folder" | "task" | "store";
 
 /** Outcome is how an effect or a tool call ended. */
 export type Outcome = "ok" | "error" | "denied" | "stopped" | "unknown" | "question" | "unsent";
@@ -2200,6 +2222,9 @@ export interface TakenBack {
   mentions?: Mention[];
 }
 
+/** TaskEnd is how a task ended. */
+export type TaskEnd = "done" | "stopped";
+
 /** Terminal is the result of terminal.open. */
 export interface Terminal {
   /** For output.read. */
@@ -2240,6 +2265,8 @@ export interface Thread extends ThreadSummary {
   activity?: Activity;
   /** Messages that join before the next model request. */
   queue: QueuedMessage[];
+  /** The ids of its tasks that have yet to report. They may run while it is idle. */
+  tasks?: string[];
   /** Until the head moves on after a rewind: the revision that undoes it. */
   undo?: number;
   /** The kind of failure behind reason, if a model request is what failed. */
@@ -2291,6 +2318,10 @@ export interface ThreadSummary {
   place?: Place;
   /** Where it is going, while a move is under way. */
   moving?: Place;
+  /** For a task: the thread that started it. A task's id is its parent's, an underscore and its number. */
+  parent?: string;
+  /** For a task whose report is final. It can then be read, forked and deleted. */
+  ended?: TaskEnd;
 }
 
 /** ThreadUsage is one thread's disk space. */

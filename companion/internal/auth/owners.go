@@ -6,13 +6,15 @@ import (
 	"maps"
 	"path/filepath"
 	"sync"
+
+	"bobbin/shared/api"
 )
 
 // Thing is a thread or a connection, by its kind and id.
 type Thing string
 
-// Thread names a thread.
-func Thread(id string) Thing { return Thing("thread/" + id) }
+// Thread names a thread together with its tasks.
+func Thread(id string) Thing { return Thing("thread/" + api.RootOf(id)) }
 
 // Connection names a connection.
 func Connection(id string) Thing { return Thing("connection/" + id) }

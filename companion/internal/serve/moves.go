@@ -16,7 +16,7 @@ func (c caller) claimArrival(ctx context.Context, method, id string) error {
 	}
 	c.arrivals.Lock()
 	defer c.arrivals.Unlock()
-	if id == "" || len(id) > api.MaxNameBytes || c.owners.Of(auth.Thread(id)) != "" {
+	if id == "" || api.RootOf(id) != id || len(id) > api.MaxNameBytes || c.owners.Of(auth.Thread(id)) != "" {
 		return nil
 	}
 	if _, err := api.ThreadsGet.Call(ctx, c.engine, api.ThreadRef{Thread: id}); api.KindOf(err) != api.NotFound {

@@ -52,7 +52,9 @@ func (c caller) callOwned(ctx context.Context, spec api.Spec, params json.RawMes
 			return nil
 		})
 	case api.ThreadsDelete.Name:
-		_ = c.owners.Set(auth.Thread(given["thread"]), "") // No later thread has its id.
+		if id := given["thread"]; api.RootOf(id) == id {
+			_ = c.owners.Set(auth.Thread(id), "") // No later thread has its id.
+		}
 	case api.ConnectionsDelete.Name:
 		err = c.owners.Set(auth.Connection(given["connection"]), "")
 	case api.TransfersWrite.Name, api.TransfersRead.Name:

@@ -59,8 +59,8 @@ func (p *pusher) notice(event api.Event) {
 		if reply = cmp.Or(state.Reason, reply); state.Question != nil {
 			reply = state.Question.Text
 		}
-		// A push must show something, and a move is no news.
-		if state.Status == api.StatusMoved {
+		// A push must show something, and neither a move nor a task's end is news.
+		if state.Status == api.StatusMoved || (state.Parent != "" && (state.Status == api.StatusIdle || (state.Status == api.StatusStopped && state.Cause == ""))) {
 			return
 		}
 		select {

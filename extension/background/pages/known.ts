@@ -23,7 +23,9 @@ interface Known {
 const threads = new Stored<string[]>("session", "pages.known", []);
 const memories = new Map<string, Stored<Known>>();
 
-async function memoryOf({ call: { thread } }: Run): Promise<Stored<Known>> {
+async function memoryOf({ call }: Run): Promise<Stored<Known>> {
+  // A task's id begins with that of the user's own thread, whose memory it shares.
+  const thread = call.thread.replace(/_.*/, "");
   await threads.update(async (list) => {
     if (list.at(-1) === thread) return list;
     const kept = withNewest(list, thread, THREADS_KEPT, (old) => old === thread);

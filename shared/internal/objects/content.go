@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/pace"
 )
 
 const (
@@ -72,6 +73,32 @@ func (c Content) Verify(backend Backend) error {
 	}
 	if Digest(whole.Sum(nil)) != c.Sum {
 		return api.Errorf(api.Corrupt, "stored files are damaged: the chunks of file %.12s do not match its digest", c.Sum)
+	}
+	return nil
+}
+
+// Copy stores the content's records in another backend, each once it has matched its digest.
+func (c Content) Copy(from, to Backend) error {
+	chunks, err := c.Chunks(from)
+	if err != nil {
+		return err
+	}
+	if c.Chunked() {
+		chunks = append(chunks, Chunk{ID: c.List})
+	}
+	var pacer pace.Pacer
+	for _, chunk := range chunks {
+		pacer.Step()
+		record, err := from.Get(chunk.ID)
+		if err == nil {
+			err = Verify(chunk.ID, record)
+		}
+		if err == nil {
+			err = to.Put(chunk.ID, record)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

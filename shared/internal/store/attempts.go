@@ -103,6 +103,7 @@ type Receipt struct {
 	Reply   *transcript.Reply  `json:"reply,omitempty"`
 	Report  *transcript.Report `json:"report,omitempty"`
 	Ending  *JobEnding         `json:"ending,omitempty"`
+	Task    *TaskEnding        `json:"task,omitempty"`
 }
 
 // Settle stores an attempt's receipt. adopted is the revision that took it in, or 0.

@@ -13,6 +13,8 @@ type JobStart struct {
 	Command string `json:"command"`
 	// Revision holds that call's result. A rewind to a line without it cuts the job off.
 	Revision int64 `json:"revision"`
+	// Task makes it a child thread in place of a command. Command is then its title, and Revision the one that it began from.
+	Task bool `json:"task,omitempty"`
 }
 
 // JobEnding is a job's receipt. One that died with the engine, or never began, has none.
@@ -44,7 +46,7 @@ func (t *Thread) Jobs() (jobs []Job, err error) {
 	}
 	ended := 0
 	err = t.db.Query(`SELECT id, name, job, attempts.time, outcome, receipts.time, adopted, body
-		FROM attempts LEFT JOIN receipts ON attempt = id WHERE job IS NOT NULL ORDER BY id DESC`, nil, func(row sqlitedb.Row) error {
+		FROM attempts LEFT JOIN receipts ON attempt = id WHERE job IS NOT NULL AND job ->> 'task' IS NULL ORDER BY id DESC`, nil, func(row sqlitedb.Row) error {
 		var job Job
 		var start JobStart
 		var outcome string

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -24,6 +25,7 @@ type Charge struct {
 }
 
 // Counted is what the limits count, in US dollars: each request at its cost, or else at its estimate.
+// Thread is the sum for the user's own thread and all its tasks.
 type Counted struct{ Thread, Day float64 }
 
 // Entry is the id of a request in the ledger.
@@ -45,8 +47,8 @@ func (h *Host) Charge(charge Charge, allow func(Counted) error) (entry Entry, er
 			return err
 		}
 		var ofThread, ofDay int64
-		if _, err := h.db.Get("SELECT (SELECT amount FROM counted WHERE scope = ?), (SELECT amount FROM counted WHERE scope = ?)",
-			[]any{charge.Thread, day}, &ofThread, &ofDay); err != nil {
+		if _, err := h.db.Get("SELECT (SELECT total(amount) FROM counted WHERE "+withTasks("scope", "?1")+"), (SELECT amount FROM counted WHERE scope = ?2)",
+			[]any{api.RootOf(charge.Thread), day}, &ofThread, &ofDay); err != nil {
 			return err
 		}
 		if err := allow(Counted{Thread: dollars(ofThread), Day: dollars(ofDay)}); err != nil {
@@ -58,6 +60,11 @@ func (h *Host) Charge(charge Charge, allow func(Counted) error) (entry Entry, er
 		return err
 	}, func() { h.open[entry] = nil })
 	return entry, err
+}
+
+// withTasks is the condition that a column names a thread or a task below it. '`' follows '_'.
+func withTasks(column, thread string) string {
+	return fmt.Sprintf("(%[1]s = %[2]s OR (%[1]s > %[2]s || '_' AND %[1]s < %[2]s || '`'))", column, thread)
 }
 
 // ChargeTest enters a request that belongs to no thread, and gives its ticket.

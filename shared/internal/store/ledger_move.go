@@ -18,8 +18,27 @@ type SpendRecord struct {
 // SpendBatch is how many entries of a move are read or stored at once.
 const SpendBatch = 1000
 
-// SpendRecords emits the entries of a thread that has no request under way, up to its last attempt.
+// SpendRecords emits the entries of a thread that has no request under way, up to its last attempt, and those of its tasks.
 func (h *Host) SpendRecords(thread string, lastAttempt int64, emit func(Record) error) error {
+	var tasks []string
+	err := h.read(func() error {
+		return h.db.Query("SELECT scope FROM counted WHERE scope != ?1 AND "+withTasks("scope", "?1"), []any{thread}, func(row sqlitedb.Row) error {
+			tasks = append(tasks, "")
+			return row.Scan(&tasks[len(tasks)-1])
+		})
+	})
+	for _, task := range tasks {
+		if err == nil {
+			err = h.ownSpendRecords(task, maxID, emit)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return h.ownSpendRecords(thread, lastAttempt, emit)
+}
+
+func (h *Host) ownSpendRecords(thread string, lastAttempt int64, emit func(Record) error) error {
 	for after := int64(0); ; {
 		var batch []SpendRecord
 		// What the disk has not yet taken must not go as unknown.
@@ -55,10 +74,13 @@ func (h *Host) AddSpend(thread string, records []SpendRecord) error {
 			if !r.valid() {
 				return broken("its cost of attempt %d is malformed", r.Number)
 			}
+			if !api.IsBelow(r.Thread, thread) || !ValidID(r.Thread) {
+				r.Thread = thread
+			}
 			var entry Entry
 			added, err := h.db.Get(`INSERT INTO spend (attempt, thread, number, time, day, connection, model, estimate) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8
 				WHERE NOT EXISTS (SELECT 1 FROM spend WHERE thread = ?2 AND number = ?3 AND attempt = ?1) RETURNING id`,
-				[]any{r.Attempt, thread, r.Number, r.Time, r.Day, r.Connection, r.Model, money(r.Estimate)}, (*int64)(&entry))
+				[]any{r.Attempt, r.Thread, r.Number, r.Time, r.Day, r.Connection, r.Model, money(r.Estimate)}, (*int64)(&entry))
 			if added && err == nil {
 				err = h.settle(entry, Settlement{Outcome: r.Outcome, Usage: r.Usage, Cost: r.Cost})
 			}

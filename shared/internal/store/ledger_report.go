@@ -11,6 +11,7 @@ import (
 
 // LedgerFilter picks entries. An empty field picks all.
 type LedgerFilter struct {
+	// Thread also picks its tasks.
 	Thread string
 	// Since is the first day.
 	Since string
@@ -20,7 +21,7 @@ type LedgerFilter struct {
 func (f LedgerFilter) from() string {
 	switch {
 	case f.Thread != "":
-		return " FROM spend WHERE thread = ?2 AND +day >= ?3"
+		return " FROM spend WHERE " + withTasks("thread", "?2") + " AND +day >= ?3"
 	case f.Since != "":
 		return " FROM spend WHERE day >= ?3"
 	}
@@ -34,10 +35,11 @@ func (h *Host) args(f LedgerFilter) []any {
 // An entry with no outcome is under way only if this run of the engine made it.
 const isOpen = "(outcome IS NULL AND id IN (SELECT value FROM json_each(?1)))"
 
+// Among all threads, a task counts as the user's own thread above it. Within one, it has a group to itself.
 var groupings = map[api.SpendGrouping]struct{ names, order string }{
 	"":           {"'', '', '', ''", ""},
 	api.ByDay:    {"day, '', '', ''", " GROUP BY day ORDER BY day"},
-	api.ByThread: {"'', thread, '', ''", " GROUP BY thread ORDER BY total(cost) DESC, max(id) DESC"},
+	api.ByThread: {"'', iif(?2 = '', substr(thread, 1, instr(thread || '_', '_') - 1), thread), '', ''", " GROUP BY 2 ORDER BY total(cost) DESC, max(id) DESC"},
 	api.ByModel:  {"'', '', connection, model", " GROUP BY connection, model ORDER BY total(cost) DESC, max(id) DESC"},
 }
 

@@ -111,6 +111,8 @@ func (l lineEnd) checkRevision(revision Revision) error {
 		fault = "names a message that is not on its line"
 	case min(state.Gauge.Extra, state.Gauge.Window) < 0 || state.Gauge.Extra > maxID:
 		fault = "has an impossible count of tokens"
+	case len(state.Tasks) > 2*api.MaxTasksStarted || state.TasksStarted < 0:
+		fault = "has an impossible count of tasks"
 	case !l.fitsCalls(state):
 		fault = "miscounts its calls"
 	case !l.fitsStatus(state):

@@ -91,7 +91,7 @@ func ThreadOf(file string) (thread string, ok bool) {
 
 // ValidID reports whether text can be a thread's id, and so part of a file name.
 func ValidID(text string) bool {
-	return text != "" && len(text) <= 64 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
+	return text != "" && len(text) <= 64 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 }
 
 // orNull stores the id 0, which no row has, as NULL.

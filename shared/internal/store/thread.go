@@ -41,6 +41,9 @@ type Info struct {
 	// So is HostRunner, which is set while the thread's commands go to the paired host.
 	HostRunner *api.RunnerInfo `json:"hostRunner,omitempty"`
 
+	// Errand is set in a task. A copy of a task is a thread of the user's own.
+	Errand Errand `json:"errand,omitzero"`
+
 	Departure Departure `json:"departure,omitzero"`
 	Guidance  Guidance  `json:"guidance,omitzero"`
 }

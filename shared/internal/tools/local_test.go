@@ -137,7 +137,7 @@ func TestOnlyToolsThatCanRunAreOffered(t *testing.T) {
 		}
 		return offered
 	}
-	if got := names("unheard_of"); !slices.Equal(got, []string{"read", "write", "edit", "search", "ask"}) {
+	if got := names("unheard_of"); !slices.Equal(got, []string{"read", "write", "edit", "search", "task", "ask"}) {
 		t.Errorf("got %q", got)
 	}
 	if _, found := tools.Find("unheard_of"); found {

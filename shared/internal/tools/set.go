@@ -8,7 +8,7 @@ import (
 )
 
 // all is every tool, in the order in which a model is offered them.
-var all = []Tool{read, write, edit, search, Bash, Jobs, preview, pageOpen, pageRead, pageAct, pageTabs, pageScreenshot, pageLog, pageHandover, webSearch, ask}
+var all = []Tool{read, write, edit, search, Bash, Jobs, Task, preview, pageOpen, pageRead, pageAct, pageTabs, pageScreenshot, pageLog, pageHandover, webSearch, ask}
 
 // Offered lists the local tools, the outside tools that the host's App names, and those for its runner, if it has one.
 func Offered(appTools []string, runner port.Runner) []transcript.ToolSpec {

@@ -122,11 +122,13 @@ func (d *decision) nextCall() transcript.Call {
 
 func (d *decision) addResult(report transcript.Report) {
 	call := d.nextCall()
-	d.add(transcript.Message{Role: transcript.RoleTool, Blocks: append([]transcript.Block{{
+	d.dropHeldTasks()
+	d.add(transcript.Message{Role: transcript.RoleTool, Tasks: d.about, Blocks: append([]transcript.Block{{
 		Type:   transcript.BlockResult,
 		Text:   report.ForModel(),
 		Result: &transcript.Result{Call: call.ID, Name: call.Name, Outcome: report.Outcome, Page: report.Page},
 	}}, transcript.ImageBlocks(report.Images)...)})
+	d.about = nil
 	state := &d.State
 	state.Answered++
 	state.Answers = nil

@@ -24,7 +24,7 @@ func (Sent) apply(d *decision) error {
 	return nil
 }
 
-// Stop is the user's Stop. The thread must be running, waiting or interrupted.
+// Stop is the user's Stop. The thread must not be stopped already.
 type Stop struct {
 	// Underway means that the first open intent's effect had begun.
 	Underway bool

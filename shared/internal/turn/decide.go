@@ -30,6 +30,8 @@ type decision struct {
 	out Proposal
 	// first is merged into the first intent: an approval, or a wait.
 	first Intent
+	// about goes with the next result: the tasks that it names.
+	about []int64
 }
 
 // Proceed lets a running thread with no open intent take its next step.
@@ -61,7 +63,7 @@ func (d *decision) advance() {
 			return
 		}
 	}
-	if !state.Owed {
+	if state.Owed = state.Owed || d.hasReports(); !state.Owed {
 		state.Status, state.Progress = Idle, nil
 		return
 	}
@@ -82,7 +84,7 @@ func (d *decision) joinQueued() {
 	if tab := d.Queued.Tab; tab != nil {
 		state.Tab, state.TabMessage = tab.ID, id
 	}
-	state.Owed, state.Repeats = true, nil
+	state.Owed, state.Repeats, state.TasksStarted = true, nil, 0
 }
 
 func (d *decision) add(message transcript.Message) (id int64) {

@@ -13,6 +13,8 @@ type Head struct {
 	// Queued is the oldest message that waits to join, of QueueLength.
 	Queued      transcript.Message
 	QueueLength int
+	// Reports holds those that have come for the state's tasks.
+	Reports map[int64]string
 	// Room is how many more revisions the thread can hold.
 	Room int64
 

@@ -72,6 +72,10 @@ type State struct {
 	// Untold is what the user changed since the last model request.
 	Untold Untold `json:"untold,omitzero"`
 
+	// Tasks are those that the model awaits a report from. TasksStarted counts all since the user's last message.
+	Tasks        []Task `json:"tasks,omitempty"`
+	TasksStarted int    `json:"tasksStarted,omitempty"`
+
 	Folder Synced `json:"folder,omitzero"`
 
 	// Tab is the tab last shared, and TabMessage the message that it came with.

@@ -14,7 +14,33 @@ type Merged struct {
 
 // Merge makes in head the changes from base to theirs, whole file by whole file.
 // Where head has changed too, and differently, head wins.
-func Merge(base, head, theirs Tree) (merged Merged, err error) {
+func Merge(base, head, theirs Tree) (Merged, error) {
+	merged, err := classify(base, head, theirs)
+	if err != nil || base.root == head.root {
+		merged.Tree = theirs
+		return merged, err
+	}
+	return merged, merged.settle(head)
+}
+
+// MergeForeign is Merge for a base and theirs in another store. It copies the content of every change into head's.
+func MergeForeign(base, head, theirs Tree) (Merged, error) {
+	merged, err := classify(base, head, theirs)
+	if err != nil {
+		return merged, err
+	}
+	for _, change := range slices.Concat(merged.Made, merged.Conflicts) {
+		if file := change.After; file != nil {
+			if err := file.content.Copy(theirs.backend, head.backend); err != nil {
+				return merged, err
+			}
+		}
+	}
+	return merged, merged.settle(head)
+}
+
+// classify sorts their changes into those that head can take, and the conflicts.
+func classify(base, head, theirs Tree) (merged Merged, err error) {
 	store := remembering(head.backend)
 	top, err := store.root(head.root)
 	if err != nil {
@@ -40,12 +66,8 @@ func Merge(base, head, theirs Tree) (merged Merged, err error) {
 			merged.Conflicts = append(merged.Conflicts, change)
 		}
 	}
-	if base.root == head.root {
-		merged.Tree = theirs
-		return merged, nil
-	}
 	merged.keepRepositoriesWhole()
-	return merged, merged.settle(head)
+	return merged, nil
 }
 
 // keepRepositoriesWhole takes all of a .git folder's changes or none. With their commit
