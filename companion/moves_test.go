@@ -87,3 +87,36 @@ func TestAThreadMovesToTheHostAndBack(t *testing.T) {
 	ask(p, api.ThreadsDelete, ref)
 	p.eventually("the host's sealed copy is deleted too", func() bool { return len(call(p.host, api.ThreadsList, api.Empty{}).Threads) == 0 })
 }
+
+func TestAMoveEndsOrAwaitsJobsAndTheTerminal(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	if !slices.Contains(ask(p, api.HostsGet, api.Empty{}).Capabilities, "sandbox") {
+		t.Skip("there is no sandbox")
+	}
+	ask(p, api.HostsCopyConnection, api.ConnectionRef{Connection: "c"})
+	id := p.newThread()
+	ref := api.ThreadRef{Thread: id}
+	awaitOutput := func(source string) {
+		p.eventually("the command is up", func() bool {
+			return bytes.Contains(ask(p, api.OutputRead, api.OutputParams{Thread: id, Source: source}).Data, []byte("up 2"))
+		})
+	}
+	job := func(command string) api.Job {
+		p.model.SetScript(enginetest.Sequence(enginetest.Call("bash", map[string]any{"command": command, "background": true}), enginetest.Say("Started.")))
+		p.say(id, command)
+		return ask(p, api.JobsList, ref).Jobs[0]
+	}
+	awaitOutput(job("echo half > half.txt; echo up 2; sleep 600").Source)
+	terminal := ask(p, api.TerminalOpen, api.TerminalParams{Thread: id, Columns: 80, Rows: 24})
+	ask(p, api.TerminalType, api.TerminalWrite{Thread: id, Data: []byte("echo typed > typed.txt; echo up $((1+1)); sleep 600\n")})
+	awaitOutput(terminal.Source)
+	check := ask(p, api.ThreadsCheckMove, api.MoveParams{Thread: id, To: api.PlaceHost})
+	p.same("what runs", []any{check.Jobs, check.Terminal}, []any{1, true})
+	p.move(id, api.PlaceHost)
+	p.same("the job, and what is kept aside", []any{ask(p, api.JobsList, ref).Jobs[0].Status, len(ask(p, api.AsidesList, ref).Asides)}, []any{api.JobStopped, 2})
+
+	job("sleep 0.5; echo whole > whole.txt")
+	ask(p, api.ThreadsMove, api.MoveParams{Thread: id, To: api.PlaceBrowser, WaitForJobs: true})
+	p.same("an awaited job's file", p.read(id, "whole.txt"), "whole\n")
+}

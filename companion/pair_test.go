@@ -140,3 +140,5 @@ func (p *pair) move(thread string, to api.Place) api.Thread {
 	p.Helper()
 	return ask(p, api.ThreadsMove, api.MoveParams{Thread: thread, To: to})
 }
+
+func discarded() http.ResponseWriter { return httptest.NewRecorder() }

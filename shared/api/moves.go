@@ -21,7 +21,7 @@ type ObstacleKind string
 
 // The kinds of obstacle.
 const (
-	// ObstacleConnection is a connection that the destination lacks.
+	// ObstacleConnection is a connection that the destination lacks, or has for another server.
 	ObstacleConnection ObstacleKind = "connection"
 	// ObstacleSize is a thread that is too large for a browser.
 	ObstacleSize ObstacleKind = "size"
@@ -45,6 +45,7 @@ type Obstacle struct {
 type MoveNeeds struct {
 	Bytes      int64  `json:"bytes" jsonschema:"The thread's size as it is stored."`
 	Connection string `json:"connection,omitempty"`
+	Server     string `json:"server,omitempty" jsonschema:"The connection's URL at the source."`
 	Model      string `json:"model,omitempty"`
 }
 

@@ -56,7 +56,7 @@ var (
 	ThreadsRewind = define[RewindParams, Thread]("threads.rewind", "Moves the head to any revision of any line, transcript and files together, and cancels what runs. Nothing outside the thread is undone.", forBrowser)
 	ThreadsLines  = define[ThreadRef, LineList]("threads.lines", "Lists the lines that rewinds have left, newest first.", forBrowser)
 	ThreadsFork   = define[ForkParams, Thread]("threads.fork", "Copies the line up to a revision into a new thread, at rest.", slow, forBrowser)
-	ThreadsSearch = define[SearchParams, SearchHits]("threads.search", "Searches the titles and the current lines of all threads.")
+	ThreadsSearch = define[SearchParams, SearchHits]("threads.search", "Searches the titles and the current lines of all threads.", forBrowser)
 	ThreadsPrune  = define[PruneParams, Pruned]("threads.prune", "Frees what no line of a thread at rest reaches.", slow, forBrowser)
 
 	TurnSend     = define[SendParams, Thread]("turn.send", "Starts a turn, or steers the one that runs. Returns once the message is durable. It declines an open question, and continues past an unknown step.", forBrowser)

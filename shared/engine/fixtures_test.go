@@ -34,13 +34,18 @@ func TestTheCurrentFormatsHaveFixtures(t *testing.T) {
 		if strings.HasSuffix(path, ".bobbin") {
 			path, stored = filepath.Dir(path), files{filepath.Base(path): content}
 		}
-		for name, content := range stored {
-			if err := os.MkdirAll(path, 0o750); err != nil {
-				t.Fatal(err)
-			}
-			if err := os.WriteFile(filepath.Join(path, name), content, 0o600); err != nil {
-				t.Fatal(err)
-			}
+		writeFolder(t, path, stored)
+	}
+}
+
+func writeFolder(t testing.TB, folder string, stored files) {
+	t.Helper()
+	if err := os.MkdirAll(folder, 0o750); err != nil {
+		t.Fatal(err)
+	}
+	for name, content := range stored {
+		if err := os.WriteFile(filepath.Join(folder, name), content, 0o600); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
@@ -56,13 +61,20 @@ func readFile(t testing.TB, path string) []byte {
 
 func readStore(t testing.TB, format int) files {
 	t.Helper()
-	entries, err := os.ReadDir(storeFixture(format))
+	return readFolder(t, storeFixture(format))
+}
+
+func readFolder(t testing.TB, folder string) files {
+	t.Helper()
+	entries, err := os.ReadDir(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
 	stored := files{}
 	for _, entry := range entries {
-		stored[entry.Name()] = readFile(t, filepath.Join(storeFixture(format), entry.Name()))
+		if !entry.IsDir() {
+			stored[entry.Name()] = readFile(t, filepath.Join(folder, entry.Name()))
+		}
 	}
 	return stored
 }

@@ -58,7 +58,9 @@ func (e *Engine) forward(ctx context.Context, l *link, spec api.Spec, to address
 		}
 	}
 	encoded, err := e.sendOn(ctx, l, spec.Name, params)
-	if err != nil {
+	if api.KindOf(err) == api.NotFound && spec.Name == api.ThreadsUpdate.Name {
+		return nil, api.Errorf(api.NotFound, "This thread is on the host, which has connections and prompts of its own. %w", err)
+	} else if err != nil {
 		return nil, err
 	}
 	switch spec.Name {

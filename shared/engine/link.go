@@ -43,7 +43,8 @@ type link struct {
 	pairing, saved store.Pairing
 	state          api.HostState
 	reason         string
-	// stream is that of the host's present start, or empty while that is in doubt.
+	// stream names the host's latest start. While that is in doubt, a call first asks for it.
+	inDoubt  bool
 	stream   string
 	probedAt int64
 	// session ends, and every call with it, when the host does not answer a probe.
@@ -75,7 +76,7 @@ func (l *link) Call(ctx context.Context, method string, params json.RawMessage) 
 // send with once has the host take the call at most once, and never after a later one.
 func (l *link) send(ctx context.Context, once bool, method string, params json.RawMessage) (json.RawMessage, error) {
 	l.mu.Lock()
-	inDoubt := l.state != api.HostReachable || l.stream == ""
+	inDoubt := l.state != api.HostReachable || l.inDoubt
 	l.mu.Unlock()
 	if inDoubt {
 		if err := l.probe(ctx); err != nil {
@@ -100,7 +101,7 @@ func (l *link) send(ctx context.Context, once bool, method string, params json.R
 	result, err := l.client.Call(ctx, stamp, method, params)
 	if outage, is := errors.AsType[*remote.OutageError](err); is && ctx.Err() == nil && errors.Is(err, ErrNotSent) {
 		l.setState(outage.State, outage.Error())
-	} else if api.KindOf(err) == api.Unavailable {
+	} else if api.KindOf(err) == api.Unavailable && ctx.Err() == nil {
 		l.doubt()
 	}
 	return result, err
@@ -122,7 +123,7 @@ func (l *link) isProbeDue() bool {
 func (l *link) doubt() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.stream = ""
+	l.inDoubt = true
 }
 
 // probe asks the host who it is, and notes whether it answers.
@@ -167,7 +168,7 @@ func (e *Engine) askMeta(ctx context.Context, client remote.Client, patience tim
 func (l *link) learn(meta api.Meta) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.stream = meta.Stream
+	l.stream, l.inDoubt = meta.Stream, false
 	p := &l.pairing
 	p.Store, p.Scope, p.Version, p.Capabilities = meta.Store, meta.Scope, meta.Version, meta.Capabilities
 	p.Origins = meta.Origins

@@ -92,7 +92,7 @@ func (e *Engine) removeLeftovers(id string) {
 	})
 }
 
-func (e *Engine) searchThreads(_ context.Context, params api.SearchParams) (api.SearchHits, error) {
+func (e *Engine) searchThreads(ctx context.Context, params api.SearchParams) (api.SearchHits, error) {
 	limit, err := pageSize(params.Limit, 50, 200)
 	if err != nil {
 		return api.SearchHits{}, err
@@ -100,6 +100,9 @@ func (e *Engine) searchThreads(_ context.Context, params api.SearchParams) (api.
 	hits, rebuilt, err := e.search(params.Query, limit)
 	if rebuilt {
 		hits, _, err = e.search(params.Query, limit)
+	}
+	if err == nil {
+		hits = e.withRemoteHits(ctx, params, hits, limit)
 	}
 	return api.SearchHits{Hits: append([]api.SearchHit{}, hits...)}, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/provider"
 )
 
 func init() {
@@ -64,6 +65,9 @@ func (e *Engine) offer(_ context.Context, ref api.ThreadRef) (check api.MoveChec
 			}
 		}
 		check.Tasks = len(t.shown.Tasks)
+		if connection, err := e.host.Connection(check.Connection); err == nil {
+			check.Server = connection.BaseURL
+		}
 		check.Bytes, err = t.store.Bytes()
 		return err
 	})
@@ -105,11 +109,10 @@ func obstacleError(obstacle api.Obstacle) error {
 
 func (e *Engine) assess(_ context.Context, needs api.MoveNeeds) (api.MoveLacks, error) {
 	lacks := api.MoveLacks{Obstacles: []api.Obstacle{}}
-	if _, err := e.host.Connection(needs.Connection); api.KindOf(err) == api.NotFound && needs.Connection != "" {
-		lacks.Obstacles = append(lacks.Obstacles, api.Obstacle{Kind: api.ObstacleConnection, Message: fmt.Sprintf(
-			"The destination has no connection %.80q for this thread's model. Copy or add it there, or choose another model.", needs.Connection)})
-	} else if err != nil && needs.Connection != "" {
+	if lack, err := e.lackOfConnection(needs); err != nil {
 		return lacks, err
+	} else if lack != "" {
+		lacks.Obstacles = append(lacks.Obstacles, api.Obstacle{Kind: api.ObstacleConnection, Message: lack})
 	}
 	if e.ports.Room == nil {
 		return lacks, nil
@@ -121,4 +124,20 @@ func (e *Engine) assess(_ context.Context, needs api.MoveNeeds) (api.MoveLacks, 
 			"The destination has %d MB of disk space free, and the move needs %d MB. Free some there.", room/megabyte, needs.Bytes/(megabyte/2)+1)})
 	}
 	return lacks, nil
+}
+
+// lackOfConnection keeps a transcript from a server that the user did not choose for it. One on
+// the user's own machine or network is taken as the same, since its address depends on who asks.
+func (e *Engine) lackOfConnection(needs api.MoveNeeds) (string, error) {
+	switch own, err := e.host.Connection(needs.Connection); {
+	case needs.Connection == "":
+	case api.KindOf(err) == api.NotFound:
+		return fmt.Sprintf("The destination has no connection %.80q for this thread's model. Copy or add it there, or choose another model.", needs.Connection), nil
+	case err != nil:
+		return "", err
+	case needs.Server != "" && own.BaseURL != needs.Server && (!provider.IsPrivate(own.BaseURL) || !provider.IsPrivate(needs.Server)):
+		return fmt.Sprintf("The connection %.80q leads to %s at the destination, and not to %.200s. Make the two the same, or choose another model.",
+			needs.Connection, own.BaseURL, needs.Server), nil
+	}
+	return "", nil
 }

@@ -94,6 +94,20 @@ func (e *Engine) recordMove(ref api.MoveRef, leaving bool, change func(*store.Mo
 	return move, err
 }
 
+// noteFrozen has a thread thawed whose move's record was lost with the host store.
+func (m *moves) noteFrozen(thread string, mark store.Departure) {
+	if mark.Move == "" || mark.Sealed {
+		return
+	}
+	_, _ = m.engine.host.ChangeMove(mark.Move, func(move *store.Move) error { // The next opening tries again.
+		if move.ID == "" {
+			*move = store.Move{ID: mark.Move, Thread: thread, Time: m.engine.now(), Leaving: true}
+			m.tendSoon()
+		}
+		return nil
+	})
+}
+
 func (m *moves) tendSoon() { poke(m.due) }
 
 // retried has tend take up a step that fails halfway, as its caller may never come back.

@@ -157,3 +157,28 @@ func (e *Engine) withRemote(ctx context.Context, own func() ([]api.ThreadSummary
 	}
 	return append(slices.DeleteFunc(threads, func(summary api.ThreadSummary) bool { return elsewhere[summary.ID] }), there...), err
 }
+
+// withRemoteHits takes the host's hits and this engine's in turn. While the host is away, the sealed copies are searched in its place.
+func (e *Engine) withRemoteHits(ctx context.Context, params api.SearchParams, own []api.SearchHit, limit int) (hits []api.SearchHit) {
+	l := e.link.Load()
+	if l == nil || e.remote.isEmpty() || l.describe().State != api.HostReachable {
+		return own
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer e.ports.Clock.AfterFunc(quickProbe, cancel)()
+	found, err := api.ThreadsSearch.Call(ctx, l, params)
+	if err != nil {
+		return own
+	}
+	own = slices.DeleteFunc(own, func(hit api.SearchHit) bool { return e.remote.has(hit.Thread) })
+	theirs := slices.DeleteFunc(found.Hits, func(hit api.SearchHit) bool { return !e.remote.has(hit.Thread) })
+	for at := range max(len(own), len(theirs)) {
+		for _, from := range [][]api.SearchHit{own, theirs} {
+			if at < len(from) && len(hits) < limit {
+				hits = append(hits, from[at])
+			}
+		}
+	}
+	return hits
+}

@@ -142,6 +142,7 @@ func (t *thread) load() error {
 	t.engine.catalog.note(t.shown.ThreadSummary)
 	if at, err := opened.Position(); err == nil {
 		_ = t.engine.host.Reconcile(t.id, at.LastAttempt) // Should this fail, the thread's next request does it.
+		t.engine.moves.noteFrozen(t.id, at.Info.Departure)
 	}
 	if unfinished {
 		_ = t.change(nil) // A failure is published as the thread's problem, and reading still works.

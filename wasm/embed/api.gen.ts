@@ -1500,6 +1500,8 @@ export interface MoveNeeds {
   /** The thread's size as it is stored. */
   bytes: number;
   connection?: string;
+  /** The connection's URL at the source. */
+  server?: string;
   model?: string;
 }
 

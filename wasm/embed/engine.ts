@@ -8,6 +8,7 @@ import { modulesHost } from "./modules";
 import { Folder } from "./opfs";
 import { BobbinError, codes, messageOf } from "./rpc";
 import { startProgram } from "./runtime";
+import { spoolIn } from "./spool";
 
 export interface EngineOptions {
   /** The URL of bobbin.wasm. */
@@ -49,11 +50,12 @@ interface Core {
   knows(method: string): boolean;
 }
 
+const usualFolder = "bobbin";
 const lockWaitMilliseconds = 5000;
 
 /** Opens the engine. It needs a dedicated worker, and fails with `locked` while another has the folder. */
 export async function openEngine(options: EngineOptions): Promise<Engine> {
-  const folder = options.folder ?? "bobbin";
+  const folder = options.folder ?? usualFolder;
   const life = new Life();
   try {
     await holdLock(`bobbin:${folder}`, life.ended);
@@ -88,7 +90,7 @@ async function openCore(options: EngineOptions, disk: Folder, life: Life): Promi
   void life.ended.then(() => disk.close());
   const host = {
     disk,
-    http: httpHost(keys ?? (() => undefined), tokens),
+    http: httpHost(keys ?? (() => undefined), tokens, spoolIn(`${options.folder ?? usualFolder}-spool`)),
     room: async () => {
       const { quota = Number.MAX_SAFE_INTEGER, usage = 0 } = await navigator.storage.estimate();
       return quota - usage;

@@ -1,6 +1,6 @@
-import { weighBody } from "./ballast";
 import { blankStream, blankText, spellingsOf } from "./blank";
 import { BobbinError, messageOf } from "./rpc";
+import type { Spool } from "./spool";
 
 /** A connection's key, and the only origin that it may be sent to. */
 export interface Key {
@@ -33,18 +33,25 @@ class LockedError extends Error {
 const bare: RequestInit = { credentials: "omit", redirect: "manual", cache: "no-store", referrerPolicy: "no-referrer" };
 const probeMilliseconds = 10_000;
 const redirectStatus = 302;
+const leastSpooled = 256 << 10;
 
 /** The JavaScript half of wasm/internal/fetch. */
-export function httpHost(keys: KeySource, tokens?: TokenSource) {
-  return async (head: string, body: Uint8Array<ArrayBuffer>, signal: AbortSignal) => {
-    const { request, spellings } = await prepare(JSON.parse(head), body, keys, tokens).catch((error) => {
+export function httpHost(keys: KeySource, tokens?: TokenSource, spool?: Spool) {
+  return async (encoded: string, body: Uint8Array<ArrayBuffer>, signal: AbortSignal) => {
+    const head: RequestHead = JSON.parse(encoded);
+    const { request, spellings } = await prepare(head, keys, tokens).catch((error) => {
       const locked = error instanceof BobbinError && error.kind === "locked";
       throw new (locked ? LockedError : NotSentError)(messageOf(error));
     });
-    weighBody(body.length);
-    const response = await fetch(request, { ...bare, signal }).catch(async (error) => {
-      throw signal.aborted ? error : await explain(new URL(request.url).origin, signal);
-    });
+    const sent = Promise.withResolvers<void>();
+    // A full disk must not keep a call from the host.
+    const spooled =
+      head.secret?.host && body.length > leastSpooled && (await spool?.(body, sent.promise).catch(() => {}));
+    const response = await fetch(request, { ...bare, signal, body: spooled || (body.length > 0 ? body : null) })
+      .finally(sent.resolve)
+      .catch(async (error) => {
+        throw signal.aborted ? error : await explain(new URL(request.url).origin, signal);
+      });
     return {
       // fetch hides a redirect's own status.
       status: response.type === "opaqueredirect" ? redirectStatus : response.status,
@@ -54,13 +61,8 @@ export function httpHost(keys: KeySource, tokens?: TokenSource) {
   };
 }
 
-async function prepare(
-  { method, url, header, secret }: RequestHead,
-  body: Uint8Array<ArrayBuffer>,
-  keys: KeySource,
-  tokens?: TokenSource,
-) {
-  const request = new Request(url, { method, headers: header, body: body.length > 0 ? body : null });
+async function prepare({ method, url, header, secret }: RequestHead, keys: KeySource, tokens?: TokenSource) {
+  const request = new Request(url, { method, headers: header });
   const { origin } = new URL(url);
   const saved = secret && (await (secret.host ? tokens?.(origin) : keys(secret.connection)));
   if (!saved) return { request, spellings: [] };

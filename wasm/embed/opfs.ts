@@ -8,7 +8,7 @@ interface SyncAccessHandle {
   close(): void;
 }
 
-type WorkerFileHandle = FileSystemFileHandle & { createSyncAccessHandle(): Promise<SyncAccessHandle> };
+export type WorkerFileHandle = FileSystemFileHandle & { createSyncAccessHandle(): Promise<SyncAccessHandle> };
 
 const heldRetries = 200;
 const heldPauseMilliseconds = 50;

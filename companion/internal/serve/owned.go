@@ -140,6 +140,11 @@ func (c caller) ownResult(spec api.Spec, result json.RawMessage) (json.RawMessag
 			list.Threads = slices.DeleteFunc(list.Threads, func(thread api.ThreadSummary) bool { return !c.ownsThread(thread.ID) })
 			return nil
 		})
+	case api.ThreadsSearch.Name:
+		return rewrite(result, func(found *api.SearchHits) error {
+			found.Hits = slices.DeleteFunc(found.Hits, func(hit api.SearchHit) bool { return !c.ownsThread(hit.Thread) })
+			return nil
+		})
 	case api.ThreadsCreate.Name, api.ThreadsFork.Name, api.ThreadsImport.Name:
 		return rewrite(result, func(thread *api.Thread) error {
 			err := c.owners.Set(auth.Thread(thread.ID), c.token.Device)
