@@ -32,6 +32,13 @@ func NewUser(input io.Reader, screen *Stream) *User {
 
 // Choose asks until it gets one of the choices, or the start of one. There is no default, which a stray key could pick.
 func (u *User) Choose(ctx context.Context, question string, choices ...string) (string, error) {
+	if u.keyboard != nil {
+		// What was typed before the question was shown is no answer to it.
+		u.lines.Reset(u.keyboard)
+		if err := discardInput(u.keyboard.Fd()); err != nil {
+			return "", err
+		}
+	}
 	for {
 		answer, err := u.Line(ctx, question+" ["+strings.Join(choices, "/")+"] ")
 		if err != nil {
