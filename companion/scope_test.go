@@ -147,3 +147,34 @@ func TestABrowserHasOnlyItsOwn(t *testing.T) {
 		t.Errorf("a revoked token heard %+v", heard.Events())
 	}
 }
+
+func TestABrowserCannotRedirectTheThreadsOfOthers(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	h := serveOn(t, dir)
+	full, one, other := h.client(), h.client("--browser"), h.client("--browser")
+	put := func(c client, status int, id, path string) {
+		t.Helper()
+		c.want(status, http.MethodPost, "/v1/connections.put", fmt.Sprintf(`{"id":%q,"kind":"chat","baseUrl":"%s/%s/v1"}`, id, h.url, path))
+	}
+	for _, id := range []string{"shared", "default", "taken", "offline"} {
+		put(one, http.StatusOK, id, "first")
+		call(one, api.ThreadsCreate, api.CreateParams{Connection: id, Model: "m", ContextTokens: 8192})
+		put(one, http.StatusOK, id, "second")
+	}
+	call(other, api.ThreadsCreate, api.CreateParams{Connection: "shared", Model: "m", ContextTokens: 8192})
+	call(full, api.SettingsSet, api.SettingsChange{DefaultModel: &api.ModelRef{Connection: "default", Model: "m"}})
+	put(full, http.StatusOK, "taken", "second")
+	put(one, http.StatusOK, "shared", "second")
+
+	h.kill()
+	h.run("connection", "add", "offline", "--url", h.url+"/second/v1")
+	h = serveOn(t, dir)
+	one.host, full.host = h, h
+	for _, id := range []string{"shared", "default", "taken", "offline"} {
+		put(one, http.StatusForbidden, id, "third")
+		one.want(http.StatusForbidden, http.MethodPost, "/v1/connections.delete", fmt.Sprintf(`{"connection":%q}`, id))
+	}
+	call(full, api.ConnectionsDelete, api.ConnectionRef{Connection: "shared"})
+	put(one, http.StatusForbidden, "shared", "third")
+}

@@ -4,6 +4,8 @@ package companion_test
 
 import (
 	"crypto/rand"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"bobbin/companion/internal/serve"
 	"bobbin/shared/api"
 )
 
@@ -36,6 +39,8 @@ func TestWithNoSandboxEachCommandIsAQuestion(t *testing.T) {
 	if slices.Contains(call(s.client, api.MetaGet, api.Empty{}).Capabilities, "sandbox") {
 		t.Error("it claims a sandbox")
 	}
+	consent := url.Values{"redirect_uri": {"https://" + serve.ExtensionID + ".chromiumapp.org/"}, "code_challenge_method": {"S256"}, "code_challenge": {strings.Repeat("a", 43)}}
+	wantParts(t, string(s.want(http.StatusOK, http.MethodGet, "/connect?"+consent.Encode(), "").body), "has no sandbox")
 	s.asksBeforeEach()
 
 	word := rand.Text()

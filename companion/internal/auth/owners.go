@@ -19,6 +19,11 @@ func Thread(id string) Thing { return Thing("thread/" + api.RootOf(id)) }
 // Connection names a connection.
 func Connection(id string) Thing { return Thing("connection/" + id) }
 
+// TakesConnection reports whether the host's user, by calling a method, makes a browser's connection the host's own.
+func TakesConnection(method string) bool {
+	return method == api.ConnectionsPut.Name || method == api.KeysPut.Name
+}
+
 // Owners records which browser made what. Only the process that has the store may open it.
 type Owners struct {
 	path string

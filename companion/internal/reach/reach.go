@@ -2,7 +2,9 @@
 package reach
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
 	"sync"
 
@@ -27,7 +29,7 @@ func Open(dir string, paused bool) (_ Engine, err error) {
 		// This transport knows no proxy, which must not see the secret.
 		return served{host, &http.Client{Transport: new(http.Transport)}}, nil
 	}
-	engine := new(own)
+	engine := &own{dir: auth.Dir(dir)}
 	if paused {
 		engine.Host, err = native.OpenPaused(dir)
 	} else {
@@ -38,11 +40,27 @@ func Open(dir string, paused bool) (_ Engine, err error) {
 
 type own struct {
 	*native.Host
+	dir  auth.Dir
 	mu   sync.Mutex
 	feed *Feed
 }
 
 func (*own) Lasts() bool { return false }
+
+// Call keeps the record of owners as a running host would.
+func (o *own) Call(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	var named struct{ ID, Connection string }
+	if auth.TakesConnection(method) && json.Unmarshal(params, &named) == nil {
+		owners, err := o.dir.OpenOwners()
+		if err == nil {
+			err = owners.Set(auth.Connection(cmp.Or(named.ID, named.Connection)), "")
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return o.Host.Call(ctx, method, params)
+}
 
 func (o *own) publish(event api.Event) {
 	o.mu.Lock()

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 
 	"bobbin/companion/internal/auth"
 	"bobbin/shared/api"
@@ -45,15 +46,19 @@ func consentIn(query url.Values) (consent auth.Consent, err error) {
 	return consent, err
 }
 
-func (*server) askConsent(w http.ResponseWriter, r *http.Request) error {
+func (s *server) askConsent(w http.ResponseWriter, r *http.Request) error {
 	consent, err := consentIn(r.URL.Query())
 	if err != nil {
 		return err
 	}
-	return showConsent(w, consent, nil)
+	return s.showConsent(w, r, consent, nil)
 }
 
-func showConsent(w http.ResponseWriter, consent auth.Consent, failure error) error {
+func (s *server) showConsent(w http.ResponseWriter, r *http.Request, consent auth.Consent, failure error) error {
+	meta, err := api.MetaGet.Call(r.Context(), s.engine, api.Empty{})
+	if err != nil {
+		return err
+	}
 	nonce := rand.Text()
 	w.Header().Set("Content-Security-Policy",
 		"default-src 'none'; style-src 'nonce-"+nonce+"'; script-src 'nonce-"+nonce+"'; frame-ancestors 'none'; base-uri 'none'; form-action 'self' "+redirectOrigin)
@@ -61,7 +66,9 @@ func showConsent(w http.ResponseWriter, consent auth.Consent, failure error) err
 	if failure != nil {
 		w.WriteHeader(http.StatusForbidden)
 	}
-	return consentPage.Execute(w, map[string]any{"Grant": consent.Grant, "Failure": failure, "Nonce": nonce})
+	return consentPage.Execute(w, map[string]any{
+		"Grant": consent.Grant, "Sandboxed": slices.Contains(meta.Capabilities, "sandbox"), "Failure": failure, "Nonce": nonce,
+	})
 }
 
 // consenter is the scope of whoever has pressed the button.
@@ -93,7 +100,7 @@ func (s *server) takeConsent(w http.ResponseWriter, r *http.Request) error {
 			err = api.Errorf(api.Forbidden, "That code was only for the scope %s. Get a new one with `bobbin pair`.", scope)
 		}
 		if err != nil {
-			return showConsent(w, consent, err)
+			return s.showConsent(w, r, consent, err)
 		}
 		answer.Set("code", s.consents.Give(consent))
 	} else {

@@ -12,12 +12,6 @@ import (
 	"bobbin/shared/api"
 )
 
-// connectionFields names the field that holds the connection which a method changes.
-var connectionFields = map[string]string{
-	api.ConnectionsPut.Name: "id", api.ConnectionsDelete.Name: "connection",
-	api.KeysPut.Name: "connection", api.KeysDelete.Name: "connection", api.ModelsSet.Name: "connection",
-}
-
 // callOwned holds a browser to its own threads, transfers and connections, and keeps the record of those.
 func (c caller) callOwned(ctx context.Context, spec api.Spec, params json.RawMessage) (json.RawMessage, error) {
 	given, err := stringsOf(params)
@@ -29,7 +23,7 @@ func (c caller) callOwned(ctx context.Context, spec api.Spec, params json.RawMes
 	if field, changes := connectionFields[spec.Name]; changes {
 		c.connectionChanges.Lock()
 		defer c.connectionChanges.Unlock()
-		if err := c.claimConnection(ctx, spec, given[field]); err != nil {
+		if err := c.claimConnection(ctx, spec, given[field], given); err != nil {
 			return nil, err
 		}
 	}
@@ -111,26 +105,6 @@ func (c caller) checkOwner(spec api.Spec, given map[string]string) error {
 }
 
 func (c caller) ownsThread(id string) bool { return c.owners.Of(auth.Thread(id)) == c.token.Device }
-
-// claimConnection settles who owns a connection before it is changed. One that does not exist yet is its maker's.
-func (c caller) claimConnection(ctx context.Context, spec api.Spec, id string) error {
-	owner := ""
-	if c.token.Scope != api.ScopeFull {
-		owner = c.token.Device
-	}
-	_, err := api.ConnectionsGet.Call(ctx, c.engine, api.ConnectionRef{Connection: id})
-	switch missing := api.KindOf(err) == api.NotFound; {
-	case missing && spec.Name == api.ConnectionsPut.Name:
-		return c.owners.Set(auth.Connection(id), owner)
-	case owner == "":
-		return nil
-	case err != nil:
-		return err
-	case c.owners.Of(auth.Connection(id)) != owner:
-		return api.Errorf(api.Forbidden, "The connection %.80q is not this browser's, so it can use it but not change it.", id)
-	}
-	return nil
-}
 
 // ownResult records what a browser has made, and hides what others have.
 func (c caller) ownResult(spec api.Spec, result json.RawMessage) (json.RawMessage, error) {
