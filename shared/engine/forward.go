@@ -107,13 +107,13 @@ func (e *Engine) asOwn(l *link, spec api.Spec, id string, encoded json.RawMessag
 	case reflect.TypeFor[api.Thread]():
 		return amend(encoded, func(thread *api.Thread) error {
 			thread.Place = api.PlaceHost
-			e.pages.noteShown(id, thread.Question)
+			e.remote.noteShown(id, thread.Question)
 			return nil
 		})
 	case reflect.TypeFor[api.TakenBack]():
 		return amend(encoded, func(taken *api.TakenBack) error {
 			taken.Thread.Place = api.PlaceHost
-			e.pages.noteShown(id, taken.Thread.Question)
+			e.remote.noteShown(id, taken.Thread.Question)
 			return nil
 		})
 	case reflect.TypeFor[api.Download]():

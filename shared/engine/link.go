@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/remote"
 	"bobbin/shared/internal/store"
 )
@@ -264,13 +265,7 @@ func (l *link) close() {
 
 // sleep waits for a time or a poke, and reports whether ctx still lives.
 func (e *Engine) sleep(ctx context.Context, span time.Duration, poked <-chan struct{}) bool {
-	due := make(chan struct{})
-	defer e.ports.Clock.AfterFunc(span, func() { close(due) })()
-	select {
-	case <-due:
-	case <-poked:
-	case <-ctx.Done():
-	}
+	port.Pause(ctx, e.ports.Clock, span, poked)
 	return ctx.Err() == nil
 }
 

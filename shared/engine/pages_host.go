@@ -27,8 +27,6 @@ type pages struct {
 
 	// errands holds, in a browser, the host's calls that it is at work on.
 	errands sync.Map
-	// shown holds, in a browser, the wording of each question that it has passed on from the host.
-	shown sync.Map
 }
 
 // newPages makes the paired browsers the App of a host that has none.

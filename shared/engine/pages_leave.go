@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 
 	"bobbin/shared/api"
@@ -81,7 +80,7 @@ func (e *Engine) noteAnswer(ctx context.Context, l *link, answer api.AnswerParam
 		return false, err
 	}
 	leave, err := e.host.Leave(answer.Thread)
-	shown, _ := e.pages.shown.Load(api.QuestionRef{Thread: answer.Thread, Question: answer.Question})
+	shown := e.remote.wordingShown(answer.Thread, answer.Question)
 	if err != nil || leave.Asked == nil || shown != wordingOf(*leave.Asked) {
 		return true, err
 	}
@@ -91,26 +90,6 @@ func (e *Engine) noteAnswer(ctx context.Context, l *link, answer api.AnswerParam
 	return true, e.host.ChangeLeave(answer.Thread, func(now *store.Leave) {
 		now.Allowed = now.Asked != nil && shown == wordingOf(*now.Asked)
 	})
-}
-
-// wording is the digest of all that a question says, or zero for an id that has stood for more than one.
-type wording [sha256.Size]byte
-
-func wordingOf(question transcript.Question) wording {
-	question.ID = ""
-	encoded, _ := json.Marshal(question) // A question holds nothing that JSON cannot.
-	return sha256.Sum256(encoded)
-}
-
-// noteShown is told of each state of a host's thread before the user can see it.
-func (p *pages) noteShown(thread string, question *transcript.Question) {
-	if question == nil {
-		return
-	}
-	ref, words := api.QuestionRef{Thread: thread, Question: question.ID}, wordingOf(*question)
-	if first, _ := p.shown.LoadOrStore(ref, words); first != words {
-		p.shown.Store(ref, wording{})
-	}
 }
 
 // spendLeave gives a thread's leave, and voids its question: an answer is good for the very next call.

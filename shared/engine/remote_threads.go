@@ -25,7 +25,8 @@ type remoteThreads struct {
 type remoteThread struct {
 	summary api.ThreadSummary
 	// shown counts the states that were published.
-	shown int64
+	shown     int64
+	questions []shownQuestion
 }
 
 // reset needs the lock, unless nothing runs yet.
@@ -153,7 +154,7 @@ func (r *remoteThreads) publish(known *remoteThread, state api.Thread) {
 	state.Place = api.PlaceHost
 	known.summary = state.ThreadSummary
 	known.shown++
-	r.engine.pages.noteShown(state.ID, state.Question)
+	known.noteShown(state.Question)
 	// What each step changes is not worth a flush.
 	if old.Head, old.Updated = state.Head, state.Updated; old != known.summary {
 		_ = r.engine.host.PutRemote(known.summary)

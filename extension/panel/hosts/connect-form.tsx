@@ -3,8 +3,10 @@ import { ErrorNote, useAction } from "../ui/action";
 import { Button, CopyButton } from "../ui/button";
 import { awaitDialog } from "../ui/dialog";
 import { Form, TextField } from "../ui/fields";
-import { pair, usualAddress } from "./pair";
+import { isUnencrypted, pair, usualAddress } from "./pair";
 import { host } from "./state";
+
+const unencrypted = "By plain http, your threads and the token cross your network unencrypted.";
 
 /** Settles with whether the user has connected. */
 export function offerToConnect(): Promise<boolean> {
@@ -27,7 +29,12 @@ export function ConnectForm({ onConnected }: { onConnected?: () => void }) {
         <Step command="bobbin serve">Start Bobbin’s companion program, and leave it running.</Step>
         <Step command="bobbin pair">In another terminal, get the code that Connect asks for.</Step>
       </ol>
-      <TextField label="Its address" value={address} onInput={setAddress}>
+      <TextField
+        label="Its address"
+        hint={isUnencrypted(address) ? unencrypted : undefined}
+        value={address}
+        onInput={setAddress}
+      >
         <Button submit look="primary" busy={Boolean(action.busy)}>
           Connect
         </Button>

@@ -5,10 +5,16 @@ import { engine, kindOf } from "../state/engine";
 import { connectionName, connections, keyed } from "../state/overview";
 import { hostOf } from "../text/format";
 import { awaitDialog, DialogForm } from "../ui/dialog";
+import { isUnencrypted } from "./pair";
 import { host } from "./state";
 
-export function copyConnection(connection: string): Promise<unknown> {
-  return whenUnlocked(() => engine.call("hosts.copyConnection", { connection }));
+export async function copyConnection(connection: string): Promise<void> {
+  await whenUnlocked(() => engine.call("hosts.copyConnection", { connection })).catch((error) => {
+    if (kindOf(error) !== "forbidden") throw error;
+    throw new Error(
+      `Your computer has a connection “${connection}” of its own, which this browser may not change. Change it there: “bobbin connection key ${connection}” saves its key.`,
+    );
+  });
 }
 
 /** What copying a connection does, or undefined if this browser lacks it too. */
@@ -17,7 +23,8 @@ export function copyTerms(id: string): string | undefined {
   if (!connection) return undefined;
   const copying = `Copying saves ${connectionName(connection)} on ${hostOf(host.value?.url ?? "")}`;
   if (!keyed.value.has(id)) return `${copying}. It has no key.`;
-  return `${copying} with its key. Every device that is paired with it can then use the connection.`;
+  const exposed = isUnencrypted(host.value?.url ?? "") ? " The key crosses your network unencrypted." : "";
+  return `${copying} with its key. Every device that is paired with it can then use the connection.${exposed}`;
 }
 
 /** Settles with whether the user has copied it. */

@@ -89,6 +89,7 @@ function Move({ thread, to, close }: { thread: ThreadSummary; to: Place; close()
         <div class="group">
           <div class="stack tight host-settings">
             <strong>{copy.lack}</strong>
+            {copy.detail && <p>{copy.detail}</p>}
             <p class="hint">{copy.terms}</p>
             <div class="buttons">
               <Button busy={action.busy === "copy"} onClick={copyNow}>
@@ -113,12 +114,15 @@ function Move({ thread, to, close }: { thread: ThreadSummary; to: Place; close()
   );
 }
 
-function copyOffer({ connection = "", obstacles, noKey }: MoveCheck): { lack: string; terms: string } | undefined {
+function copyOffer({ connection = "", obstacles, noKey }: MoveCheck) {
   const terms = copyTerms(connection);
-  if (!terms) return undefined;
-  if (obstacles.some(({ kind }) => kind === "connection"))
-    return { lack: "Your computer lacks this thread’s connection", terms };
-  return noKey && keyed.value.has(connection) ? { lack: "Your computer has no key for it", terms } : undefined;
+  const detail = obstacles.find(({ kind }) => kind === "connection")?.message;
+  if (!terms || !(detail || (noKey && keyed.value.has(connection)))) return undefined;
+  return {
+    lack: detail ? "Your computer lacks this thread’s connection" : "Your computer has no key for it",
+    detail,
+    terms,
+  };
 }
 
 function Facts({ check: { bytes, underway, terminal } }: { check: MoveCheck }) {

@@ -1,5 +1,6 @@
 // Connecting to a host: PKCE at its /connect, which ends in a token.
 
+import { isPrivate } from "../../background/pages/sites";
 import { runSignIn, signInCallback } from "../host";
 import { whenUnlocked } from "../settings/unlock";
 import { newProof, postProof, randomWord } from "../setup/pkce";
@@ -7,6 +8,15 @@ import { engine } from "../state/engine";
 import { clip } from "../text/format";
 
 export const usualAddress = "http://127.0.0.1:7457";
+
+/** Whether an address, as typed, leads off this machine by plain http. */
+export function isUnencrypted(address: string): boolean {
+  const typed = address.trim();
+  const url = URL.parse(typed.includes("://") ? typed : `http://${typed}`);
+  if (url?.protocol !== "http:" || /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname)) return false;
+  // The engine takes a public name with no scheme for https.
+  return typed.includes("://") || isPrivate(url.href);
+}
 
 export async function pair(typed: string): Promise<void> {
   const { url } = await engine.call("hosts.find", { url: typed });

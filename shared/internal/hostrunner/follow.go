@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
 )
 
 // feed is what has been heard of one command, and not yet taken.
@@ -80,9 +81,7 @@ func (c *Client) poll() {
 		case ctx.Err() != nil && c.Life.Err() == nil:
 		case failures+1 < pollTries && c.Life.Err() == nil:
 			failures++
-			paused := make(chan struct{})
-			c.Clock.AfterFunc(pollPause, func() { close(paused) })
-			<-paused
+			port.Pause(c.Life, c.Clock, pollPause, nil)
 		default:
 			for _, asked := range params.Leases {
 				news.Leases = append(news.Leases, api.LeaseNews{LeaseRef: asked.LeaseRef, Lost: true})

@@ -1,6 +1,9 @@
 package port
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // Clock tells the time and runs timers.
 type Clock interface {
@@ -20,4 +23,17 @@ func (SystemClock) Now() time.Time { return time.Now() }
 func (SystemClock) AfterFunc(d time.Duration, f func()) (stop func()) {
 	timer := time.AfterFunc(d, f)
 	return func() { timer.Stop() }
+}
+
+// Pause reports whether the time passed before ctx ended or cut, which may be nil, gave a value.
+func Pause(ctx context.Context, clock Clock, length time.Duration, cut <-chan struct{}) bool {
+	due := make(chan struct{})
+	defer clock.AfterFunc(length, func() { close(due) })()
+	select {
+	case <-due:
+		return true
+	case <-cut:
+	case <-ctx.Done():
+	}
+	return false
 }

@@ -52,7 +52,7 @@ func (e Errand) hold(ctx context.Context, end func()) {
 func persist[P, R any](ctx context.Context, e Errand, method api.Method[P, R], params P) (R, error) {
 	for {
 		result, err := method.Call(ctx, e.Host, params)
-		if api.KindOf(err) != api.Unavailable || !pause(ctx, e.Clock, beat/4, nil) {
+		if api.KindOf(err) != api.Unavailable || !port.Pause(ctx, e.Clock, beat/4, nil) {
 			return result, err
 		}
 	}

@@ -74,7 +74,7 @@ func (h *Host) Call(ctx context.Context, call port.AppCall) (transcript.Report, 
 
 	h.Announce(ref)
 	for range longest / beat {
-		if !pause(ctx, h.Clock, beat, p.over) || !h.worthWaiting(ref, p) {
+		if !port.Pause(ctx, h.Clock, beat, p.over) || !h.worthWaiting(ref, p) {
 			break
 		}
 	}
@@ -154,7 +154,7 @@ func (h *Host) Hold(ctx context.Context, take api.PageTake) (api.PageHold, error
 	if api.KindOf(err) == api.Invalid {
 		return api.PageHold{}, err
 	}
-	return api.PageHold{Wanted: p != nil && pause(ctx, h.Clock, holdTime, p.over)}, nil
+	return api.PageHold{Wanted: p != nil && port.Pause(ctx, h.Clock, holdTime, p.over)}, nil
 }
 
 // Report answers pages.report.
@@ -170,17 +170,4 @@ func (h *Host) Report(_ context.Context, given api.PageReport) (api.Empty, error
 	}
 	h.end(given.PageCallRef)
 	return api.Empty{}, nil
-}
-
-// pause reports whether the time passed before ctx ended or cut was closed.
-func pause(ctx context.Context, clock port.Clock, length time.Duration, cut <-chan struct{}) bool {
-	due := make(chan struct{})
-	defer clock.AfterFunc(length, func() { close(due) })()
-	select {
-	case <-due:
-		return true
-	case <-cut:
-	case <-ctx.Done():
-	}
-	return false
 }
