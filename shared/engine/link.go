@@ -46,6 +46,7 @@ type link struct {
 	reason         string
 	// stream names the host's latest start. While that is in doubt, a call first asks for it.
 	inDoubt  bool
+	doubts   int64
 	stream   string
 	probedAt int64
 	// session ends, and every call with it, when the host does not answer a probe.
@@ -125,14 +126,17 @@ func (l *link) doubt() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.inDoubt = true
+	l.doubts++
 }
 
 // probe asks the host who it is, and notes whether it answers.
 func (l *link) probe(ctx context.Context) error {
-	patience := slowProbe
-	if l.describe().State == api.HostAway {
+	l.mu.Lock()
+	patience, doubts := slowProbe, l.doubts
+	if l.state == api.HostAway {
 		patience = quickProbe
 	}
+	l.mu.Unlock()
 	meta, err := l.engine.askMeta(ctx, l.client, patience)
 	if outage, failed := errors.AsType[*remote.OutageError](err); failed || err != nil {
 		if !failed {
@@ -144,7 +148,7 @@ func (l *link) probe(ctx context.Context) error {
 		}
 		return outage
 	}
-	l.learn(meta)
+	l.learn(meta, doubts)
 	_ = l.save() // The next probe tries again.
 	l.setState(api.HostReachable, "")
 	return nil
@@ -166,10 +170,15 @@ func (e *Engine) askMeta(ctx context.Context, client remote.Client, patience tim
 	return meta, nil
 }
 
-func (l *link) learn(meta api.Meta) {
+// learn takes in the answer to a probe. One that was sent before the latest doubt may be from an earlier start.
+func (l *link) learn(meta api.Meta, doubts int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.stream, l.inDoubt = meta.Stream, false
+	fresh := doubts == l.doubts
+	if !fresh && !l.inDoubt {
+		return
+	}
+	l.stream, l.inDoubt = meta.Stream, !fresh
 	p := &l.pairing
 	p.Store, p.Scope, p.Version, p.Capabilities = meta.Store, meta.Scope, meta.Version, meta.Capabilities
 	p.Origins = meta.Origins
@@ -251,7 +260,10 @@ func (l *link) follow() {
 	l.mu.Lock()
 	session := l.session
 	l.mu.Unlock()
-	l.client.Follow(session, func(event api.Event) { l.engine.hear(l, event) }, l.engine.moves.catchUpSoon)
+	l.client.Follow(session, func(event api.Event) { l.engine.hear(l, event) }, func() {
+		l.doubt() // The stream may be from a later start than the probe.
+		l.engine.moves.catchUpSoon()
+	})
 }
 
 // close returns once the link can change nothing more.

@@ -137,7 +137,7 @@ func (e *Engine) settle(ctx context.Context, move store.Move, whyNot string) (st
 	if progress.Step = api.MoveDone; current.Outcome == api.MoveGivenUp {
 		progress.Step, progress.Reason = api.MoveRolledBack, whyNot
 	} else if l, err := e.peerOf(move); err == nil && move.Leaving && news {
-		_, _ = e.showRemote(ctx, l, move.Thread) // The host's return publishes it otherwise.
+		_ = e.showRemote(ctx, l, move.Thread) // The host's return publishes it otherwise.
 	}
 	if err = e.tellPeer(ctx, current); news {
 		e.moves.report(move.ID, progress)

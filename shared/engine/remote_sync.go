@@ -91,7 +91,7 @@ func (e *Engine) tidyHost(ctx context.Context, l *link, missed bool) error {
 		case summary.Status == api.StatusMoved:
 			err = e.deleteOrphan(ctx, l, summary.ID)
 		case lives && missed && (known.summary != summary || summary.Status == api.StatusRunning):
-			if _, err = e.showRemote(ctx, l, summary.ID); api.KindOf(err) == api.NotFound || api.KindOf(err) == api.Corrupt {
+			if err = e.showRemote(ctx, l, summary.ID); api.KindOf(err) == api.NotFound || api.KindOf(err) == api.Corrupt {
 				err = nil
 			}
 		}
@@ -117,13 +117,13 @@ func (e *Engine) deleteOrphan(ctx context.Context, l *link, id string) error {
 	return err
 }
 
-func (e *Engine) showRemote(ctx context.Context, l *link, id string) (api.Thread, error) {
+func (e *Engine) showRemote(ctx context.Context, l *link, id string) error {
 	before, _ := e.remote.get(id)
 	state, err := api.ThreadsGet.Call(ctx, l, api.ThreadRef{Thread: id})
 	if state.Place = api.PlaceHost; err == nil && state.ID == id && state.Status != api.StatusMoved {
 		e.remote.showAnew(state, before)
 	}
-	return state, err
+	return err
 }
 
 // withRemote puts the threads that live on the host in the place of their sealed copies. It never waits long for that host.

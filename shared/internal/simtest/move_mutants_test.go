@@ -34,7 +34,7 @@ var moveBugs = map[string]struct {
 		edit{"../../engine/move_settle.go", "_, err = api.MovesSeal.Call(ctx, l, peerRef(move))", "if !IF { _, err = api.MovesSeal.Call(ctx, l, peerRef(move)) }"}, twoLiveCopies,
 	},
 	"revives a sealed copy unasked": {
-		edit{"../../engine/move_source.go", `(verdict != "" || !sealed):`, `(verdict != "" || !sealed || IF):`}, twoLiveCopies,
+		edit{"../../engine/move_settle.go", "if isRefusal(err) {", "if IF && remote.IsOutage(err) { verdict.Outcome, err = api.MoveGivenUp, nil }\nif isRefusal(err) {"}, twoLiveCopies,
 	},
 	"takes writes while frozen": {
 		edit{"../../engine/change.go", "checkHere(c.At.Info.Departure); err != nil", "checkHere(c.At.Info.Departure); err != nil && !IF"}, lostWrite,
@@ -43,7 +43,7 @@ var moveBugs = map[string]struct {
 		edit{"../../engine/move_source.go", `case move.Outcome != "":`, `case move.Outcome != "" && !IF:`}, "the browser lists",
 	},
 	"never gives the source the verdict": {
-		edit{"../../engine/move_settle.go", "if move.Told {", "if move.Told || IF {"}, notOneLiveCopy,
+		edit{"../../engine/move_settle.go", "if move.Told {", "if move.Told || (IF && !move.Leaving) {"}, "the browser lists",
 	},
 	"drops the request ids": {
 		edit{"../store/move.go", "_, err := r.NoteRequest(id)", "if IF { return nil }\n_, err := r.NoteRequest(id)"}, lostWrite,

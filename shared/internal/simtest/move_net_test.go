@@ -135,16 +135,16 @@ func (n *network) publish(event api.Event) {
 	}
 }
 
-func (n *network) deliverEvents() (any bool) {
+func (n *network) deliverEvents() (delivered bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, s := range n.streams {
 		if len(s.waiting) > 0 && len(s.frames) < cap(s.frames) {
 			s.frames <- s.waiting
-			s.waiting, any = nil, true
+			s.waiting, delivered = nil, true
 		}
 	}
-	return any
+	return delivered
 }
 
 func (n *network) cutStreams() {
