@@ -53,14 +53,14 @@ func (s shell) staysInStep(seed uint64) {
 		case 3:
 			_, _ = api.FilesDelete.Call(s.t.Context(), s, api.DeleteParams{Thread: s.id, Path: path()})
 		}
-		var script string
+		var script strings.Builder
 		for range random.IntN(4) {
-			script += fmt.Sprintf(operations[random.IntN(len(operations))]+"%.0[1]s%.0[2]s; : %[3]d; ", path(), path(), 100+random.IntN(900))
+			fmt.Fprintf(&script, operations[random.IntN(len(operations))]+"%.0[1]s%.0[2]s; : %[3]d; ", path(), path(), 100+random.IntN(900))
 		}
 		before := s.entries()
-		got := s.bash(listing + "; {\n" + script + " :\n} 2>/dev/null; " + listing)
+		got := s.bash(listing + "; {\n" + script.String() + " :\n} 2>/dev/null; " + listing)
 		if after := s.entries(); !strings.HasSuffix(got+"\n", before+after) && !strings.HasSuffix(got, before+after) {
-			s.t.Fatalf("step %d, %s gives\n%s\nwant\n%s", step, script, got, before+after)
+			s.t.Fatalf("step %d, %s gives\n%s\nwant\n%s", step, &script, got, before+after)
 		}
 	}
 }
@@ -70,7 +70,7 @@ func TestAReusedCopyStaysInStep(t *testing.T) {
 	s := sandboxed(t, t.TempDir()).shell()
 	s.staysInStep(1)
 
-	s = s.client.shell()
+	s = s.shell()
 	s.write("kept", "kept")
 	inode := func() string { return s.bash("stat -c '%i %z' kept") }
 	first := inode()

@@ -31,7 +31,7 @@ func (c client) runLeased(ref api.LeaseRef, command string) (output string) {
 
 func TestAnAttemptActsOnceAndAnOlderEpochNotAtAll(t *testing.T) {
 	t.Parallel()
-	c := sandboxed(t, t.TempDir()).host.client("--runner")
+	c := sandboxed(t, t.TempDir()).runner()
 	first := api.LeaseParams{Workspace: "w", Attempt: "first", Epoch: 2}
 	ref := c.lease(first)
 	const counting = "echo >>/tmp/runs; wc -l </tmp/runs"
@@ -68,7 +68,7 @@ func TestAnAttemptActsOnceAndAnOlderEpochNotAtAll(t *testing.T) {
 func TestALeaseReachesNothingOfAnyoneElses(t *testing.T) {
 	t.Parallel()
 	s := sandboxed(t, t.TempDir()).shell()
-	one, other := s.host.client("--runner"), s.host.client("--runner")
+	one, other := s.runner(), s.runner()
 	s.bash("echo >/tmp/hosts-own")
 	params := api.LeaseParams{Workspace: s.id, Attempt: "a"}
 	ref, theirs := one.lease(params), other.lease(params)

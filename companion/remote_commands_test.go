@@ -99,7 +99,7 @@ func TestCommandsSentToAHostTwice(t *testing.T) {
 	needPrograms(t)
 	full := sandboxed(t, t.TempDir())
 	call(full, api.SandboxSet, tightLimits)
-	w, runner := wireTo(full.host), full.host.client("--runner")
+	w, runner := wireTo(full.host), full.runner()
 	dir, kill := t.TempDir(), func() {}
 	enginetest.Commands(t, enginetest.Host{
 		Serve: modelserver.Serve,
@@ -117,7 +117,7 @@ func TestAHostIsSentOnlyWhatItLacks(t *testing.T) {
 	needPrograms(t)
 	full := sandboxed(t, t.TempDir())
 	w := wireTo(full.host)
-	s := w.sender(t, t.TempDir(), full.host.client("--runner")).remoteShell()
+	s := w.sender(t, t.TempDir(), full.runner()).remoteShell()
 	var large strings.Builder
 	for large.Len() < 3<<19 {
 		large.WriteString(rand.Text())
@@ -147,14 +147,14 @@ func TestAHostIsSentOnlyWhatItLacks(t *testing.T) {
 	call(full, api.SandboxSet, api.SandboxChange{Network: new(true)})
 	s.bash("true")
 	wantParts(t, s.described(), "The network is open")
-	s.client.remoteShell().staysInStep(2)
+	s.remoteShell().staysInStep(2)
 }
 
 func TestACutConnectionIsUnknown(t *testing.T) {
 	t.Parallel()
 	full := sandboxed(t, t.TempDir())
 	w := wireTo(full.host)
-	s := w.sender(t, t.TempDir(), full.host.client("--runner")).remoteShell()
+	s := w.sender(t, t.TempDir(), full.runner()).remoteShell()
 	mend := func() {
 		w.cutAt.Store(nil)
 		w.cut.Store(false)

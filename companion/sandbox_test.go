@@ -205,7 +205,7 @@ func TestAJobsPortIsForwarded(t *testing.T) {
 	s := sandboxed(t, t.TempDir()).shell()
 	job := s.job(devServer)
 	wantParts(t, s.bash(fetchFrom("8000")), "from the job")
-	wantParts(t, s.client.shell().bash(fetchFrom("8000")), "Connection refused")
+	wantParts(t, s.shell().bash(fetchFrom("8000")), "Connection refused")
 	s.forwards(job, s.run("sandbox", "forward", "8000", s.id))
 }
 

@@ -19,6 +19,9 @@ type shell struct {
 	model *enginetest.Model
 }
 
+// runner is a client of the same host that can only run commands.
+func (c client) runner() client { return c.client("--runner") }
+
 func (c client) shell() shell {
 	s := shell{client: c, model: enginetest.NewModel(nil)}
 	address := modelserver.Serve(c.t, s.model)

@@ -23,6 +23,8 @@ import (
 // Changes implements engine.Copy. If anything was written, it compares every stamp, as a write
 // through a hard link names no other file. It reads only the files whose stamps differ.
 func (f *Folder) Changes(ctx context.Context, take func(engine.CopyEntry) error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	began := time.Now()
 	if !f.watch.sawAny() {
 		return nil

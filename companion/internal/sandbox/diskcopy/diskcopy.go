@@ -8,12 +8,16 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 	"time"
 )
 
 // Folder is an engine.Copy, but for Close.
 type Folder struct {
-	root    *os.Root
+	root *os.Root
+
+	// mu orders Begin, which is the runner's call, among the calls for a terminal.
+	mu      sync.Mutex
 	top     *held
 	version string
 	changed map[string]bool
@@ -66,6 +70,8 @@ func (f *Folder) State() (string, []string) { return f.version, slices.Collect(m
 
 // Begin must come just before a command starts: what has been written until then was the host's own doing.
 func (f *Folder) Begin() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	f.watch.sawAny()
 	f.since = time.Now()
 }

@@ -15,6 +15,8 @@ import (
 
 // Update implements engine.Copy. It opens no content that the folder has at that path already.
 func (f *Folder) Update(ctx context.Context, version string, entries []engine.CopyEntry) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	for _, entry := range entries {
 		if err := context.Cause(ctx); err != nil {
 			return err
