@@ -99,6 +99,8 @@ var (
 	TablesExport  = define[TableExportParams, Download]("tables.export", "Starts a download of a table as .xlsx. The last range's warning says what was assumed about its numbers.", slow, forBrowser)
 	DocumentsRead = define[DocumentParams, Document]("documents.read", "Reads the text of a Word document.", slow, forBrowser)
 
+	CodeCalls = define[ScriptCallsParams, ScriptCallList]("code.calls", "Lists the calls that the script of a code call has made. While it runs, each brings a `thread` event.", forBrowser)
+
 	JobsList      = define[ThreadRef, JobList]("jobs.list", "Lists a thread's background commands, newest first.", forBrowser)
 	JobsStop      = define[JobRef, Job]("jobs.stop", "Ends a job with all that it started. Its changes are kept aside.", slow, forBrowser)
 	JobsForward   = define[ForwardParams, Job]("jobs.forward", "Offers one port of a job in a sandbox on that computer's loopback, until the job ends.", slow, forBrowser)

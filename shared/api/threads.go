@@ -62,6 +62,7 @@ type Thread struct {
 type UnknownStep struct {
 	Attempt string `json:"attempt"`
 	Tool    string `json:"tool,omitempty" jsonschema:"Absent for a model request."`
+	NoRetry bool   `json:"noRetry,omitempty" jsonschema:"It is a script, which is never run again: only turn.continue goes on."`
 }
 
 // ActivityKind is the sort of step that a running thread is at.

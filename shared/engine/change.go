@@ -19,6 +19,7 @@ type change struct {
 	jobs   []jobLaunch
 	tasks  []taskLaunch
 	wake   int64
+	inner  *innerResult
 	// heldAtGate means that the turn waits for its linked folder.
 	heldAtGate bool
 	// awaitsTasks means that the call which is due waits for tasks.
@@ -139,7 +140,9 @@ func (c *change) committed() {
 	}
 	t.held, t.problem, t.retries, t.stopWanted, t.wake = nil, nil, 0, false, c.wake
 	for _, flight := range t.flights {
-		if !c.At.IsFirst(flight.intent.ID) {
+		if flight.script != nil {
+			c.followScript(flight)
+		} else if !c.At.IsFirst(flight.intent.ID) {
 			flight.cancel()
 		}
 	}
@@ -229,6 +232,9 @@ func (c *change) head() (turn.Head, error) {
 // observe has the turn decide on an observation, and stores its proposal.
 func (c *change) observe(observation turn.Observation) error {
 	head, err := c.head()
+	if err == nil {
+		head, err = c.withScriptAccount(head, observation)
+	}
 	if err != nil {
 		return err
 	}
@@ -247,6 +253,9 @@ func asConflict(err error) error {
 }
 
 func (c *change) apply(proposal turn.Proposal) error {
+	if proposal.Inner != nil {
+		c.noteInner(*proposal.Inner)
+	}
 	entries, err := c.Apply(proposal)
 	if err != nil {
 		return err

@@ -16,14 +16,22 @@ import (
 func (c *change) drive() error {
 	var pacer pace.Pacer
 	for ; c.At.State.Status == turn.Running && c.At.Info.Departure.Move == ""; pacer.Step() {
+		if err := c.recordInner(0); err != nil {
+			return err
+		}
 		intent, err := c.FirstIntent()
 		switch {
 		case err != nil:
 			return err
 		case intent.ID == 0:
 			err = c.observe(turn.Proceed{})
-		case c.thread.flightOf(intent.ID) != nil, c.thread.engine.ctx.Err() != nil, c.thread.engine.ports.Paused, c.thread.leaving != nil:
+		case c.thread.flightOf(intent.ID) != nil, c.thread.engine.ctx.Err() != nil, c.thread.engine.ports.Paused:
 			return nil
+		// A move waits for a script, so that goes on.
+		case c.thread.leaving != nil && intent.Inner == 0, c.awaitsScript(intent):
+			return nil
+		case intent.Inner != 0 && c.script() == nil:
+			err = c.lostScript()
 		case intent.NotBefore > c.Now:
 			c.wake = intent.NotBefore
 			return nil
@@ -48,13 +56,19 @@ func (c *change) startCall(intent store.Intent) error {
 	if err != nil {
 		return err
 	}
-	call := head.Context.Call(intent.Reply, intent.Call)
+	call := c.callOf(head, intent)
 	files := &tools.Files{Tree: c.Files(), Budget: head.ResultBudget(), Untold: c.At.State.Untold.Has, Answer: c.At.State.LastAnswer()}
-	tool, report := c.thread.findTool(call.Name)
+	tool, report := c.toolFor(intent, call)
 	if app := c.thread.engine.appOf(c.thread.id); app != nil {
 		tool = tools.Resolve(tool, files, call.Arguments, app.Tools())
 	}
-	switch {
+	switch barred := c.At.State.Script.Barred; {
+	case barred != "" && tool.Local == nil:
+		report = barredReport(barred)
+	case intent.Inner != 0 && hostFunctionNamed(call.Name) != nil:
+		return hostFunctionNamed(call.Name)(c, intent, call, files)
+	case tool.Spec.Name == tools.Code.Spec.Name:
+		return c.startScript(intent, call, files)
 	case tool.Spec.Name == tools.Bash.Spec.Name:
 		return c.startBash(intent, call, files)
 	case tool.Spec.Name == tools.Jobs.Spec.Name:
@@ -99,8 +113,12 @@ func (c *change) adoptReport(files *tools.Files, call transcript.Call, reported 
 	return c.observe(reported)
 }
 
-func (c *change) reserve(intent store.Intent, perform effect) error {
-	ticket, err := c.Reserve(intent)
-	c.launch = &flight{intent: intent, ticket: ticket, perform: perform}
+func (c *change) reserve(intent store.Intent, perform effect) (err error) {
+	c.launch = &flight{intent: intent, perform: perform}
+	if intent.Inner != 0 {
+		c.launch.ticket, err = c.ReserveInner(c.At.State.Script.Attempt, intent, *c.script().call)
+	} else {
+		c.launch.ticket, err = c.Reserve(intent)
+	}
 	return err
 }

@@ -25,6 +25,8 @@ type flight struct {
 	// firstStep is the step that was reserved with a tool call, until the call takes it.
 	firstStep *store.Ticket
 	firstKey  string
+	// script is set for a script's own attempt, which outlives its intent.
+	script *scriptRun
 
 	// entry is a model request's place in the ledger. Only the effect touches the other three.
 	entry      store.Entry
@@ -58,7 +60,9 @@ func (t *thread) start(f *flight) {
 	t.engine.busy.Go(func() {
 		defer cancel()
 		for _, other := range earlier {
-			<-other.done
+			if other.script == nil {
+				<-other.done
+			}
 		}
 		// An effect that panics leaves the outcome unknown.
 		receipt := store.Receipt{Outcome: transcript.OutcomeUnsent}

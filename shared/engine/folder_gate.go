@@ -46,7 +46,7 @@ func (c *change) isFileTool(intent store.Intent) bool {
 	if err != nil || intent.Kind != turn.IntentTool {
 		return false
 	}
-	tool, _ := c.thread.findTool(head.Context.Call(intent.Reply, intent.Call).Name)
+	tool, _ := c.toolFor(intent, c.callOf(head, intent))
 	return tool.Local != nil
 }
 

@@ -36,7 +36,7 @@ func newPages(ports *Ports) *pages {
 		p.relay = &relay.Host{Clock: ports.Clock, Browsers: ports.Browsers, Announce: func(call api.PageCallRef) {
 			p.events.emit(api.Event{Type: api.EventPage, Thread: call.Thread, Source: call.Attempt})
 		}}
-		ports.App, p.unpaired = p.relay, tools.Offered(nil, ports.Runner)
+		ports.App, p.unpaired = p.relay, tools.Offered(nil, ports.Runner, ports.Modules)
 	}
 	return p
 }

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"cmp"
-
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/tools"
 	"bobbin/shared/internal/turn"
@@ -27,12 +25,15 @@ func (c *change) settleAttempts() error {
 	for _, attempt := range open {
 		receipt, held := c.thread.held[attempt.Name]
 		if !held {
-			if attempt.IsTask() || c.thread.flights[cmp.Or(attempt.Parent, attempt.ID)] != nil || c.thread.commands[attempt.Name] != nil {
+			if attempt.IsTask() || c.thread.flights[attempt.ID] != nil || c.thread.flights[attempt.Parent] != nil || c.thread.commands[attempt.Name] != nil {
 				continue
 			}
 			receipt, c.cutOff = store.Receipt{Outcome: transcript.OutcomeUnknown}, true
 		}
 		if err := c.settle(attempt, receipt); err != nil {
+			return err
+		}
+		if err := c.recordInner(attempt.ID); err != nil {
 			return err
 		}
 	}
@@ -52,7 +53,9 @@ func (c *change) settle(attempt store.Attempt, receipt store.Receipt) error {
 		return c.settleJob(attempt, receipt, cmd)
 	case cmd != nil:
 		return c.settleBash(attempt, cmd)
-	case attempt.Parent != 0 || receipt.Outcome == transcript.OutcomeUnsent || !c.At.IsFirst(attempt.Intent):
+	case c.At.State.AwaitsScript(attempt.ID):
+		return c.settleScript(attempt, receipt)
+	case (attempt.Parent != 0 && attempt.Call == nil) || receipt.Outcome == transcript.OutcomeUnsent || !c.At.IsFirst(attempt.Intent):
 		return c.Settle(attempt.ID, receipt, 0)
 	}
 	intent, err := c.FirstIntent()
@@ -75,7 +78,7 @@ func (c *change) adoptCall(attempt store.Attempt, intent store.Intent, report *t
 	if err != nil {
 		return err
 	}
-	call := head.Context.Call(intent.Reply, intent.Call)
+	call := c.callOf(head, intent)
 	reported := turn.Reported{
 		Attempt: attempt.Name,
 		Report:  transcript.Reportf(transcript.OutcomeUnknown, "Bobbin was shut down during this step, so it may or may not have taken effect."),

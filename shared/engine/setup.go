@@ -23,9 +23,9 @@ const noToolsPrompt = `You are Bobbin, an assistant in the user's browser. Answe
 
 func offeredTools(ports Ports) []transcript.ToolSpec {
 	if ports.App == nil {
-		return tools.Offered(nil, ports.Runner)
+		return tools.Offered(nil, ports.Runner, ports.Modules)
 	}
-	return tools.Offered(ports.App.Tools(), ports.Runner)
+	return tools.Offered(ports.App.Tools(), ports.Runner, ports.Modules)
 }
 
 // setupFor chooses the system prompt and tools of a thread's next request.

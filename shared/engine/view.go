@@ -37,7 +37,7 @@ func (t *thread) view() (api.Thread, error) {
 		return api.Thread{}, err
 	}
 	if unknown := state.Unknown; unknown != nil {
-		view.Unknown = &api.UnknownStep{Attempt: unknown.Attempt, Tool: unknown.Tool}
+		view.Unknown = &api.UnknownStep{Attempt: unknown.Attempt, Tool: unknown.Tool, NoRetry: state.InScript()}
 	}
 	if view.Queue, err = t.store.Queue(); err != nil {
 		return api.Thread{}, err

@@ -44,6 +44,7 @@ func Contract(t *testing.T, host Host) {
 	t.Run("compaction", func(t *testing.T) { run(t, compactionChecks) })
 	t.Run("files", func(t *testing.T) { run(t, fileChecks) })
 	t.Run("documents", func(t *testing.T) { run(t, documentChecks) })
+	t.Run("code", func(t *testing.T) { run(t, codeChecks) })
 	t.Run("tree", func(t *testing.T) { run(t, treeChecks) })
 	t.Run("changes", func(t *testing.T) { run(t, changeChecks) })
 	t.Run("bundles", func(t *testing.T) { run(t, bundleChecks) })

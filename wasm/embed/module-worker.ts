@@ -49,16 +49,31 @@ function command(module: WebAssembly.Module): Run {
 }
 
 async function script(wasm: WebAssembly.Module, { script, heapBytes, stackBytes }: Script): Promise<Run> {
-  const vm = await QuickJS.create({ wasm, memoryLimit: heapBytes, maxStackSize: stackBytes });
+  let handler: JSValueHandle | undefined;
+  let rejected: JSValueHandle | undefined;
+  const vm: QuickJS = await QuickJS.create({
+    wasm,
+    memoryLimit: heapBytes,
+    maxStackSize: stackBytes,
+    onUnhandledRejection(promise, reason, handled) {
+      try {
+        if (rejected?.isFunction)
+          vm.callFunction(rejected, vm.undefined, promise, reason, handled ? vm.true : vm.false).dispose();
+      } catch (thrown) {
+        // It can only be that the script's stack or heap is full.
+        if (!(thrown instanceof JSException)) throw thrown;
+      }
+    },
+  });
   const encoder = new TextEncoder();
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   const output = vm.newFunction("write", (text) => {
     write(0, encoder.encode(text?.toString()));
     return vm.undefined;
   });
-  let handler: JSValueHandle | undefined;
   return (input) => {
     handler ??= vm.evalCode(script, "host");
+    rejected ??= handler.getProp("rejected");
     const text = vm.newString(decoder.decode(input));
     vm.callFunction(handler, vm.undefined, text, output).dispose();
     text.dispose();

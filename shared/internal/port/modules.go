@@ -20,7 +20,8 @@ type Module struct {
 	Wasm   []byte
 	Digest string
 
-	// Script evaluates to a function (input, write). Each is text, and write goes to Stdout.
+	// Script evaluates to a function (input, write). Each is text, and write goes to Stdout. If the function has
+	// a method rejected, that hears (promise, reason, handled) when a rejected promise lacks a handler, and when it gains one.
 	Script string
 	// HeapBytes and StackBytes are QuickJS's own limits, which a script meets as exceptions.
 	HeapBytes, StackBytes int

@@ -21,6 +21,8 @@ type Attempt struct {
 	Time   int64  `json:"time"`
 	// Job is set for an attempt that outlives its intent.
 	Job *JobStart `json:"job,omitempty"`
+	// Call is set for an attempt at a script's call. Its Parent is the script's.
+	Call *InnerCall `json:"call,omitempty"`
 }
 
 // Ticket is the right to perform one attempt's effect. It is worthless until the
@@ -47,7 +49,12 @@ func (tx *Tx) ReserveStep(parent Attempt, call Intent, key string) (*Ticket, err
 }
 
 // stepPrefix names a tool call, so that every try at it finds the steps of the earlier ones.
-func stepPrefix(call Intent) string { return fmt.Sprintf("%d/%d/", call.Reply, call.Call) }
+func stepPrefix(call Intent) string {
+	if call.Inner != 0 {
+		return fmt.Sprintf("%d/%d/%d/", call.Reply, call.Call, call.Inner)
+	}
+	return fmt.Sprintf("%d/%d/", call.Reply, call.Call)
+}
 
 // NextAttempt is the attempt that Reserve will make, less its intent.
 func (tx *Tx) NextAttempt() Attempt {
@@ -57,7 +64,7 @@ func (tx *Tx) NextAttempt() Attempt {
 
 func (tx *Tx) reserve(of Attempt) (*Ticket, error) {
 	attempt := tx.NextAttempt()
-	attempt.Intent, attempt.Parent, attempt.Step, attempt.Job = of.Intent, of.Parent, of.Step, of.Job
+	attempt.Intent, attempt.Parent, attempt.Step, attempt.Job, attempt.Call = of.Intent, of.Parent, of.Step, of.Job, of.Call
 	ticket := &Ticket{attempt: attempt}
 	tx.tickets = append(tx.tickets, ticket)
 	return ticket, tx.insertAttempt(attempt)
@@ -65,8 +72,8 @@ func (tx *Tx) reserve(of Attempt) (*Ticket, error) {
 
 func (tx *Tx) insertAttempt(a Attempt) error {
 	tx.At.LastAttempt = max(tx.At.LastAttempt, a.ID)
-	return tx.db.Exec("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, 'null'))",
-		a.ID, a.Name, a.Epoch, a.Intent, orNull(a.Parent), a.Step, a.Time, asJSON(a.Job))
+	return tx.db.Exec("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, 'null'), nullif(?, 'null'))",
+		a.ID, a.Name, a.Epoch, a.Intent, orNull(a.Parent), a.Step, a.Time, asJSON(a.Job), asJSON(a.Call))
 }
 
 // Reserved lists the attempts that this transaction has reserved.
@@ -85,11 +92,11 @@ func (t *Thread) OpenAttempts() ([]Attempt, error) {
 		return nil, err
 	}
 	var open []Attempt
-	err = t.db.Query(`SELECT id, name, epoch, intent, parent, step, time, job FROM attempts
+	err = t.db.Query(`SELECT id, name, epoch, intent, parent, step, time, job, call FROM attempts
 		WHERE id > ? AND NOT EXISTS (SELECT 1 FROM receipts WHERE attempt = id) ORDER BY id DESC`,
 		[]any{at.SettledAttempts}, func(row sqlitedb.Row) error {
 			var a Attempt
-			err := row.Scan(&a.ID, &a.Name, &a.Epoch, &a.Intent, &a.Parent, &a.Step, &a.Time, asJSON(&a.Job))
+			err := row.Scan(&a.ID, &a.Name, &a.Epoch, &a.Intent, &a.Parent, &a.Step, &a.Time, asJSON(&a.Job), asJSON(&a.Call))
 			open = append(open, a)
 			return err
 		})

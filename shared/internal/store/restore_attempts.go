@@ -46,7 +46,7 @@ func (r *restorer) addAttempt(a AttemptRecord) error {
 		}
 	}
 	// A step that is done is answered with its report, in place of being run.
-	report, doneStep := a.Receipt.Report, a.Parent != 0 && a.Outcome == transcript.OutcomeOK
+	report, doneStep := a.Receipt.Report, a.Parent != 0 && a.Call == nil && a.Outcome == transcript.OutcomeOK
 	if !slices.Contains(outcomes, a.Outcome) || (doneStep && (report == nil || report.Outcome != a.Outcome)) {
 		return broken("the receipt of attempt %d does not fit its outcome, %.40q", a.ID, a.Outcome)
 	}
@@ -68,7 +68,14 @@ func (r *restorer) addAttempt(a AttemptRecord) error {
 // checkPlace keeps a step from passing for one of another call, which would then be skipped.
 func (r *restorer) checkPlace(a Attempt) error {
 	intent, err := r.intent(a.Intent)
-	if err != nil || (a.Parent == 0 && a.Step == "") {
+	if err != nil || (a.Parent == 0 && a.Step == "" && a.Call == nil) {
+		return err
+	}
+	if a.Call != nil {
+		hasScript, err := r.db.Get("SELECT 1 FROM attempts WHERE id = ?", []any{a.Parent})
+		if err == nil && (!hasScript || a.Job != nil || a.Step != innerStep(intent)) {
+			err = broken("attempt %d is not a call of the script that it names", a.ID)
+		}
 		return err
 	}
 	hasParent, err := r.db.Get("SELECT 1 FROM attempts WHERE id = ? AND intent = ?", []any{a.Parent, a.Intent})

@@ -38,10 +38,10 @@ var (
 		func(i *IntentRecord) []any { return []any{&i.ID, &i.Revision, asJSON(&i.Body)} },
 	}
 	attemptRows = table[attemptRow]{
-		lostAttempts, `SELECT id, octet_length(body), id, name, epoch, intent, parent, step, attempts.time, job, outcome, receipts.time, adopted, body
+		lostAttempts, `SELECT id, octet_length(body), id, name, epoch, intent, parent, step, attempts.time, job, call, outcome, receipts.time, adopted, body
 			FROM attempts LEFT JOIN receipts ON attempt = id WHERE id BETWEEN ? AND ? ORDER BY id`,
 		func(a *attemptRow) []any {
-			return []any{&a.ID, &a.Name, &a.Epoch, &a.Intent, &a.Parent, &a.Step, &a.Time, asJSON(&a.Job), &a.outcome, &a.Settled, &a.Adopted, asJSON(&a.Receipt)}
+			return []any{&a.ID, &a.Name, &a.Epoch, &a.Intent, &a.Parent, &a.Step, &a.Time, asJSON(&a.Job), asJSON(&a.Call), &a.outcome, &a.Settled, &a.Adopted, asJSON(&a.Receipt)}
 		},
 	}
 )

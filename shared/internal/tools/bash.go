@@ -80,9 +80,17 @@ func OutputText(output []byte) string {
 func FitOutput(files *Files, account string, output []byte) (string, error) {
 	budget := files.Budget
 	defer func() { files.Budget = budget }()
-	files.Budget = max(min(budget, ShownOutputBytes)-len(account)-len("error: \n"), 2*noteBytes)
+	files.Budget = max(shownOf(budget)-len(account)-len("error: \n"), 2*noteBytes)
 	report, err := Fit(files, Bash.Spec.Name, transcript.Report{Text: OutputText(output)})
 	return report.Text, err
+}
+
+// shownOf is how much of a budget a command's output may take.
+func shownOf(budget int) int {
+	if budget == WholeBudget {
+		return budget
+	}
+	return min(budget, ShownOutputBytes)
 }
 
 // CommandReport puts an account before a command's output.

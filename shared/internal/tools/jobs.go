@@ -74,7 +74,7 @@ func JobOutcome(job api.Job) transcript.Outcome {
 
 // OutputSoFar is the end of a running command's output, within a budget.
 func OutputSoFar(output []byte, budget int) string {
-	room := max(min(budget, ShownOutputBytes)-2*noteBytes, noteBytes)
+	room := max(shownOf(budget)-2*noteBytes, noteBytes)
 	if len(output) <= room {
 		return OutputText(output)
 	}

@@ -132,7 +132,7 @@ func TestAFailureOfTheStoreIsNotAResult(t *testing.T) {
 
 func TestOnlyToolsThatCanRunAreOffered(t *testing.T) {
 	names := func(appTools ...string) (offered []string) {
-		for _, spec := range tools.Offered(appTools, nil) {
+		for _, spec := range tools.Offered(appTools, nil, nil) {
 			offered = append(offered, spec.Name)
 		}
 		return offered
@@ -147,7 +147,7 @@ func TestOnlyToolsThatCanRunAreOffered(t *testing.T) {
 
 func TestAllDefinitionsAreValidAndLeaveRoomInASmallContext(t *testing.T) {
 	size := 0
-	for _, spec := range tools.Offered([]string{"page_open", "page_read", "page_act"}, nil) {
+	for _, spec := range tools.Offered([]string{"page_open", "page_read", "page_act"}, nil, nil) {
 		var schema struct{ Type string }
 		if err := json.Unmarshal([]byte(spec.Schema), &schema); err != nil || schema.Type != "object" {
 			t.Errorf("the schema of %s: %v", spec.Name, err)

@@ -27,6 +27,9 @@ func pageCall[Args any](name string, clean func(*Args, *pageFrame) error) func(A
 	return func(app App, arguments string) transcript.Report {
 		var args Args
 		frame := pageFrame{chars: defaultPageChars}
+		if app.Budget() == WholeBudget {
+			frame.chars = maxPageChars
+		}
 		if err := strictjson.Decode([]byte(arguments), &args); err != nil {
 			return badPageCall(err)
 		}

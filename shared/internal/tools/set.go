@@ -8,14 +8,14 @@ import (
 )
 
 // all is every tool, in the order in which a model is offered them.
-var all = []Tool{read, write, edit, search, Bash, Jobs, Task, preview, pageOpen, pageRead, pageAct, pageTabs, pageScreenshot, pageLog, pageHandover, webSearch, ask}
+var all = []Tool{read, write, edit, search, Bash, Jobs, Code, Task, preview, pageOpen, pageRead, pageAct, pageTabs, pageScreenshot, pageLog, pageHandover, webSearch, ask}
 
-// Offered lists the local tools, the outside tools that the host's App names, and those for its runner, if it has one.
-func Offered(appTools []string, runner port.Runner) []transcript.ToolSpec {
+// Offered lists the local tools, the outside tools that the host's App names, and those for its runner and its modules, if it has them.
+func Offered(appTools []string, runner port.Runner, modules port.Modules) []transcript.ToolSpec {
 	var specs []transcript.ToolSpec
 	for _, tool := range all {
 		switch {
-		case tool.NeedsRunner && runner == nil:
+		case tool.NeedsRunner && runner == nil, tool.NeedsModules && (modules == nil || !modules.RunsScripts()):
 			continue
 		case tool.Outside != nil && tool.Local == nil && !slices.Contains(appTools, tool.Spec.Name):
 			continue

@@ -21,6 +21,8 @@ type Tool struct {
 	Stepwise bool
 	// NeedsRunner marks a tool with neither: the engine carries it out, through the Runner port.
 	NeedsRunner bool
+	// NeedsModules is the same for the Modules port.
+	NeedsModules bool
 }
 
 // Files is what a local tool works on.

@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"path"
 	"strings"
 
@@ -25,19 +27,36 @@ type writeArgs struct {
 }
 
 func writeFile(files *Files, args writeArgs) (string, error) {
-	if old, err := files.Tree.Stat(args.Path); err == nil && files.Untold != nil && files.Untold(old.Path) {
-		return "", api.Errorf(api.Invalid, "%q was not written, because the user changed files while you were replying; read it again, and keep their changes", old.Path)
+	if err := cmp.Or(files.checkTold(args.Path), refuseDocument(args.Path)); err != nil {
+		return "", err
 	}
-	switch ending := strings.ToLower(path.Ext(args.Path)); ending {
-	case ".xlsx":
+	if strings.EqualFold(path.Ext(args.Path), ".xlsx") {
 		return writeWorkbook(files, args)
-	case ".xls", ".xlsm", ".ods", ".docx", ".odt", ".pptx":
-		return "", api.Errorf(api.Invalid, "write cannot make a %s file, and text under that name would not open; write .xlsx, .csv, .md or .html", ending)
 	}
-	tree, file, err := files.Tree.Write(args.Path, strings.NewReader(args.Content))
+	return files.write(args.Path, strings.NewReader(args.Content))
+}
+
+func (f *Files) checkTold(name string) error {
+	if old, err := f.Tree.Stat(name); err == nil && f.Untold != nil && f.Untold(old.Path) {
+		return api.Errorf(api.Invalid, "%q was not written, because the user changed files while you were replying; read it again, and keep their changes", old.Path)
+	}
+	return nil
+}
+
+// refuseDocument keeps text from being saved under the name of an office document.
+func refuseDocument(name string) error {
+	switch ending := strings.ToLower(path.Ext(name)); ending {
+	case ".xls", ".xlsm", ".ods", ".docx", ".odt", ".pptx":
+		return api.Errorf(api.Invalid, "write cannot make a %s file, and text under that name would not open; write .xlsx, .csv, .md or .html", ending)
+	}
+	return nil
+}
+
+func (f *Files) write(name string, content io.Reader) (string, error) {
+	tree, file, err := f.Tree.Write(name, content)
 	if err != nil {
 		return "", err
 	}
-	files.Tree = tree
+	f.Tree = tree
 	return fmt.Sprintf("Wrote %s (%s).", file.Path, counted(file.Size, "byte")), nil
 }

@@ -24,14 +24,18 @@ func (r Reported) apply(d *decision) error {
 	d.out.Close = CloseFirst
 	if r.Workspace != d.Workspace {
 		// With other files, the same call may well end differently.
-		d.Workspace, state.Repeats = r.Workspace, nil
+		if d.Workspace, state.Repeats = r.Workspace, nil; state.InScript() {
+			state.Deliveries++
+		}
 	}
 	state.Progress = cmp.Or(r.Report.Progress, state.Progress)
-	switch r.Report.Outcome {
-	case transcript.OutcomeQuestion:
+	switch outcome := r.Report.Outcome; {
+	case outcome == transcript.OutcomeQuestion:
 		d.ask(*r.Report.Question, r.Attempt)
 		state.StepsDone = r.StepsDone
-	case transcript.OutcomeUnknown:
+	case state.InScript():
+		d.answerScript(r.Report)
+	case outcome == transcript.OutcomeUnknown:
 		d.halt(Interrupted, r.Report.Text+stepsDone(r.StepsDone))
 		state.Unknown = &Unknown{Attempt: r.Attempt, Tool: d.nextCall().Name, Text: r.Report.Text}
 		state.StepsDone = r.StepsDone
@@ -111,6 +115,11 @@ func (d *decision) issueCalls() {
 	if state.Issued > state.Answered {
 		return
 	}
+	if state.InScript() {
+		state.Issued++
+		d.intend(Intent{Kind: IntentTool, Reply: state.Reply, Call: state.Answered, Inner: state.Script.Calls + 1})
+		return
+	}
 	for state.Issued = state.Answered; state.Issued < min(state.Calls, state.Answered+d.Limits.Intents); state.Issued++ {
 		d.intend(Intent{Kind: IntentTool, Reply: state.Reply, Call: state.Issued})
 	}
@@ -121,6 +130,11 @@ func (d *decision) nextCall() transcript.Call {
 }
 
 func (d *decision) addResult(report transcript.Report) {
+	if d.State.InScript() {
+		d.answerScript(report)
+		return
+	}
+	report.Text, d.account = report.Text+d.account, ""
 	call := d.nextCall()
 	d.dropHeldTasks()
 	d.add(transcript.Message{Role: transcript.RoleTool, Tasks: d.about, Blocks: append([]transcript.Block{{
@@ -136,6 +150,7 @@ func (d *decision) addResult(report transcript.Report) {
 }
 
 func (d *decision) skipCalls(because string) {
+	d.leaveScript()
 	for d.State.Answered < d.State.Calls {
 		d.addResult(transcript.Reportf(transcript.OutcomeStopped, "Not run, because %s.", because))
 	}

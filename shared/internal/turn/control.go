@@ -38,6 +38,10 @@ type Stop struct {
 
 func (s Stop) apply(d *decision) error {
 	state := &d.State
+	if state.InScript() {
+		s = Stop{Result: &transcript.Report{Outcome: transcript.OutcomeStopped, Text: "The user stopped the script."}}
+		d.leaveScript()
+	}
 	switch {
 	case state.Status == Interrupted:
 		d.abandonCalls("")
@@ -62,6 +66,9 @@ type Retry struct{ Attempt string }
 func (r Retry) apply(d *decision) error {
 	if status := d.State.Status; status != Interrupted && status != Failed {
 		return ConflictError(fmt.Sprintf("There is nothing to retry: the thread is %s.", status))
+	}
+	if d.State.Status == Interrupted && d.State.InScript() {
+		return ConflictError("A script is never run again, as that would repeat its calls. Continue instead: the model is told which were done.")
 	}
 	if err := d.checkAttempt(r.Attempt); err != nil {
 		return err
@@ -122,13 +129,13 @@ func (a Answer) apply(d *decision) error {
 	case question.WantsAnswer() && (a.Allow || question.Pack != ""):
 		d.State.Answers = append(slices.Clone(d.State.Answers), a.Value)
 	case question.Kind == transcript.QuestionConfirm:
-		d.abandonCalls("The user answered no.")
+		d.decline("The user answered no.")
 	case question.WantsAnswer():
-		d.abandonCalls("The user chose not to answer. Go on without it, or say why you cannot.")
+		d.decline("The user chose not to answer. Go on without it, or say why you cannot.")
 	case a.Allow:
 		d.first.Approval = question.Token
 	default:
-		d.abandonCalls("The user did not allow this. Do not try it another way; say what you need, or do what you can without it.")
+		d.decline("The user did not allow this. Do not try it another way; say what you need, or do what you can without it.")
 	}
 	d.resume()
 	return nil
@@ -136,6 +143,7 @@ func (a Answer) apply(d *decision) error {
 
 // abandonCalls gives a result to each call that a halted turn left open, and runs none.
 func (d *decision) abandonCalls(denial string) {
+	d.leaveScript()
 	state := &d.State
 	switch {
 	case state.Answered == state.Calls:

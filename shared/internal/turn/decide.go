@@ -14,6 +14,9 @@ import (
 func Decide(head Head, observation Observation) (Proposal, error) {
 	d := &decision{Head: head, out: Proposal{Expected: head.Revision}}
 	d.State.Repeats = slices.Clone(d.State.Repeats)
+	if !d.State.InScript() {
+		d.State.Script = Script{}
+	}
 	if err := observation.apply(d); err != nil {
 		return Proposal{}, err
 	}
@@ -30,6 +33,8 @@ type decision struct {
 	out Proposal
 	// first is merged into the first intent: an approval, or a wait.
 	first Intent
+	// account ends the next result.
+	account string
 	// about goes with the next result: the tasks that it names.
 	about []int64
 }

@@ -127,6 +127,9 @@ func (s space) tail() int     { return s.room / 4 }
 // for word after everything before it has been summarised.
 func (h Head) ResultBudget() int {
 	const ample, callBytes = 64 << 10, 400
+	if h.State.InScript() {
+		return h.Limits.StepBytes
+	}
 	space := h.space()
 	if h.Window <= SmallWindow {
 		return space.tail()

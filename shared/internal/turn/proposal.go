@@ -26,6 +26,8 @@ type Head struct {
 	// Setup is the system prompt and tools that this host would choose now.
 	Setup  transcript.Setup
 	Limits Limits
+	// ScriptAccount says which calls the script has made, for a result that abandons it.
+	ScriptAccount string
 }
 
 // Limits are the engine's limits that bear on a decision.
@@ -48,6 +50,8 @@ type Proposal struct {
 	// Close says what becomes of the open intents, before Intents are added.
 	Close   Close
 	Intents []Intent
+	// Inner is the result of a script's call, which no entry holds.
+	Inner *transcript.Report
 }
 
 // Close is what a proposal does to the open intents.
@@ -79,6 +83,8 @@ type Intent struct {
 	// Reply and Call name a tool call: its message, and its place among the calls.
 	Reply int64 `json:"reply,omitempty"`
 	Call  int   `json:"call,omitempty"`
+	// Inner, from 1, makes it the intent of one of the calls that the call's script makes.
+	Inner int `json:"inner,omitempty"`
 	// Approval is the token of the question that the user allowed.
 	Approval string `json:"approval,omitempty"`
 

@@ -50,6 +50,7 @@ type State struct {
 	// Answers holds what the user has answered to the step that is due, which runs again with them.
 	Answers  []json.RawMessage    `json:"answers,omitempty"`
 	Progress *transcript.Progress `json:"progress,omitempty"`
+	Script   Script               `json:"script,omitzero"`
 
 	// Waits and Overflows count the failures of the model request that is due.
 	Waits     int `json:"waits,omitempty"`
