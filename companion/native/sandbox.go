@@ -1,12 +1,12 @@
 package native
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 
 	"bobbin/companion/internal/lease"
 	"bobbin/shared/api"
+	"bobbin/shared/engine"
 )
 
 type hostMethod func(*Host, context.Context, json.RawMessage) (json.RawMessage, error)
@@ -40,12 +40,9 @@ func leased[P, R any](method api.Method[P, R], run func(*lease.Service, context.
 
 func typed[P, R any](method api.Method[P, R], run func(*Host, context.Context, P) (R, error)) hostMethod {
 	return func(h *Host, ctx context.Context, encoded json.RawMessage) (json.RawMessage, error) {
-		var params P
-		decoder := json.NewDecoder(bytes.NewReader(encoded))
-		if decoder.DisallowUnknownFields(); len(encoded) > 0 {
-			if err := decoder.Decode(&params); err != nil {
-				return nil, api.Errorf(api.Invalid, "Bad params for %s: %.200s.", method.Name, err.Error())
-			}
+		params, err := engine.DecodeParams(method, encoded)
+		if err != nil {
+			return nil, err
 		}
 		result, err := run(h, ctx, params)
 		if err != nil {

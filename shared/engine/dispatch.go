@@ -16,12 +16,20 @@ var handlers = map[string]handler{}
 
 func handle[P, R any](method api.Method[P, R], run func(*Engine, context.Context, P) (R, error)) {
 	handlers[method.Name] = func(ctx context.Context, e *Engine, encoded json.RawMessage) (any, error) {
-		var params P
-		if err := strictjson.Decode(encoded, &params); err != nil {
-			return nil, api.Errorf(api.KindOf(err), "Bad params for %s: %w.", method.Name, err)
+		params, err := DecodeParams(method, encoded)
+		if err != nil {
+			return nil, err
 		}
 		return run(e, ctx, params)
 	}
+}
+
+// DecodeParams reads params as the engine does, for a method that a host answers.
+func DecodeParams[P, R any](method api.Method[P, R], encoded json.RawMessage) (params P, _ error) {
+	if err := strictjson.Decode(encoded, &params); err != nil {
+		return params, api.Errorf(api.KindOf(err), "Bad params for %s: %w.", method.Name, err)
+	}
+	return params, nil
 }
 
 // Call runs one method of API v1. Its error is always an *api.Error.

@@ -90,7 +90,8 @@ func (r Runner) Run(ctx context.Context, command port.Command) (port.Exit, error
 	start := api.LeaseStart{LeaseRef: l.ref, Command: command.Line, Terminal: command.Terminal != nil}
 	start.Allowed = start.Terminal || r.Info.NoSandbox != ""
 	if _, err := call(c.Life, c, 2*haste, api.RunnerStart, start); err != nil {
-		if c.Unanswered(err) {
+		// To a browser, a host that took the call and then died looks like one that was away. Only a refused or locked token is certain.
+		if kind := api.KindOf(err); c.Unanswered(err) && kind != api.Unauthorized && kind != api.Locked {
 			return port.Exit{}, port.ErrCutOff
 		}
 		return port.Exit{}, refused(err)
