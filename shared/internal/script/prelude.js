@@ -69,7 +69,7 @@
       list: async (glob) => parse(await call("files.list", { glob })),
       delete: async (path) => void (await call("files.delete", { path })),
     },
-    model: { ask: (prompt, options) => call("model.ask", { ...options, prompt }) },
+    model: { ask: (prompt, options) => call("model.ask", { prompt, ...options }) },
     setTimeout(run, millis, ...args) {
       waiting.set(++lastId, () => run(...args));
       tell({ id: lastId, timer: Math.min(Math.max(Math.ceil(millis) || 0, 0), 2 ** 31) });
