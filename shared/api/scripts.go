@@ -15,7 +15,7 @@ type ScriptCall struct {
 	Number    int                `json:"number" jsonschema:"From 1, in the order in which they ran."`
 	Attempt   string             `json:"attempt"`
 	Name      string             `json:"name" jsonschema:"A tool, or a function such as files.read or model.ask."`
-	Arguments string             `json:"arguments" jsonschema:"JSON, cut after 1,000 bytes."`
+	Arguments string             `json:"arguments" jsonschema:"JSON, with long values cut after about 1,000 bytes."`
 	Outcome   transcript.Outcome `json:"outcome,omitempty" jsonschema:"Absent while it runs."`
 	Text      string             `json:"text,omitempty" jsonschema:"Its result, cut after 1,000 bytes."`
 	Page      *transcript.Page   `json:"page,omitempty"`

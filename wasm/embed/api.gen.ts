@@ -162,6 +162,8 @@ export interface Methods {
   "tables.export": { params: TableExportParams; result: Download };
   /** Reads the text of a Word document. */
   "documents.read": { params: DocumentParams; result: Document };
+  /** Lists the calls that the script of a code call has made. While it runs, each brings a `thread` event. */
+  "code.calls": { params: ScriptCallsParams; result: ScriptCallList };
   /** Lists a thread's background commands, newest first. */
   "jobs.list": { params: ThreadRef; result: JobList };
   /** Ends a job with all that it started. Its changes are kept aside. */
@@ -311,6 +313,10 @@ export const limits: Readonly<Limits> = {
   tasksStarted: 32,
   taskPromptBytes: 65536,
   taskFileBytes: 268435456,
+  scriptCalls: 1024,
+  scriptSeconds: 300,
+  scriptMemoryBytes: 268435456,
+  scriptFileBytes: 20971520,
   returnBytes: 1000000000,
   dollars: 1000000,
 };
@@ -1303,6 +1309,14 @@ export interface Limits {
   taskPromptBytes: number;
   /** The files that a task is given. */
   taskFileBytes: number;
+  /** Calls by one script. */
+  scriptCalls: number;
+  /** The time that a script computes, and also the time that its timers wait. */
+  scriptSeconds: number;
+  /** A script's heap. */
+  scriptMemoryBytes: number;
+  /** A file that a script reads or writes whole. */
+  scriptFileBytes: number;
   /** A thread that is brought back to a browser, as it is stored. */
   returnBytes: number;
   /** A limit on spend, or a price, in US dollars. */
@@ -1937,6 +1951,40 @@ export interface SandboxSettings {
 /** Scope is the least authority that a remote caller needs for a method. */
 export type Scope = "full" | "browser" | "runner";
 
+/** ScriptCall is one call that a script made. */
+export interface ScriptCall {
+  /** From 1, in the order in which they ran. */
+  number: number;
+  attempt: string;
+  /** A tool, or a function such as files.read or model.ask. */
+  name: string;
+  /** JSON, with long values cut after about 1,000 bytes. */
+  arguments: string;
+  /** Absent while it runs. */
+  outcome?: Outcome;
+  /** Its result, cut after 1,000 bytes. */
+  text?: string;
+  page?: Page;
+  /** For a page_act that did not succeed: how many of its steps did. */
+  stepsDone?: number;
+}
+
+/** ScriptCallList is the result of code.calls. */
+export interface ScriptCallList {
+  calls: ScriptCall[];
+}
+
+/** ScriptCallsParams are the params of code.calls. */
+export interface ScriptCallsParams {
+  thread: string;
+  /** The id of the message that holds the code call. */
+  message: number;
+  /** The id of that call. */
+  call: string;
+  /** Only the calls with a higher number. */
+  after?: number;
+}
+
 /** SearchHit is one message or title that matches. */
 export interface SearchHit {
   thread: string;
@@ -2412,6 +2460,8 @@ export interface UnknownStep {
   attempt: string;
   /** Absent for a model request. */
   tool?: string;
+  /** It is a script, which is never run again: only turn.continue goes on. */
+  noRetry?: boolean;
 }
 
 /** UnreadFile is something in the folder that is neither read in nor ignored. */

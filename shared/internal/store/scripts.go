@@ -1,7 +1,9 @@
 package store
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/sqlitedb"
@@ -26,13 +28,36 @@ func shown(text string) string {
 	return transcript.Clip(text, shownBytes) + "…"
 }
 
+// shownArguments shortens the long values of an object, so that it stays JSON and keeps its short ones.
+func shownArguments(arguments string) string {
+	in := json.NewDecoder(strings.NewReader(arguments))
+	if first, _ := in.Token(); len(arguments) <= shownBytes || first != json.Delim('{') {
+		return shown(arguments)
+	}
+	var fields []string
+	for size := 0; in.More() && size < shownBytes; size += len(fields[len(fields)-1]) {
+		var value json.RawMessage
+		name, err := in.Token()
+		if err != nil || in.Decode(&value) != nil {
+			return shown(arguments)
+		}
+		if text := string(value); len(text) > shownBytes {
+			_ = json.Unmarshal(value, &text) // Any other value is shown as its JSON.
+			value, _ = json.Marshal(shown(text))
+		}
+		key, _ := json.Marshal(shown(fmt.Sprint(name)))
+		fields = append(fields, string(key)+":"+string(value))
+	}
+	return "{" + strings.Join(fields, ",") + "}"
+}
+
 // innerPrefix begins the step of each call of a script, and is followed by the call's number.
 func innerPrefix(reply int64, call int) string { return fmt.Sprintf("%d/%d/#", reply, call) }
 
 func innerAttempt(script int64, intent Intent, call transcript.Call) Attempt {
 	return Attempt{
 		Intent: intent.ID, Parent: script, Step: innerStep(intent),
-		Call: &InnerCall{Name: transcript.Clip(call.Name, api.MaxNameBytes), Arguments: shown(call.Arguments)},
+		Call: &InnerCall{Name: transcript.Clip(call.Name, api.MaxNameBytes), Arguments: shownArguments(call.Arguments)},
 	}
 }
 
