@@ -54,7 +54,7 @@ func (c caller) callOwned(ctx context.Context, spec api.Spec, params json.RawMes
 	case api.TransfersWrite.Name, api.TransfersRead.Name:
 	default:
 		// Any other use of a transfer ends it.
-		c.transfers.Delete(given["transfer"])
+		c.transfers.end(given["transfer"])
 	}
 	if err != nil || c.token.Scope == api.ScopeFull {
 		return result, err
@@ -96,10 +96,8 @@ func (c caller) checkOwner(spec api.Spec, given map[string]string) error {
 	if _, named := spec.Params.FieldByName("Thread"); named && !c.ownsThread(given["thread"]) {
 		return api.Errorf(api.NotFound, "There is no thread %.80q. Use an id from threads.list.", given["thread"])
 	}
-	if transfer := given["transfer"]; transfer != "" {
-		if device, _ := c.transfers.Load(transfer); device != c.token.Device {
-			return api.Errorf(api.NotFound, "There is no transfer %.80q. Start it again.", transfer)
-		}
+	if transfer := given["transfer"]; transfer != "" && !c.transfers.use(transfer, c.token.Device) {
+		return api.Errorf(api.NotFound, "There is no transfer %.80q. Start it again.", transfer)
 	}
 	return nil
 }
@@ -133,7 +131,7 @@ func (c caller) ownResult(spec api.Spec, result json.RawMessage) (json.RawMessag
 		if err := json.Unmarshal(result, &opened); err != nil {
 			return nil, err
 		}
-		c.transfers.Store(opened.Transfer, c.token.Device)
+		c.transfers.add(opened.Transfer, c.token.Device)
 	}
 	return result, nil
 }

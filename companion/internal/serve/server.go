@@ -51,8 +51,7 @@ type server struct {
 
 	redeeming sync.Mutex
 
-	// transfers maps each open transfer of a browser to its device.
-	transfers sync.Map
+	transfers transferOwners
 	// connectionChanges keeps a connection's owner from changing between a check and its call.
 	connectionChanges sync.Mutex
 	// arrivals keeps two browsers from claiming one thread.
