@@ -19,13 +19,17 @@ type steps struct {
 	// source is the running command, whose output was shown as far as read.
 	source string
 	read   int64
+	// reply is the message that holds the calls. script is the code call that runs, of whose own calls so many have a line.
+	reply  int64
+	script string
+	inner  int
 }
 
 func (s *steps) expect(message transcript.Message) {
 	if message.Role != transcript.RoleAssistant {
 		return
 	}
-	s.calls = map[string]transcript.Call{}
+	s.reply, s.calls = message.ID, map[string]transcript.Call{}
 	for _, call := range message.Calls() {
 		s.calls[call.ID] = call
 	}
@@ -37,10 +41,31 @@ func (s *steps) begin(id string) {
 		return
 	}
 	delete(s.calls, id)
-	var given struct{ Command, Path, Pattern, Glob, URL, Query string }
-	_ = json.Unmarshal([]byte(call.Arguments), &given) // The result says what is wrong with them.
-	about := cmp.Or(given.Command, given.Path, given.Pattern, given.Glob, given.URL, given.Query)
-	s.to.Linef(terminal.Bold, "• %s", terminal.Line(call.Name+" "+about, 160))
+	if s.script, s.inner = "", 0; call.Name == "code" {
+		s.script = id
+	}
+	s.to.Linef(terminal.Bold, "• %s", describeCall(call.Name, call.Arguments))
+}
+
+func describeCall(name, arguments string) string {
+	var given struct{ Command, Path, Pattern, Glob, URL, Query, Source, Prompt string }
+	_ = json.Unmarshal([]byte(arguments), &given) // The result says what is wrong with them.
+	return terminal.Line(name+" "+cmp.Or(given.Command, given.Path, given.Pattern, given.Glob, given.URL, given.Query, given.Source, given.Prompt), 160)
+}
+
+// showInner gives a line to each of the script's calls that has ended, or that runs a command.
+func (s *steps) showInner(calls []api.ScriptCall) {
+	for _, call := range calls {
+		switch line := describeCall(call.Name, call.Arguments); {
+		case call.Outcome == transcript.OutcomeOK, call.Outcome == "" && call.Name == "bash":
+			s.to.Linef(terminal.Dim, "  ◦ %s", line)
+		case call.Outcome == "", call.Outcome == transcript.OutcomeQuestion, call.Outcome == transcript.OutcomeUnsent:
+			return
+		default:
+			s.to.Linef(terminal.Red, "  ◦ %s: %s", line, terminal.Line(string(call.Outcome)+": "+call.Text, 200))
+		}
+		s.inner = call.Number
+	}
 }
 
 // output shows whole lines only, so that no character or style is cut in two.
@@ -67,10 +92,10 @@ func (s *steps) finish(message transcript.Message) {
 			s.to.Linef(terminal.Red, "%s", indented(terminal.Line(first, 400)))
 			rest = after
 		}
-		if block.Result.Name == "bash" && s.read == 0 && strings.TrimSpace(rest) != "" {
+		if name := block.Result.Name; (name == "code" || (name == "bash" && s.read == 0)) && strings.TrimSpace(rest) != "" {
 			s.to.Linef(terminal.Dim, "%s", indented(lastLines(rest, 20)))
 		}
-		s.source, s.read = "", 0
+		s.source, s.read, s.script = "", 0, ""
 	}
 }
 

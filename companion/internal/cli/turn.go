@@ -92,6 +92,10 @@ func (s *session) nextAction(thread api.Thread) (action, error) {
 		return s.answering(thread, allow), unanswered(err, "The thread waits for an answer. Give it with `bobbin continue %s --allow`, or --deny.", thread.ID)
 	case api.StatusInterrupted:
 		s.note(terminal.Bold, "The outcome of a step is unknown. %s", thread.Reason)
+		if thread.Unknown != nil && thread.Unknown.NoRetry {
+			_, err := s.user.Choose(s.ctx, "A script is never repeated. Go on without it?", "skip")
+			return s.resuming(thread, false), unanswered(err, "The thread is interrupted. Go on with `bobbin continue %s --skip`.", thread.ID)
+		}
 		way, err := s.user.Choose(s.ctx, "Repeat it, or go on without repeating it?", "retry", "skip")
 		return s.resuming(thread, way == "retry"), unanswered(err, "The thread is interrupted. Go on with `bobbin continue %s --retry`, or --skip.", thread.ID)
 	}

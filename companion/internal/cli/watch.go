@@ -178,6 +178,7 @@ func (w *watcher) showMessage(message transcript.Message) {
 		w.out.EndLine()
 		w.steps.expect(message)
 	case message.Role == transcript.RoleTool:
+		w.showScript(message.Blocks[0].Result.Call)
 		w.steps.finish(message)
 	}
 }
@@ -190,7 +191,7 @@ func (w *watcher) showActivity(thread api.Thread) {
 		notice = thread.Problem.Message
 	case activity == nil:
 	case activity.Kind == api.ActivityTool:
-		w.steps.begin(activity.Call)
+		w.showScript(activity.Call)
 		if w.steps.source != activity.Attempt {
 			w.steps.source, w.steps.read = activity.Attempt, 0
 		}
@@ -203,6 +204,16 @@ func (w *watcher) showActivity(thread api.Thread) {
 		w.note(terminal.Dim, "%s", notice)
 	}
 	w.notice = notice
+}
+
+// showScript begins a step, and if that is a script, shows its new calls.
+func (w *watcher) showScript(id string) {
+	if w.steps.begin(id); w.steps.script == "" || w.json {
+		return
+	}
+	// The step's result stands without them.
+	list, _ := call(w.session, api.CodeCalls, api.ScriptCallsParams{Thread: w.ref.Thread, Message: w.steps.reply, Call: w.steps.script, After: w.steps.inner})
+	w.steps.showInner(list.Calls)
 }
 
 func (w *watcher) showOutput(source string) {
