@@ -17,7 +17,7 @@ func TestPageSteps(t *testing.T) {
 }
 
 func TestPageGuards(t *testing.T) {
-	inOneBrowser(t, pageToolTests, pageAutoTests, pageJobTests, pagePermissionTests, pageCrashTests)
+	inOneBrowser(t, pageToolTests, pageAutoTests, pageJobTests, pagePermissionTests, pageScriptTests, pageCrashTests)
 }
 
 func inOneBrowser(t *testing.T, groups ...pageTests) {

@@ -60,6 +60,7 @@ func TestPanelTurns(t *testing.T) {
 		"Selection":       panelSelection,
 		"PageSettings":    panelPageSettings,
 		"Sites":           panelSites,
+		"Script":          panelScript,
 		"UnknownStep":     panelUnknownStep,
 	})
 }

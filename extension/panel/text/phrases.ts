@@ -15,6 +15,7 @@ export const verbs = {
   choose: ["Choose", "Choosing", "Chose"],
   click: ["Click", "Clicking", "Clicked"],
   close: ["Close", "Closing", "Closed"],
+  delete: ["Delete", "Deleting", "Deleted"],
   dismiss: ["Dismiss", "Dismissing", "Dismissed"],
   doubleClick: ["Double-click", "Double-clicking", "Double-clicked"],
   download: ["Download", "Downloading", "Downloaded"],

@@ -44,9 +44,9 @@ export function parseArguments(json: string): Fields | undefined {
   }
 }
 
-function phrasesOf({ call, result, labels }: Step): Phrase[] {
+function phrasesOf({ call, result, labels, page: seen }: Step): Phrase[] {
   const fields = parseArguments(call.arguments) ?? {};
-  const page = result?.blocks.find((block) => block.result)?.result?.page;
+  const page = seen ?? result?.blocks.find((block) => block.result)?.result?.page;
   const title = page && quoted(page.title || hostOf(page.url));
   switch (call.name) {
     case "read":
@@ -68,6 +68,19 @@ function phrasesOf({ call, result, labels }: Step): Phrase[] {
       return [fields.kind === "progress" ? [verbs.report, "progress"] : [verbs.ask, quoted(fields.text) || "you"]];
     case "pack":
       return [[verbs.load, words(fields.name) ? `the pack ${words(fields.name)}` : "a pack"]];
+    case "code":
+      return [[verbs.run, "a script"]];
+    case "files.read":
+    case "files.readBytes":
+      return [[verbs.read, words(fields.path) || "a file"]];
+    case "files.write":
+      return [[verbs.write, words(fields.path) || "a file"]];
+    case "files.delete":
+      return [[verbs.delete, words(fields.path) || "a file"]];
+    case "files.list":
+      return [[verbs.list, "the files"]];
+    case "model.ask":
+      return [[verbs.ask, `the model ${quoted(fields.prompt)}`]];
     case "jobs":
       return [jobsPhrase(fields)];
     case "page_open":

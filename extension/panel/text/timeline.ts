@@ -1,6 +1,6 @@
 // Turns a transcript into what the thread shows: each call beside its result.
 
-import type { Call, Message, Outcome, Thread } from "../../../wasm/embed/api.gen";
+import type { Call, Message, Outcome, Page, Thread } from "../../../wasm/embed/api.gen";
 
 /** A result's outcome, or why there is no result. */
 export type StepState = Outcome | "running" | "queued" | "missing";
@@ -11,6 +11,8 @@ export interface Step {
   /** Set while it runs. */
   attempt?: string | undefined;
   result?: Message;
+  /** For a script's call, which has no message: the page that it saw. */
+  page?: Page | undefined;
   /** The labels of the page elements that the call names, by ref. */
   labels: Record<string, string>;
 }

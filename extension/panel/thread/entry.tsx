@@ -144,7 +144,13 @@ function Reply({ thread, entry, last, end }: Props) {
         </div>
       )}
       {steps.map((step) => (
-        <StepView key={step.call.id} thread={thread} step={step} last={last && step === steps.at(-1)} />
+        <StepView
+          key={step.call.id}
+          thread={thread}
+          message={message.id}
+          step={step}
+          last={last && step === steps.at(-1)}
+        />
       ))}
       {!final && changes}
     </article>

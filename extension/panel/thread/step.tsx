@@ -1,46 +1,30 @@
-import { Ban, Check, CircleDashed, CircleHelp, CircleStop, CircleX, Hand, type IconNode, LoaderCircle } from "lucide";
+import { LatestCall, Script, sourceOf } from "../code/script";
 import { LiveOutput } from "../commands/live-output";
-import { describeStep, noteOf, parseArguments } from "../text/steps";
-import { type Step, type StepState, textOf } from "../text/timeline";
-import { CopyButton } from "../ui/button";
-import { Elapsed } from "../ui/elapsed";
+import { type Step, textOf } from "../text/timeline";
 import { Fold } from "../ui/fold";
-import { Icon } from "../ui/icon";
 import { Attached } from "./attachments";
 import { MessageActions } from "./history";
-import { Scrolling } from "./markdown";
+import { CallDetail, Detail, StepHead } from "./step-parts";
 
-const stateIcons: Record<StepState, IconNode> = {
-  ok: Check,
-  running: LoaderCircle,
-  queued: CircleDashed,
-  question: Hand,
-  error: CircleX,
-  denied: Ban,
-  stopped: CircleStop,
-  unknown: CircleHelp,
-  unsent: CircleDashed,
-  missing: CircleDashed,
-};
+interface Props {
+  thread: string;
+  /** The id of the message that holds the call. */
+  message: number;
+  step: Step;
+  last: boolean;
+}
 
-export function StepView({ thread, step, last }: { thread: string; step: Step; last: boolean }) {
+export function StepView({ thread, message, step, last }: Props) {
   const { call, state, result } = step;
-  const head = (
-    <>
-      <Icon of={stateIcons[state]} class={state === "running" ? "spin" : "state"} />
-      <span>
-        {describeStep(step)} {noteOf(step) && <span class="state note">{noteOf(step)}</span>}
-        {state === "running" && <Elapsed />}
-      </span>
-    </>
-  );
+  const source = sourceOf(step);
+  const unfinished = state === "running" || state === "question" || (state === "unknown" && !result);
   const isScreenshot = call.name === "page_screenshot";
   return (
     <>
-      <Fold class={`step ${state}`} message={result?.id} head={head}>
+      <Fold class={`step ${state}`} message={result?.id} head={<StepHead step={step} />}>
         {() => (
           <>
-            <Detail label={`Call to ${call.name}`} text={readable(call.arguments)} />
+            {source === undefined ? <CallDetail call={call} /> : <Script {...{ thread, message, step, source }} />}
             {result && (
               <>
                 <Detail label="Result" text={textOf(result, "result")} />
@@ -52,31 +36,8 @@ export function StepView({ thread, step, last }: { thread: string; step: Step; l
         )}
       </Fold>
       {call.name === "bash" && step.attempt && <LiveOutput thread={thread} source={step.attempt} />}
+      {source !== undefined && unfinished && <LatestCall {...{ thread, message, step }} />}
       {isScreenshot && result && <Attached message={result} unnamed="Screenshot" />}
     </>
   );
-}
-
-function Detail({ label, text }: { label: string; text: string }) {
-  return (
-    <div class="detail">
-      <div class="row">
-        <p class="hint grow">{label}</p>
-        {text && <CopyButton text={text} label={`Copy: ${label}`} />}
-      </div>
-      {text && <Scrolling text={text} />}
-    </div>
-  );
-}
-
-/** One argument to a line, with text as it is and not as a JSON string. */
-function readable(json: string): string {
-  const fields = parseArguments(json);
-  if (!fields) return json;
-  return Object.entries(fields)
-    .map(([name, value]) => {
-      const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
-      return `${name}:${typeof value === "string" && text.includes("\n") ? "\n" : " "}${text}`;
-    })
-    .join("\n");
 }

@@ -85,7 +85,7 @@ function Interrupted({ thread }: { thread: Thread }) {
   const goOn: Way = {
     label: "Continue",
     means: unknown?.tool
-      ? "Repeats nothing. The model is told that the outcome is unknown."
+      ? `Repeats nothing. The model is told ${unknown.noRetry ? "which of the script’s calls were done" : "that the outcome is unknown"}.`
       : "Goes on from the last finished step. No tool is repeated.",
     primary: Boolean(unknown?.tool),
     run: () => engine.call("turn.continue", params),
@@ -93,7 +93,7 @@ function Interrupted({ thread }: { thread: Thread }) {
   return (
     <Card title="Interrupted" icon={CircleHelp} tone="warning">
       <p>{thread.reason}</p>
-      <Ways ways={[retry, goOn, ...takeBackWay(thread)]} />
+      <Ways ways={[...(unknown?.noRetry ? [] : [retry]), goOn, ...takeBackWay(thread)]} />
     </Card>
   );
 }
