@@ -42,6 +42,7 @@ type staged struct {
 var stagedBenchmarks = []staged{
 	{"panel", inBrowser, measurePanel},
 	{"linux", inBrowser, measureLinux},
+	{"code", inBrowser, measureCode},
 	{"host", natively, measureServe},
 	{"sandbox", natively, measureSandbox},
 	{"moves", inBrowser, measureMoves},

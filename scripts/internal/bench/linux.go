@@ -49,6 +49,11 @@ func measureLinux(s *stage) []figure {
 
 // command gives the milliseconds from a model's call of bash to the request that holds its result.
 func (r *panelRig) command(thread, line, want string) float64 {
+	return r.call(thread, enginetest.Call("bash", map[string]string{"command": line}), want)
+}
+
+// call is command for any tool.
+func (r *panelRig) call(thread string, call enginetest.Reply, want string) float64 {
 	const thinking = 500 * time.Millisecond
 	var called time.Time
 	var took time.Duration
@@ -57,14 +62,14 @@ func (r *panelRig) command(thread, line, want string) float64 {
 		if called.IsZero() {
 			time.Sleep(thinking)
 			called = time.Now()
-			return enginetest.Call("bash", map[string]string{"command": line})
+			return call
 		}
 		took, result = time.Since(called), request.Last().Text
 		return enginetest.Say("Done.")
 	})))
 	ask(r.extension, api.TurnSend, api.SendParams{Thread: thread, Text: "Go on."})
 	r.awaitEnd(thread)
-	require(strings.Contains(result, want) && !failedResult.MatchString(result), "%s gave %.500s", line, result)
+	require(strings.Contains(result, want) && !failedResult.MatchString(result), "%s gave %.500s", call.Calls[0].Arguments, result)
 	return took.Seconds() * 1000
 }
 
