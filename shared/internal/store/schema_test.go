@@ -25,6 +25,9 @@ func TestEveryFixtureMigratesToTheTablesOfANewStore(t *testing.T) {
 		}
 		files := map[string][]byte{}
 		for _, entry := range entries {
+			if entry.IsDir() {
+				continue
+			}
 			if files[entry.Name()], err = os.ReadFile(filepath.Join(dir, entry.Name())); err != nil {
 				t.Fatal(err)
 			}
