@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,14 +16,27 @@ const minSecretLength = 8
 // blanker lists the spellings of a key, to take them out of what a server sends back.
 type blanker []string
 
-func newBlanker(key string) blanker {
+func newBlanker(key string) (spellings blanker) {
 	if len(key) < minSecretLength {
 		return nil
 	}
-	// A key is printable ASCII, which Go quotes as JSON does. Some encoders escape slashes too.
-	quoted := strconv.Quote(key)
-	escaped := quoted[1 : len(quoted)-1]
-	return slices.Compact([]string{strings.ReplaceAll(escaped, "/", `\/`), escaped, key})
+	for _, part := range append([]string{key}, wordsOf(key)...) {
+		// A key is printable ASCII, which Go quotes as JSON does. Some encoders escape slashes too.
+		quoted := strconv.Quote(part)
+		escaped := quoted[1 : len(quoted)-1]
+		for _, spelling := range []string{strings.ReplaceAll(escaped, "/", `\/`), escaped, part, url.QueryEscape(part)} {
+			if !slices.Contains(spellings, spelling) {
+				spellings = append(spellings, spelling)
+			}
+		}
+	}
+	return spellings
+}
+
+// wordsOf gives the parts of a value such as "Bearer KEY" that a server may repeat by themselves.
+func wordsOf(secret string) []string {
+	words := strings.FieldsFunc(secret, func(r rune) bool { return strings.ContainsRune(` ,;"`, r) })
+	return slices.DeleteFunc(words, func(word string) bool { return len(word) < minSecretLength })
 }
 
 func (b blanker) inText(text string) string {

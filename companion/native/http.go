@@ -20,6 +20,7 @@ import (
 // which is what would follow redirects and keep cookies.
 type httpPort struct {
 	keys, tokens *keyring
+	grants       *keyring
 	transport    *http.Transport
 }
 
@@ -79,6 +80,9 @@ func (p httpPort) prepare(ctx context.Context, request engine.HTTPRequest) (*htt
 }
 
 func (p httpPort) secretFor(secret engine.SecretHeader, origin string) (string, error) {
+	if secret.Grant != "" {
+		return p.grantSecret(secret.Grant, origin)
+	}
 	if secret.Host {
 		token, _ := p.tokens.get(origin)
 		return token.Key, nil

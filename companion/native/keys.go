@@ -24,6 +24,11 @@ var keyMethods = map[string]keyMethod{
 	api.KeysList.Name:          (*Host).listKeys,
 	api.ConnectionsDelete.Name: (*Host).deleteConnection,
 
+	api.GrantsPut.Name:         changingGrants(api.GrantsPut.Name),
+	api.GrantsDelete.Name:      changingGrants(api.GrantsDelete.Name),
+	api.GrantsPutSecret.Name:   (*Host).putGrantSecret,
+	api.GrantsListSecrets.Name: (*Host).listGrantSecrets,
+
 	api.VaultStatus.Name:           (*Host).vaultStatus,
 	api.VaultReset.Name:            (*Host).resetVault,
 	api.VaultSetPassphrase.Name:    refuse(noPassphrase, "passphrase", "current"),

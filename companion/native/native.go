@@ -27,6 +27,8 @@ type Host struct {
 	leases  *lease.Service
 	// tokens holds the paired host's, by its origin.
 	keys, tokens *keyring
+	// grants holds the secrets of HTTP grants, by prefix.
+	grants *keyring
 	// hostCalls keeps the token in step with the pairing.
 	hostCalls sync.Mutex
 	// keyCalls keeps a key from being saved for a connection that is being deleted.
@@ -43,6 +45,11 @@ func Open(dir string, listener func(api.Event)) (*Host, error) {
 // OpenPaired is Open for a server: the threads of its paired browsers use those browsers' page tools.
 func OpenPaired(dir string, listener func(api.Event), browsers engine.Browsers) (*Host, error) {
 	return open(dir, listener, engine.Ports{Browsers: browsers})
+}
+
+// OpenBriefly is Open for one job: no scheduled run begins, since closing the host would cut it off.
+func OpenBriefly(dir string, listener func(api.Event)) (*Host, error) {
+	return open(dir, listener, engine.Ports{Brief: true})
 }
 
 // OpenPaused is Open for checking or copying threads: no turn goes on, so no request is made and then cut off.
@@ -65,12 +72,17 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		host.tokens, err = openKeyring(filepath.Join(dir, "paired.json"))
 	}
 	if err == nil {
+		host.grants, err = openKeyring(filepath.Join(dir, "grants.json"))
+	}
+	if err == nil {
 		host.runner, err = sandbox.Open(dir)
 	}
 	if err == nil {
 		host.leases = lease.Open(dir, host.runner)
 		ports.Runner, ports.Room = host.runner, disk{dir: store}.room
-		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, newHTTPPort(host.keys, host.tokens), folders{dir: dir}
+		web := newHTTPPort(host.keys, host.tokens)
+		web.grants = host.grants
+		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, web, folders{dir: dir}
 		host.modules = modules.New(quickJS, filepath.Join(dir, "compiled"))
 		ports.Modules = host.modules
 		host.engine, err = engine.Open(ports, host.forgetting(listener))
@@ -79,7 +91,7 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		return nil, errors.Join(err, host.owner.Close())
 	}
 	// A full disk must not keep the threads from being read, and the next start tries again.
-	_ = host.dropOrphans()
+	_ = errors.Join(host.dropOrphans(), host.dropGrantSecrets())
 	return host, nil
 }
 

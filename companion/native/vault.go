@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -19,7 +20,7 @@ func (h *Host) resetVault(_ context.Context, params json.RawMessage) (any, error
 		return nil, err
 	}
 	forget := func(keys map[string]savedKey) { clear(keys) }
-	if err := h.tokens.change(forget); err != nil {
+	if err := cmp.Or(h.tokens.change(forget), h.grants.change(forget)); err != nil {
 		return nil, err
 	}
 	return keyFile, h.changeKeys(forget)

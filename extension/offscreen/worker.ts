@@ -22,6 +22,7 @@ const side: WorkerSide = {
       modules: "module-worker.js",
       keys: (connection) => keys.get(connection),
       tokens: (origin) => keys.token(origin),
+      grants: (prefix) => keys.grantSecret(prefix),
       app: withDocumentTools(
         link,
         pageApp(

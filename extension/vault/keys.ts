@@ -1,4 +1,5 @@
 import type { Engine, Handler, Key, KeyList } from "../../wasm/embed";
+import { dropGrantSecrets, grantPrefix, listGrantSecrets, putGrantSecret } from "./grants";
 import { stringsOf, tidyKey } from "./params";
 import { deletePassword, listPasswords, putPassword, type SitePassword, sitePasswords } from "./passwords";
 import type { Vault } from "./vault";
@@ -28,6 +29,10 @@ export class Keys {
   /** The token of the paired host at an origin. */
   token(origin: string): Promise<Key | undefined> {
     return this.#read(tokenPrefix + origin);
+  }
+
+  grantSecret(prefix: string): Promise<Key | undefined> {
+    return this.#read(grantPrefix + prefix);
   }
 
   setToken(origin: string, token: string | undefined): Promise<void> {
@@ -63,7 +68,9 @@ export class Keys {
 
   /** Answers what concerns keys, and passes the rest to the engine. */
   around(engine: Engine): Handler {
-    const answers = new Map(Object.entries({ ...this.#keyMethods(engine), ...this.#vaultMethods(engine) }));
+    const answers = new Map(
+      Object.entries({ ...this.#keyMethods(engine), ...this.#grantMethods(engine), ...this.#vaultMethods(engine) }),
+    );
     this.#inTurn(() => this.#dropOrphans(engine)).catch(console.warn);
     return (method, params) => {
       const answer = answers.get(method);
@@ -99,6 +106,27 @@ export class Keys {
       "connections.delete": async (params) => {
         await (engine.call as Handler)("connections.delete", params);
         return remove(params);
+      },
+    };
+  }
+
+  #grantMethods(engine: Engine): Record<string, Answer> {
+    const changing = (method: string) => async (params: unknown) => {
+      const result = await (engine.call as Handler)(method, params);
+      await dropGrantSecrets(engine, this.#vault);
+      return result;
+    };
+    return {
+      "grants.put": changing("grants.put"),
+      "grants.delete": changing("grants.delete"),
+      "grants.putSecret": async (params) => {
+        await putGrantSecret(engine, this.#vault, params);
+        await this.#announce(engine);
+        return {};
+      },
+      "grants.listSecrets": (params) => {
+        stringsOf(params);
+        return listGrantSecrets(this.#vault);
       },
     };
   }
@@ -140,8 +168,9 @@ export class Keys {
     return { keys: labels.map(({ id, origin }) => ({ connection: id.slice(idPrefix.length), origin })) };
   }
 
-  // A crash can come between deleting a connection and deleting its key.
+  // A crash can come between deleting a connection or a grant and deleting its secret.
   async #dropOrphans(engine: Engine): Promise<void> {
+    await dropGrantSecrets(engine, this.#vault);
     const { connections } = await engine.call("connections.list", {});
     for (const { connection } of (await this.#list()).keys) {
       if (!connections.some(({ id }) => id === connection)) await this.#vault.delete(idPrefix + connection);

@@ -22,6 +22,8 @@ const (
 	EventSettings    EventType = "settings"
 	EventConnections EventType = "connections"
 	EventPrompts     EventType = "prompts"
+	EventScripts     EventType = "scripts"
+	EventGrants      EventType = "grants"
 	EventPull        EventType = "pull"
 	EventVault       EventType = "vault"
 	EventHost        EventType = "host"
@@ -45,6 +47,8 @@ var EventDocs = map[EventType]string{
 	EventSettings:    "The settings changed; `settings` holds them.",
 	EventConnections: "A connection was saved or deleted.",
 	EventPrompts:     "A prompt was saved or deleted.",
+	EventScripts:     "A saved script was changed, or `run` has begun, changed or been missed.",
+	EventGrants:      "An HTTP grant was saved or deleted.",
 	EventPull:        "`pull` is how far a model's download has come.",
 	EventVault:       "The vault's state changed, or a key or a password was saved or deleted; `vault` holds the state.",
 	EventHost:        "The paired host's state changed, or some of its events were missed; `host` holds the state. Read the list again, and any thread that lives there.",
@@ -68,6 +72,7 @@ type Event struct {
 	Vault    *Vault              `json:"vault,omitempty"`
 	Host     *Host               `json:"host,omitempty"`
 	Move     *MoveProgress       `json:"move,omitempty"`
+	Run      *ScriptRun          `json:"run,omitempty"`
 }
 
 // Delta is a piece of a streaming reply.

@@ -47,6 +47,16 @@ const (
 	MaxDollars           = 1_000_000
 )
 
+// The limits of HTTP grants and saved scripts.
+const (
+	MaxHTTPGrants        = 64
+	MaxHTTPRequestBytes  = 4 << 20
+	MaxHTTPResponseBytes = 640 << 10
+	MaxHTTPSeconds       = 60
+	MaxSavedScripts      = 200
+	MaxRunsKept          = 100
+)
+
 // Limits reports the limits through meta.get.
 type Limits struct {
 	StepBytes         int64 `json:"stepBytes" jsonschema:"One model request, reply or tool result."`
@@ -92,6 +102,13 @@ type Limits struct {
 	ScriptFileBytes   int64 `json:"scriptFileBytes" jsonschema:"A file that a script reads or writes whole."`
 	ReturnBytes       int64 `json:"returnBytes" jsonschema:"A thread that is brought back to a browser, as it is stored."`
 	Dollars           int64 `json:"dollars" jsonschema:"A limit on spend, or a price, in US dollars."`
+
+	HTTPGrants        int64 `json:"httpGrants" jsonschema:"HTTP grants."`
+	HTTPRequestBytes  int64 `json:"httpRequestBytes" jsonschema:"The body of a script's request."`
+	HTTPResponseBytes int64 `json:"httpResponseBytes" jsonschema:"The body of a response to a script."`
+	HTTPSeconds       int64 `json:"httpSeconds" jsonschema:"A script's request, to the end of its response."`
+	SavedScripts      int64 `json:"savedScripts" jsonschema:"Saved scripts."`
+	RunsKept          int64 `json:"runsKept" jsonschema:"The runs that a saved script lists."`
 }
 
 // CurrentLimits lists the limits above.
@@ -140,5 +157,12 @@ func CurrentLimits() Limits {
 		ScriptFileBytes:   MaxScriptFileBytes,
 		ReturnBytes:       MaxReturnBytes,
 		Dollars:           MaxDollars,
+
+		HTTPGrants:        MaxHTTPGrants,
+		HTTPRequestBytes:  MaxHTTPRequestBytes,
+		HTTPResponseBytes: MaxHTTPResponseBytes,
+		HTTPSeconds:       MaxHTTPSeconds,
+		SavedScripts:      MaxSavedScripts,
+		RunsKept:          MaxRunsKept,
 	}
 }

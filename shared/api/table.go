@@ -48,6 +48,22 @@ var (
 	SecretsDelete = define[Secret, Empty]("secrets.delete", "Forgets a saved password.", byHost)
 	SecretsList   = define[Empty, SecretList]("secrets.list", "Lists the saved passwords' names and origins. No method returns one.", byHost)
 
+	GrantsPut         = define[HTTPGrant, HTTPGrant]("grants.put", "Lets the scripts of every thread here send requests to a URL prefix, and returns the grant tidied. It replaces the one with that prefix; without a header, the host forgets its secret.")
+	GrantsGet         = define[GrantRef, HTTPGrant]("grants.get", "Returns the grant with a prefix.")
+	GrantsList        = define[Empty, GrantList]("grants.list", "Lists the HTTP grants by prefix.")
+	GrantsDelete      = define[GrantRef, Empty]("grants.delete", "Withdraws a grant, from running scripts too; the host forgets its secret.")
+	GrantsPutSecret   = define[GrantSecretParams, Empty]("grants.putSecret", "Saves the value of a grant's header. The host adds it to requests, and blanks it in responses.", byHost)
+	GrantsListSecrets = define[Empty, GrantSecretList]("grants.listSecrets", "Says which grants have a secret. No method returns one.", byHost)
+
+	ScriptsSave     = define[SaveParams, SavedScript]("scripts.save", "Saves the source of a code call that succeeded. No bundle, fork or move carries it.")
+	ScriptsList     = define[Empty, ScriptList]("scripts.list", "Lists the saved scripts, oldest first.")
+	ScriptsGet      = define[ScriptRef, SavedScript]("scripts.get", "Returns a saved script with its source.")
+	ScriptsRename   = define[RenameScriptParams, SavedScript]("scripts.rename", "Renames a saved script.")
+	ScriptsSchedule = define[ScheduleParams, SavedScript]("scripts.schedule", "Sets or ends a script's schedule. A run that cannot begin within 15 minutes of its time is reported as missed.")
+	ScriptsRun      = define[ScriptRef, ScriptRun]("scripts.run", "Starts a script in its thread, as a turn with no model request, and returns once that is durable. A thread that is in the middle of a turn is a conflict.")
+	ScriptsRuns     = define[ScriptRef, RunList]("scripts.runs", "Lists a script's latest runs, newest first.")
+	ScriptsDelete   = define[ScriptRef, Empty]("scripts.delete", "Deletes a script with its schedule. Its thread stays, and a run that has begun goes on.")
+
 	ThreadsCreate = define[CreateParams, Thread]("threads.create", "Starts an empty thread.", forBrowser)
 	ThreadsGet    = define[ThreadRef, Thread]("threads.get", "Returns a thread's present state.", forBrowser)
 	ThreadsList   = define[Empty, ThreadList]("threads.list", "Lists every thread: pinned ones first, then the most recently changed.", forBrowser)

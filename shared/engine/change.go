@@ -25,9 +25,10 @@ type change struct {
 	// awaitsTasks means that the call which is due waits for tasks.
 	awaitsTasks bool
 	inherited   inherited
-	// model and setup are looked up once, when a decision first needs them.
-	model *model
-	setup transcript.Setup
+	// model, setup and the note on grants are looked up once, when a decision first needs them.
+	model  *model
+	setup  transcript.Setup
+	grants string
 	// cutOff means that an attempt of an earlier owner was found open.
 	cutOff  bool
 	rewound bool
@@ -164,6 +165,7 @@ func (c *change) committed() {
 	// The commit stands even if it cannot be read back; the retry then publishes it.
 	t.noteProblem(t.publish(c.events))
 	c.followTasks()
+	_ = t.followRuns() // The next commit, or the next look at the scripts, tries again.
 }
 
 // noteProblem publishes a failure of the store, if err is one.
@@ -216,6 +218,9 @@ func (c *change) head() (turn.Head, error) {
 		if c.model, err = e.modelOf(c.At.Info); err == nil {
 			c.setup, err = e.setupFor(t.id, c.At.Info, c.model)
 		}
+		if err == nil {
+			c.grants, err = e.grantsNote(c.setup)
+		}
 		if err != nil {
 			return turn.Head{}, err
 		}
@@ -224,7 +229,7 @@ func (c *change) head() (turn.Head, error) {
 		Revision: c.At.Head, State: c.At.State, Workspace: c.At.Workspace, Context: *t.context,
 		NextMessage: c.At.LastMessage + 1, Queued: queued, QueueLength: c.At.Queued, Reports: reports,
 		Room: api.MaxRevisions - c.At.Revisions,
-		Now:  c.Now, Source: c.model.source(), Window: c.model.ContextTokens, Setup: c.setup,
+		Now:  c.Now, Source: c.model.source(), Window: c.model.ContextTokens, Setup: c.setup, Grants: c.grants,
 		Limits: turn.Limits{Intents: api.MaxIntents, Calls: api.MaxCalls, Waits: api.MaxRefusalWaits, StepBytes: api.MaxStepBytes},
 	}, nil
 }

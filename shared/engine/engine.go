@@ -35,6 +35,7 @@ type Engine struct {
 	events    *events
 	transfers *transfers
 	pulls     pulls
+	saved     savedScripts
 	pages     *pages
 	moves     *moves
 	remote    *remoteThreads
@@ -96,6 +97,7 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 		building:  map[string]bool{},
 	}
 	e.catalog, e.transfers, e.remote = newCatalog(e), newTransfers(e), &remoteThreads{engine: e}
+	e.saved.Engine, e.saved.held = e, map[string]string{}
 	stream, err := e.newID()
 	if err != nil {
 		return nil, err
@@ -122,6 +124,10 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 			e.moves.tendSoon()
 		}
 		e.moves.tend()
+	})
+	e.busy.Go(func() {
+		<-e.recovered
+		e.saved.onTimer()
 	})
 	e.watchLink()
 	return e, nil

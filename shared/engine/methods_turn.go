@@ -256,6 +256,9 @@ func (c *change) takeBackTurn(taken *api.TakenBack) error {
 		if message.ID < first {
 			break
 		}
+		if message.Run != nil {
+			revision = message.Revision
+		}
 		if message.Role != transcript.RoleUser {
 			continue
 		}

@@ -29,6 +29,8 @@ type Ports struct {
 	// Paused starts no step of any turn, for a host that only checks or copies threads.
 	// A running thread goes on under the next engine that is not paused.
 	Paused bool
+	// Brief starts no scheduled run, for a host that may end before one would.
+	Brief bool
 }
 
 type (
@@ -96,6 +98,8 @@ type (
 	Stamp = port.Stamp
 	// Clock tells the time and runs timers.
 	Clock = port.Clock
+	// Zoned is a Clock that knows the local time of any instant.
+	Zoned = port.Zoned
 )
 
 // The errors of a Node that a host may have to give or tell apart.

@@ -21,7 +21,7 @@ func init() {
 type hostFunction func(c *change, intent store.Intent, call transcript.Call, files *tools.Files) error
 
 func hostFunctionNamed(name string) hostFunction {
-	return map[string]hostFunction{"model.ask": (*change).startModelAsk}[name]
+	return map[string]hostFunction{"model.ask": (*change).startModelAsk, "fetch": (*change).startFetch}[name]
 }
 
 // script is the one that the turn waits for, if it is alive.

@@ -55,6 +55,8 @@ func Contract(t *testing.T, host Host) {
 	t.Run("attachments", func(t *testing.T) { run(t, attachmentChecks) })
 	t.Run("spend", func(t *testing.T) { run(t, spendChecks) })
 	t.Run("tasks", func(t *testing.T) { run(t, taskChecks) })
+	t.Run("grants", func(t *testing.T) { run(t, grantChecks) })
+	t.Run("saved", func(t *testing.T) { run(t, savedChecks) })
 	t.Run("wires", func(t *testing.T) { run(t, wireChecks) })
 	t.Run("requests", func(t *testing.T) { run(t, requestChecks) })
 	t.Run("kills", func(t *testing.T) { survivesKills(&trial{T: t, host: host, session: session}) })

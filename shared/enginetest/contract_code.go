@@ -27,7 +27,8 @@ func (t *trial) resultOf(call Reply) (subject, string) {
 // wantScriptCalls checks the calls of the thread's first script, each as its name and outcome.
 func (s subject) wantScriptCalls(want ...string) {
 	s.t.Helper()
-	reply := s.messages()[1]
+	messages := s.messages()
+	reply := messages[slices.IndexFunc(messages, func(m transcript.Message) bool { return len(m.Calls()) > 0 })]
 	var got []string
 	for _, call := range do(s.t, api.CodeCalls, api.ScriptCallsParams{Thread: s.id, Message: reply.ID, Call: reply.Calls()[0].ID}).Calls {
 		got = append(got, call.Name+" "+string(call.Outcome))

@@ -39,6 +39,8 @@ type Model struct {
 	Lacks []transcript.Feature
 	// Pull decides how a download goes. It may set Error, and Pause or Break, which come halfway. By default it succeeds.
 	Pull func(model string) Reply
+	// Site, if set, answers every request in the model's place.
+	Site func(context.Context, port.HTTPRequest) (port.HTTPResponse, error)
 
 	mu       sync.Mutex
 	script   Script
@@ -65,6 +67,9 @@ func (m *Model) Requests() []Request {
 
 // Do answers one HTTP request. Only the path of its URL counts.
 func (m *Model) Do(ctx context.Context, request port.HTTPRequest) (port.HTTPResponse, error) {
+	if m.Site != nil {
+		return m.Site(ctx, request)
+	}
 	target, err := url.Parse(request.URL)
 	if err != nil {
 		return port.HTTPResponse{}, fmt.Errorf("%w: %w", port.ErrNotSent, err)

@@ -41,6 +41,7 @@ type Message struct {
 	Partial bool    `json:"partial,omitempty" jsonschema:"The reply was stopped or broke off. It is shown, but never sent to a model."`
 	Clipped bool    `json:"clipped,omitempty" jsonschema:"The reply ended at the model's output limit."`
 
+	Run     *Run     `json:"run,omitempty" jsonschema:"For the note that begins a run of a saved script."`
 	Summary *Summary `json:"summary,omitempty"`
 	Setup   *Setup   `json:"setup,omitempty"`
 }

@@ -74,6 +74,34 @@ export interface Methods {
   "secrets.delete": { params: Secret; result: Empty };
   /** Lists the saved passwords' names and origins. No method returns one. */
   "secrets.list": { params: Empty; result: SecretList };
+  /** Lets the scripts of every thread here send requests to a URL prefix, and returns the grant tidied. It replaces the one with that prefix; without a header, the host forgets its secret. */
+  "grants.put": { params: HTTPGrant; result: HTTPGrant };
+  /** Returns the grant with a prefix. */
+  "grants.get": { params: GrantRef; result: HTTPGrant };
+  /** Lists the HTTP grants by prefix. */
+  "grants.list": { params: Empty; result: GrantList };
+  /** Withdraws a grant, from running scripts too; the host forgets its secret. */
+  "grants.delete": { params: GrantRef; result: Empty };
+  /** Saves the value of a grant's header. The host adds it to requests, and blanks it in responses. */
+  "grants.putSecret": { params: GrantSecretParams; result: Empty };
+  /** Says which grants have a secret. No method returns one. */
+  "grants.listSecrets": { params: Empty; result: GrantSecretList };
+  /** Saves the source of a code call that succeeded. No bundle, fork or move carries it. */
+  "scripts.save": { params: SaveParams; result: SavedScript };
+  /** Lists the saved scripts, oldest first. */
+  "scripts.list": { params: Empty; result: ScriptList };
+  /** Returns a saved script with its source. */
+  "scripts.get": { params: ScriptRef; result: SavedScript };
+  /** Renames a saved script. */
+  "scripts.rename": { params: RenameScriptParams; result: SavedScript };
+  /** Sets or ends a script's schedule. A run that cannot begin within 15 minutes of its time is reported as missed. */
+  "scripts.schedule": { params: ScheduleParams; result: SavedScript };
+  /** Starts a script in its thread, as a turn with no model request, and returns once that is durable. A thread that is in the middle of a turn is a conflict. */
+  "scripts.run": { params: ScriptRef; result: ScriptRun };
+  /** Lists a script's latest runs, newest first. */
+  "scripts.runs": { params: ScriptRef; result: RunList };
+  /** Deletes a script with its schedule. Its thread stays, and a run that has begun goes on. */
+  "scripts.delete": { params: ScriptRef; result: Empty };
   /** Starts an empty thread. */
   "threads.create": { params: CreateParams; result: Thread };
   /** Returns a thread's present state. */
@@ -319,6 +347,12 @@ export const limits: Readonly<Limits> = {
   scriptFileBytes: 20971520,
   returnBytes: 1000000000,
   dollars: 1000000,
+  httpGrants: 64,
+  httpRequestBytes: 4194304,
+  httpResponseBytes: 655360,
+  httpSeconds: 60,
+  savedScripts: 200,
+  runsKept: 100,
 };
 
 /** Activity is the step that a running thread is at. */
@@ -409,6 +443,7 @@ export interface ApiEvent {
   vault?: Vault;
   host?: Host;
   move?: MoveProgress;
+  run?: ScriptRun;
 }
 
 /** Applied says what reached the disk. */
@@ -711,7 +746,7 @@ export type EntryKind = "file" | "link" | "folder" | "other" | "gone";
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "deleted" | "settings" | "connections" | "prompts" | "pull" | "vault" | "host" | "move";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "deleted" | "settings" | "connections" | "prompts" | "scripts" | "grants" | "pull" | "vault" | "host" | "move";
 
 /** Excerpt is a part of a workspace file, as the user saw it. */
 export interface Excerpt {
@@ -972,6 +1007,38 @@ export interface Grant {
 
 /** GrantKind is a kind of action on a site. */
 export type GrantKind = "visit" | "submit" | "buy" | "delete" | "upload" | "other";
+
+/** GrantList is the result of grants.list. */
+export interface GrantList {
+  grants: HTTPGrant[];
+}
+
+/** GrantRef names a grant. */
+export interface GrantRef {
+  prefix: string;
+}
+
+/** GrantSecretList is the result of grants.listSecrets. */
+export interface GrantSecretList {
+  prefixes: string[];
+}
+
+/** GrantSecretParams are the params of grants.putSecret. */
+export interface GrantSecretParams {
+  prefix: string;
+  /** The header's whole value, with any scheme such as Bearer. At least one word of it must have 8 characters. */
+  secret: string;
+}
+
+/** HTTPGrant lets scripts send requests to a URL and all below it. */
+export interface HTTPGrant {
+  /** A URL with no query. It covers whole path segments, and names the grant. */
+  prefix: string;
+  /** Of GET, HEAD, POST, PUT, PATCH, DELETE and OPTIONS. */
+  methods: string[];
+  /** The header in which the host sends the grant's secret. Until one is saved, no request is sent. */
+  header?: string;
+}
 
 /** Host is the `bobbin serve` that this engine is paired with. */
 export interface Host {
@@ -1321,6 +1388,18 @@ export interface Limits {
   returnBytes: number;
   /** A limit on spend, or a price, in US dollars. */
   dollars: number;
+  /** HTTP grants. */
+  httpGrants: number;
+  /** The body of a script's request. */
+  httpRequestBytes: number;
+  /** The body of a response to a script. */
+  httpResponseBytes: number;
+  /** A script's request, to the end of its response. */
+  httpSeconds: number;
+  /** Saved scripts. */
+  savedScripts: number;
+  /** The runs that a saved script lists. */
+  runsKept: number;
 }
 
 /** Line is a head that a rewind left behind. */
@@ -1396,6 +1475,8 @@ export interface Message {
   partial?: boolean;
   /** The reply ended at the model's output limit. */
   clipped?: boolean;
+  /** For the note that begins a run of a saved script. */
+  run?: Run;
   summary?: Summary;
   setup?: Setup;
 }
@@ -1827,6 +1908,12 @@ export interface RenameParams {
   to: string;
 }
 
+/** RenameScriptParams are the params of scripts.rename. */
+export interface RenameScriptParams {
+  script: string;
+  name: string;
+}
+
 /** Renamed is the result of files.rename. */
 export interface Renamed {
   /** The new path, as it is stored. */
@@ -1906,6 +1993,24 @@ export interface RewindParams {
 /** Role says who or what a message comes from. */
 export type Role = "user" | "assistant" | "tool" | "summary" | "note" | "setup";
 
+/** Run marks the note that begins a run of a saved script. A code call that no model made follows it, and then the result. */
+export interface Run {
+  script: string;
+  name: string;
+  number: number;
+  scheduled?: boolean;
+  /** The id of the message before this run and any directly before it. Of such a series, a model is sent only the last. */
+  after?: number;
+}
+
+/** RunList is the result of scripts.runs. */
+export interface RunList {
+  runs: ScriptRun[];
+}
+
+/** RunStatus is how a run of a saved script stands. */
+export type RunStatus = "running" | "waiting" | "done" | "failed" | "stopped" | "unknown" | "missed";
+
 /** RunnerInfo describes a host's runner. */
 export interface RunnerInfo {
   /** For a model. */
@@ -1948,6 +2053,51 @@ export interface SandboxSettings {
   processes: number;
 }
 
+/** SaveParams are the params of scripts.save. */
+export interface SaveParams {
+  name: string;
+  thread: string;
+  /** The id of the code call's result. By default, the newest that succeeded. */
+  message?: number;
+  /** Takes the place of a script with this name, whose schedule and runs stay. */
+  replace?: boolean;
+}
+
+/** SavedScript is the source of a code call that worked, kept to be run again. */
+export interface SavedScript {
+  id: string;
+  name: string;
+  /** Where it runs. If that has been deleted, the next run makes another. */
+  thread: string;
+  /** Unix milliseconds. */
+  saved: number;
+  /** Only from scripts.get. */
+  source?: string;
+  schedule?: Schedule;
+  /** When its next run is due, in Unix milliseconds. One that waits for the thread is in the past. */
+  next?: number;
+  last?: ScriptRun;
+}
+
+/** Schedule has either Every or At. */
+export interface Schedule {
+  /** Minutes from one run to the next, whatever the time zone does. */
+  every?: number;
+  /** With every: the time of the first run, in Unix milliseconds. By default, one interval from now. */
+  from?: number;
+  /** A time of day such as 09:30, in the engine's time zone as it is on that day. */
+  at?: string;
+  /** With at: any of mon, tue, wed, thu, fri, sat and sun. Absent for every day. */
+  days?: string[];
+}
+
+/** ScheduleParams are the params of scripts.schedule. */
+export interface ScheduleParams {
+  script: string;
+  /** Absent for none. */
+  schedule?: Schedule;
+}
+
 /** Scope is the least authority that a remote caller needs for a method. */
 export type Scope = "full" | "browser" | "runner";
 
@@ -1983,6 +2133,36 @@ export interface ScriptCallsParams {
   call: string;
   /** Only the calls with a higher number. */
   after?: number;
+}
+
+/** ScriptList is the result of scripts.list. */
+export interface ScriptList {
+  scripts: SavedScript[];
+}
+
+/** ScriptRef names a saved script. */
+export interface ScriptRef {
+  script: string;
+}
+
+/** ScriptRun is one run of a saved script, or several in a row that were missed for one reason. */
+export interface ScriptRun {
+  script: string;
+  /** The script's, at the time. */
+  name: string;
+  /** From 1. */
+  number: number;
+  status: RunStatus;
+  /** When it began, or when the first that was missed was due, in Unix milliseconds. */
+  time: number;
+  scheduled?: boolean;
+  /** How many runs were missed. */
+  missed?: number;
+  thread: string;
+  /** The note that begins it in the thread. Its call and the result follow. */
+  message?: number;
+  /** The start of its result, its question, or why it was missed. */
+  text?: string;
 }
 
 /** SearchHit is one message or title that matches. */

@@ -1,12 +1,20 @@
 /** A shorter key is a placeholder, such as "ollama", and blanking it would damage ordinary text. */
-const shortestSecret = 8;
+export const shortestSecret = 8;
 const asterisk = 0x2a;
 
-/** The ways in which a response may spell a key: as it is, and inside a JSON string. */
+/** The ways in which a response may spell a key, or a word of it: as it is, inside a JSON string, and in a URL. */
 export function spellingsOf(key: string): string[] {
   if (key.length < shortestSecret) return [];
-  const escaped = JSON.stringify(key).slice(1, -1);
-  return [...new Set([escaped.replaceAll("/", "\\/"), escaped, key])];
+  const spellings = [key, ...wordsOf(key)].flatMap((part) => {
+    const escaped = JSON.stringify(part).slice(1, -1);
+    return [escaped.replaceAll("/", "\\/"), escaped, part, encodeURIComponent(part)];
+  });
+  return [...new Set(spellings)];
+}
+
+/** The parts of a value such as "Bearer KEY" that a server may repeat by themselves. */
+export function wordsOf(secret: string): string[] {
+  return secret.split(/[ ,;"]/).filter((word) => word.length >= shortestSecret);
 }
 
 export function blankText(text: string, spellings: string[]): string {

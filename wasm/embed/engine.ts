@@ -1,7 +1,7 @@
 import type { ApiError, ApiEvent, Methods, Vault } from "./api.gen";
 import { type App, appHost } from "./app";
 import { type FolderSource, foldersHost } from "./folders";
-import { httpHost, type KeySource, type TokenSource } from "./http";
+import { type GrantSource, httpHost, type KeySource, type TokenSource } from "./http";
 import { decodeJSON, encodeJSON } from "./json";
 import { machineStarter } from "./linux";
 import { modulesHost } from "./modules";
@@ -19,6 +19,8 @@ export interface EngineOptions {
   keys?: KeySource;
   /** Nor does it see a token. With this, `hosts.attach` pairs it with a host. */
   tokens?: TokenSource;
+  /** Nor the secret of an HTTP grant. Without this, a grant that names a header sends nothing. */
+  grants?: GrantSource;
   /** Without this, threads have only the file tools. */
   app?: App;
   /** The URL of worker.js in the extension's linux folder. Without this, threads run no commands. */
@@ -86,11 +88,11 @@ function holdLock(name: string, until: Promise<unknown>): Promise<void> {
 }
 
 async function openCore(options: EngineOptions, disk: Folder, life: Life): Promise<Core> {
-  const { wasm, keys, tokens, app, linux, modules, folders, onEvent } = options;
+  const { wasm, keys, tokens, grants, app, linux, modules, folders, onEvent } = options;
   void life.ended.then(() => disk.close());
   const host = {
     disk,
-    http: httpHost(keys ?? (() => undefined), tokens, spoolIn(`${options.folder ?? usualFolder}-spool`)),
+    http: httpHost(keys ?? (() => undefined), tokens, spoolIn(`${options.folder ?? usualFolder}-spool`), grants),
     room: async () => {
       const { quota = Number.MAX_SAFE_INTEGER, usage = 0 } = await navigator.storage.estimate();
       return quota - usage;

@@ -14,12 +14,16 @@ export type KeySource = (connection: string) => Key | undefined | Promise<Key | 
 /** Looks up the token of the paired host at an origin, as a KeySource does a key. */
 export type TokenSource = (origin: string) => ReturnType<KeySource>;
 
+/** Looks up the secret of the HTTP grant with a prefix, as a KeySource does a key. */
+export type GrantSource = (prefix: string) => ReturnType<KeySource>;
+
 /** The JSON of port.HTTPRequest. */
 interface RequestHead {
   method: string;
   url: string;
   header?: Record<string, string>;
-  secret?: { connection: string; host?: boolean; name: string; prefix?: string };
+  secret?: { connection: string; host?: boolean; grant?: string; name: string; prefix?: string };
+  alone?: boolean;
 }
 
 class NotSentError extends Error {
@@ -36,10 +40,10 @@ const redirectStatus = 302;
 const leastSpooled = 256 << 10;
 
 /** The JavaScript half of wasm/internal/fetch. */
-export function httpHost(keys: KeySource, tokens?: TokenSource, spool?: Spool) {
+export function httpHost(keys: KeySource, tokens?: TokenSource, spool?: Spool, grants?: GrantSource) {
   return async (encoded: string, body: Uint8Array<ArrayBuffer>, signal: AbortSignal) => {
     const head: RequestHead = JSON.parse(encoded);
-    const { request, spellings } = await prepare(head, keys, tokens).catch((error) => {
+    const { request, spellings } = await prepare(head, keys, tokens, grants).catch((error) => {
       const locked = error instanceof BobbinError && error.kind === "locked";
       throw new (locked ? LockedError : NotSentError)(messageOf(error));
     });
@@ -50,6 +54,8 @@ export function httpHost(keys: KeySource, tokens?: TokenSource, spool?: Spool) {
     const response = await fetch(request, { ...bare, signal, body: spooled || (body.length > 0 ? body : null) })
       .finally(sent.resolve)
       .catch(async (error) => {
+        if (head.alone && !signal.aborted)
+          throw new Error("no response came, and the browser does not say whether it was sent");
         throw signal.aborted ? error : await explain(new URL(request.url).origin, signal);
       });
     return {
@@ -61,10 +67,18 @@ export function httpHost(keys: KeySource, tokens?: TokenSource, spool?: Spool) {
   };
 }
 
-async function prepare({ method, url, header, secret }: RequestHead, keys: KeySource, tokens?: TokenSource) {
+async function prepare(
+  { method, url, header, secret }: RequestHead,
+  keys: KeySource,
+  tokens?: TokenSource,
+  grants?: GrantSource,
+) {
   const request = new Request(url, { method, headers: header });
   const { origin } = new URL(url);
-  const saved = secret && (await (secret.host ? tokens?.(origin) : keys(secret.connection)));
+  if (!secret) return { request, spellings: [] };
+  const { connection, host, grant } = secret;
+  const saved = await (grant ? grants?.(grant) : host ? tokens?.(origin) : keys(connection));
+  if (grant && !saved) throw new Error(`the user has saved no secret for the grant ${grant}`);
   if (!saved) return { request, spellings: [] };
   if (new URL(saved.origin).origin !== origin) {
     throw new Error(`the key was saved for ${saved.origin}, not for ${origin}; enter it again to use it there`);

@@ -4,6 +4,6 @@ export type { App, AppCall } from "./app";
 export { Client, type ClientOptions } from "./client";
 export { type Engine, type EngineOptions, openEngine } from "./engine";
 export type { FolderSource } from "./folders";
-export { type Key, type KeySource, sendKey, type TokenSource } from "./http";
+export { type GrantSource, type Key, type KeySource, sendKey, type TokenSource } from "./http";
 export { BobbinError, type Port } from "./rpc";
 export { type Handler, Server } from "./server";

@@ -33,7 +33,7 @@ func Open(dir string, paused bool) (_ Engine, err error) {
 	if paused {
 		engine.Host, err = native.OpenPaused(dir)
 	} else {
-		engine.Host, err = native.Open(dir, engine.publish)
+		engine.Host, err = native.OpenBriefly(dir, engine.publish)
 	}
 	return engine, err
 }

@@ -26,27 +26,37 @@ type pusher struct {
 	log     *slog.Logger
 	// replies holds the start of the last reply of each thread that is running.
 	replies map[string]string
-	endings chan ending
-	keying  sync.Mutex
+	// scripted holds the threads whose turn is only a run of a saved script.
+	scripted map[string]bool
+	endings  chan ending
+	keying   sync.Mutex
 }
 
 // ending is what a notification is made of. Only the device can decrypt it.
 type ending struct {
-	Thread string     `json:"thread"`
-	Title  string     `json:"title"`
-	Status api.Status `json:"status"`
-	Text   string     `json:"text"`
+	Thread string `json:"thread"`
+	Title  string `json:"title"`
+	// Status is the thread's, or that of a saved script's run.
+	Status string `json:"status"`
+	Text   string `json:"text"`
 }
 
 func newPusher(dir auth.Dir, public string, log *slog.Logger) *pusher {
-	return &pusher{dir: dir, contact: cmp.Or(public, "bobbin@localhost"), log: log, replies: map[string]string{}, endings: make(chan ending, 64)}
+	return &pusher{dir: dir, contact: cmp.Or(public, "bobbin@localhost"), log: log, replies: map[string]string{}, scripted: map[string]bool{}, endings: make(chan ending, 64)}
 }
 
 // notice takes the engine's events, which come one at a time.
 func (p *pusher) notice(event api.Event) {
 	const textBytes = 200
 	reply, running := p.replies[event.Thread]
-	switch state := event.State; {
+	if message := event.Message; message != nil && message.Run != nil {
+		p.scripted[event.Thread] = true
+	} else if event.Type == api.EventDeleted || (message != nil && message.Source != nil) {
+		delete(p.scripted, event.Thread)
+	}
+	switch state, run := event.State, event.Run; {
+	case run != nil && (run.Status == api.RunFailed || run.Status == api.RunMissed):
+		p.push(ending{run.Thread, transcript.Clip(run.Name, textBytes), string(run.Status), transcript.Clip(run.Text, textBytes)})
 	case running && event.Message != nil && event.Message.Role == transcript.RoleAssistant:
 		p.replies[event.Thread] = strings.Clone(transcript.Clip(event.Message.Text(), textBytes))
 	case event.Type == api.EventDeleted:
@@ -63,10 +73,17 @@ func (p *pusher) notice(event api.Event) {
 		if state.Status == api.StatusMoved || (state.Parent != "" && (state.Status == api.StatusIdle || (state.Status == api.StatusStopped && state.Cause == ""))) {
 			return
 		}
-		select {
-		case p.endings <- ending{event.Thread, transcript.Clip(state.Title, textBytes), state.Status, transcript.Clip(reply, textBytes)}:
-		default: // A slow push service must not hold up a turn.
+		// A run has an event of its own, which says whether it worked.
+		if state.Status != api.StatusIdle || !p.scripted[event.Thread] {
+			p.push(ending{event.Thread, transcript.Clip(state.Title, textBytes), string(state.Status), transcript.Clip(reply, textBytes)})
 		}
+	}
+}
+
+func (p *pusher) push(ended ending) {
+	select {
+	case p.endings <- ended:
+	default: // A slow push service must not hold up a turn.
 	}
 }
 

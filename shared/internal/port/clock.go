@@ -13,6 +13,12 @@ type Clock interface {
 	AfterFunc(d time.Duration, f func()) (stop func())
 }
 
+// Zoned is a Clock whose Now has only the present offset of its time zone, and not that zone's rules.
+type Zoned interface {
+	// Local gives a time with the offset that the user's zone has then.
+	Local(time.Time) time.Time
+}
+
 // SystemClock is the Go runtime's clock.
 type SystemClock struct{}
 

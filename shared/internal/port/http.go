@@ -27,6 +27,8 @@ type HTTPRequest struct {
 	Header map[string]string `json:"header,omitempty"`
 	Secret *SecretHeader     `json:"secret,omitempty"`
 	Body   []byte            `json:"-"`
+	// Alone forbids any other request, such as one that looks for the cause of a failure.
+	Alone bool `json:"alone,omitempty"`
 }
 
 // SecretHeader asks the host to add a connection's key. With no key saved, the
@@ -35,8 +37,10 @@ type HTTPRequest struct {
 type SecretHeader struct {
 	Connection string `json:"connection"`
 	// Host asks instead for the token of the paired host at the request's origin.
-	Host bool   `json:"host,omitempty"`
-	Name string `json:"name"`
+	Host bool `json:"host,omitempty"`
+	// Grant asks instead for the secret of the HTTP grant with this prefix. With none saved, Do fails with ErrNotSent.
+	Grant string `json:"grant,omitempty"`
+	Name  string `json:"name"`
 	// Prefix goes before the key, as in "Bearer ".
 	Prefix string `json:"prefix,omitempty"`
 }

@@ -49,11 +49,42 @@
 
   const log = (...values) => tell({ log: values.map(logged).join(" ") });
 
+  function base64Of(content, complaint) {
+    const { buffer, byteOffset, byteLength } = content instanceof ArrayBuffer ? new DataView(content) : (content ?? {});
+    if (!(buffer instanceof ArrayBuffer)) throw new TypeError(complaint);
+    return new Uint8Array(buffer, byteOffset, byteLength).toBase64();
+  }
+
   function writeFile(path, content) {
     if (typeof content === "string") return call("files.write", { path, content });
-    const { buffer, byteOffset, byteLength } = content instanceof ArrayBuffer ? new DataView(content) : (content ?? {});
-    if (!(buffer instanceof ArrayBuffer)) throw new TypeError("files.write takes a string or a Uint8Array");
-    return call("files.write", { path, data: new Uint8Array(buffer, byteOffset, byteLength).toBase64() });
+    return call("files.write", { path, data: base64Of(content, "files.write takes a string or a Uint8Array") });
+  }
+
+  function bodyOf(body) {
+    if (body === undefined || body === null) return {};
+    if (typeof body === "string") return { body };
+    return { data: base64Of(body, "fetch's body is a string, such as JSON.stringify gives, or a Uint8Array") };
+  }
+
+  async function fetch(url, { method, headers = {}, body, redirect } = {}) {
+    const pairs = Array.from(headers[Symbol.iterator] ? headers : Object.entries(headers), (pair) => pair.map(String));
+    const request = { url: String(url), method, redirect, headers: Object.fromEntries(pairs), ...bodyOf(body) };
+    const { status, text, headers: given, data } = parse(await call("fetch", request));
+    const fields = new Map(Object.entries(given));
+    return {
+      url: request.url,
+      ok: status >= 200 && status < 300,
+      status,
+      statusText: "",
+      headers: Object.assign(new Map(fields), {
+        get: (name) => fields.get(name.toLowerCase()) ?? null,
+        has: (name) => fields.has(name.toLowerCase()),
+      }),
+      text: async () => text,
+      json: async () => parse(text),
+      bytes: async () => Uint8Array.fromBase64(data ?? ""),
+      arrayBuffer: async () => Uint8Array.fromBase64(data ?? "").buffer,
+    };
   }
 
   Object.assign(globalThis, {
@@ -69,6 +100,7 @@
       list: async (glob) => parse(await call("files.list", { glob })),
       delete: async (path) => void (await call("files.delete", { path })),
     },
+    fetch,
     model: { ask: (prompt, options) => call("model.ask", { prompt, ...options }) },
     setTimeout(run, millis, ...args) {
       waiting.set(++lastId, () => run(...args));

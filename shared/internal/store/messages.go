@@ -66,14 +66,15 @@ func (t *Thread) Context() (turn.Context, error) {
 		return turn.Context{}, err
 	}
 	var entries []transcript.Message
-	for message, err := range t.Backward(at.Tip) {
+	var pacer pace.Pacer
+	for id := at.Tip; id != 0 && (summary.Summary == nil || id > summary.Summary.Through); pacer.Step() {
+		message, previous, err := t.referenced(id)
 		if err != nil {
 			return turn.Context{}, err
 		}
-		if summary.Summary != nil && message.ID <= summary.Summary.Through {
-			break
+		if entries, id = append(entries, message), previous; message.Run != nil {
+			id = message.Run.After
 		}
-		entries = append(entries, message)
 	}
 	slices.Reverse(entries)
 	return turn.NewContext(setup, summary, entries), nil

@@ -81,6 +81,8 @@ func (t *Thread) checkLink(end lineEnd, next LinkedMessage) error {
 		return broken("message %d does not follow the end of its line", message.ID)
 	case !end.admits(message):
 		return broken("message %d parts a call from its result", message.ID)
+	case message.Run != nil:
+		return t.checkRun(message, end.tip)
 	case message.Summary == nil:
 		return nil
 	}
@@ -92,6 +94,18 @@ func (t *Thread) checkLink(end lineEnd, next LinkedMessage) error {
 	}
 	if through < 1 || through > end.tip || (previous == through && after.Role == transcript.RoleTool) {
 		return broken("the summary in message %d ends where none can", message.ID)
+	}
+	return nil
+}
+
+// checkRun lets a run hide from the model only the runs that come directly before it.
+func (t *Thread) checkRun(note transcript.Message, previous int64) error {
+	var before transcript.Message
+	if _, err := t.db.Get("SELECT body FROM messages WHERE id = ?", []any{previous - 2}, asJSON(&before)); err != nil {
+		return err
+	}
+	if after := note.Run.After; note.Role != transcript.RoleNote || (after != previous && (before.Run == nil || before.Run.After != after)) {
+		return broken("the run in message %d begins where none can", note.ID)
 	}
 	return nil
 }

@@ -58,6 +58,9 @@ func (c Context) With(entry transcript.Message) Context {
 		c.Prefix = entry.ID
 		return c.filled(entry, c.Messages)
 	case entry.Role == transcript.RoleNote:
+		if run := entry.Run; run != nil && len(c.Messages) > 0 && c.Messages[len(c.Messages)-1].ID > run.After {
+			c = c.withoutRunsAfter(run.After)
+		}
 		entry.Role, entry.Facts, entry.Blocks = transcript.RoleUser, "", transcript.TextBlocks(notePrefix+entry.Text())
 	case entry.ID < c.Prefix:
 		entry.Blocks = withoutReasoning(entry.Blocks)

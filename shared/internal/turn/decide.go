@@ -69,7 +69,7 @@ func (d *decision) advance() {
 		}
 	}
 	if state.Owed = state.Owed || d.hasReports(); !state.Owed {
-		state.Status, state.Progress = Idle, nil
+		state.Status, state.Progress, state.First = Idle, nil, 0
 		return
 	}
 	d.requestModel()

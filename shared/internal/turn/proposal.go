@@ -26,6 +26,8 @@ type Head struct {
 	// Setup is the system prompt and tools that this host would choose now.
 	Setup  transcript.Setup
 	Limits Limits
+	// Grants tells a model what its scripts may fetch. It is empty if they may fetch nothing.
+	Grants string
 	// ScriptAccount says which calls the script has made, for a result that abandons it.
 	ScriptAccount string
 }

@@ -146,6 +146,7 @@ func (d *decision) requestModel() {
 		d.State.Setup = d.add(transcript.Message{Role: transcript.RoleSetup, Setup: &d.Setup})
 	}
 	d.tellNotes()
+	d.tellGrants()
 	d.tellReports()
 	d.State.Gauge.calibrateFor(d.Source, d.Window)
 	if d.State.Draft == nil && (d.Context.Bytes > d.space().limit || d.Context.images.exceeds(1)) {

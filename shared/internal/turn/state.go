@@ -70,6 +70,8 @@ type State struct {
 	Deliveries int64 `json:"deliveries,omitempty"`
 	// Notes wait for the next model request.
 	Notes []string `json:"notes,omitempty"`
+	// GrantsTold is the fingerprint of what the model was last told of the HTTP grants.
+	GrantsTold uint32 `json:"grantsTold,omitempty"`
 	// Untold is what the user changed since the last model request.
 	Untold Untold `json:"untold,omitzero"`
 
