@@ -47,11 +47,21 @@ func (s *session) work(thread api.Thread, first action, applying consent) error 
 	if err != nil {
 		return err
 	}
+	return w.conclude(w.finish(first), applying)
+}
+
+func (w *watcher) finish(first action) (err error) {
 	for next := first; next != nil && err == nil; {
 		if err = w.follow(next); err == nil {
-			next, err = s.nextAction(w.thread)
+			next, err = w.nextAction(w.thread)
 		}
 	}
+	return err
+}
+
+// conclude offers the changes of a turn that has not ended in err, and prints its outcome.
+func (w *watcher) conclude(err error, applying consent) error {
+	s := w.session
 	if w.thread.ID == "" {
 		return err
 	}
@@ -59,7 +69,7 @@ func (s *session) work(thread api.Thread, first action, applying consent) error 
 	if w.usage.Input > 0 {
 		s.note(terminal.Dim, "%s", w.spent())
 	}
-	s.warnOfJobs(thread.ID)
+	s.warnOfJobs(w.thread.ID)
 	if err == nil && w.thread.Folder.Folder != "" {
 		result.review, err = s.review(w.thread, applying)
 	}
