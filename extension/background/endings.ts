@@ -1,20 +1,22 @@
 // Tells the user that a turn has ended while no panel was showing its thread.
-import type { Status } from "../../wasm/embed/api.gen";
+import type { RunStatus, Status } from "../../wasm/embed/api.gen";
 import { endingId, unseenKey, viewingLock } from "../unseen";
 
 export interface Ending {
   thread: string;
   title: string;
-  status: Status;
+  /** The thread's, or that of a saved script's run. */
+  status: Status | RunStatus;
   /** The last reply, or why the turn did not finish. */
   text: string;
 }
 
-export const headlines: Partial<Record<Status, string>> = {
+export const headlines: Partial<Record<Ending["status"], string>> = {
   idle: "Bobbin has finished",
   failed: "Bobbin’s turn failed",
   interrupted: "Bobbin was interrupted",
   stopped: "Bobbin has stopped",
+  missed: "A scheduled run was missed",
 };
 
 export async function showEnding({ thread, title, status, text }: Ending): Promise<void> {

@@ -10,7 +10,15 @@ type Heard = Partial<Omit<ApiEvent, "state">> & { state?: ThreadSummary & Partia
 export function watchEndings(report: (ending: Ending) => Promise<unknown>): (event: Heard) => void {
   /** The last reply of each thread that is running. */
   const running = new Map<string, string>();
-  return ({ type, thread = "", state, message }) => {
+  /** The threads whose turn is only a run of a saved script. That has an event of its own, which says whether it worked. */
+  const scripted = new Set<string>();
+  return ({ type, thread = "", state, message, run }) => {
+    if (run?.status === "failed" || run?.status === "missed") {
+      const text = clip(run.text ?? "", longestText);
+      report({ thread: run.thread, title: run.name, status: run.status, text }).catch(console.warn);
+    }
+    if (message?.run) scripted.add(thread);
+    else if (message?.source || type === "deleted") scripted.delete(thread);
     if (message?.role === "assistant" && running.has(thread)) {
       const text = message.blocks.flatMap((block) => (block.type === "text" && block.text) || []).join(" ");
       running.set(thread, clip(text, longestText).replace(/[*`#|]/g, ""));
@@ -22,6 +30,7 @@ export function watchEndings(report: (ending: Ending) => Promise<unknown>): (eve
     else if (running.delete(thread)) {
       // A task's end is its parent's news.
       if (state.parent && (state.status === "idle" || (state.status === "stopped" && !state.cause))) return;
+      if (state.status === "idle" && scripted.has(thread)) return;
       const text = state.question?.text ?? state.reason ?? reply ?? "";
       report({ thread, title: state.title, status: state.status, text }).catch(console.warn);
     }

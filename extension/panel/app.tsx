@@ -2,6 +2,9 @@ import { TriangleAlert } from "lucide";
 import { FolderScreen } from "./folder";
 import { inExtension } from "./host";
 import { Preview } from "./preview";
+import { GrantsScreen } from "./scripts/grants-screen";
+import { ScriptScreen } from "./scripts/script-screen";
+import { ScriptsScreen } from "./scripts/scripts-screen";
 import { InstructionsScreen } from "./settings/instructions-screen";
 import { SettingsScreen } from "./settings/settings-screen";
 import { SitesScreen } from "./settings/sites-screen";
@@ -56,6 +59,9 @@ function Screen() {
   }
   if (at.screen === "settings") return <SettingsScreen />;
   if (at.screen === "sites" && inExtension) return <SitesScreen />;
+  if (at.screen === "grants") return <GrantsScreen />;
+  if (at.screen === "scripts") return <ScriptsScreen />;
+  if (at.screen === "script") return <ScriptScreen key={at.script} id={at.script} />;
   if (at.screen === "storage") return <StorageScreen />;
   if (at.screen === "spend") return <SpendScreen />;
   if (at.screen === "instructions") return <InstructionsScreen />;

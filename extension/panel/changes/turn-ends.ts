@@ -1,3 +1,4 @@
+import type { Message } from "../../../wasm/embed/api.gen";
 import type { Entry } from "../text/timeline";
 
 export interface TurnEnd {
@@ -7,17 +8,21 @@ export interface TurnEnd {
   next?: number | undefined;
 }
 
+const begins = (message: Message) => message.role === "user" || Boolean(message.run);
+
 /** The entries that end a turn which may have changed files. `open` means that the last turn goes on. */
 export function turnEnds(entries: Entry[], open: boolean): Map<Entry, TurnEnd> {
   const ends = new Map<Entry, TurnEnd>();
-  const spoken = entries.filter(({ message }) => message.role !== "note" && message.role !== "summary");
+  const spoken = entries.filter(
+    ({ message }) => message.run || (message.role !== "note" && message.role !== "summary"),
+  );
   // The steps of the first may be on an older page.
-  let worked = spoken[0]?.message.role !== "user";
+  let worked = !spoken[0] || !begins(spoken[0].message);
   for (const [at, entry] of spoken.entries()) {
     const following = spoken[at + 1]?.message;
     worked ||= entry.steps.length > 0;
-    if (entry.message.role === "user" || (following ? following.role !== "user" : open)) continue;
-    const answered = entry.steps.length === 0;
+    if (begins(entry.message) || (following ? !begins(following) : open)) continue;
+    const answered = entry.steps.length === 0 || spoken[at - 1]?.message.run || following?.run;
     const { id } = entry.steps.findLast((step) => step.result)?.result ?? entry.message;
     if (worked) ends.set(entry, { message: id, next: answered ? undefined : following?.id });
     if (answered) worked = false;

@@ -60,6 +60,13 @@ export function SettingsScreen() {
         </>
       )}
       <section>
+        <h2>Scripts</h2>
+        <div class="group">
+          <LinkRow title="Saved scripts" hint="Run them again, or on a schedule." to={{ screen: "scripts" }} />
+          <LinkRow title="HTTP grants" hint="The URLs that scripts may call." to={{ screen: "grants" }} />
+        </div>
+      </section>
+      <section>
         <h2>Threads</h2>
         <div class="group">
           <LinkRow

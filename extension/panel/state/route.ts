@@ -1,12 +1,23 @@
 import { signal } from "@preact/signals";
 import { recall, remember } from "./local";
 
-const screens = ["new", "threads", "settings", "storage", "spend", "instructions", "sites"] as const;
+const screens = [
+  "new",
+  "threads",
+  "settings",
+  "storage",
+  "spend",
+  "instructions",
+  "grants",
+  "scripts",
+  "sites",
+] as const;
 
 export type Route =
   | { screen: (typeof screens)[number] }
   | { screen: "thread"; thread: string; message?: number }
   | { screen: "preview"; thread: string; path: string }
+  | { screen: "script"; script: string }
   | { screen: "terminal"; thread: string }
   | { screen: "folder"; thread: string }
   | { screen: "files"; thread: string; path?: string }
@@ -56,6 +67,7 @@ export function leaveThread(thread: string): void {
 export function hrefOf(to: Route): string {
   const path = "path" in to && to.path ? `?${new URLSearchParams({ path: to.path })}` : "";
   if (to.screen === "files" || to.screen === "preview") return `#/${to.screen}/${to.thread}${path}`;
+  if (to.screen === "script") return `#/script/${to.script}`;
   if (to.screen === "terminal") return `#/terminal/${to.thread}`;
   if (to.screen === "folder") return `#/folder/${to.thread}`;
   if (to.screen === "changes") return `#/changes/${to.thread}/${to.message}${path}`;
@@ -78,6 +90,7 @@ function parse(hash: string): Route | undefined {
   const [address = "", query] = hash.split("?");
   const [, screen, thread, message] = address.split("/");
   const path = new URLSearchParams(query).get("path") ?? undefined;
+  if (screen === "script" && thread) return { screen, script: thread };
   if (screen === "terminal" && thread) return { screen, thread };
   if (screen === "folder" && thread) return { screen, thread };
   if (screen === "files" && thread) return { screen, thread, path };

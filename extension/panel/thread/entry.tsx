@@ -3,6 +3,7 @@ import type { Message } from "../../../wasm/embed/api.gen";
 import { TurnChanges } from "../changes/turn-changes";
 import type { TurnEnd } from "../changes/turn-ends";
 import { MentionChips, Mentioned } from "../composer/mentions";
+import { RunEntry } from "../scripts/run-entry";
 import { draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import { describeReply } from "../text/models";
@@ -173,6 +174,7 @@ function SummaryEntry({ thread, entry: { message }, last }: Props) {
 }
 
 function NoteEntry({ entry: { message } }: Props) {
+  if (message.run) return <RunEntry message={message} run={message.run} />;
   return (
     <Fold class="entry divider" message={message.id} head="Bobbin added a note for the model">
       {() => <p>{textOf(message)}</p>}

@@ -3,6 +3,7 @@ import { Import, Pin, Search, Settings } from "lucide";
 import { useRef } from "preact/hooks";
 import type { Status, ThreadSummary } from "../../../wasm/embed/api.gen";
 import { HostMark, isOutOfReach } from "../hosts";
+import { ScriptsRow } from "../scripts/scripts-screen";
 import { settings, threads, titleOf } from "../state/overview";
 import { go, goBack, hrefOf, route, wide } from "../state/route";
 import { unseen } from "../state/unseen";
@@ -75,6 +76,7 @@ function ThreadList() {
         />
       </search>
       <div class="scroller list">{words ? <SearchResults query={words} /> : <Rows />}</div>
+      <ScriptsRow />
       <div class="list-foot">
         <Button look="quiet" icon={Settings} onClick={() => go({ screen: "settings" })}>
           Settings
