@@ -27,6 +27,12 @@ const (
 	MaxImagePixels       = 50_000_000
 	MaxInstructionBytes  = 32 << 10
 	MaxAnswerBytes       = 16 << 10
+	MaxPacks             = 64
+	MaxPackBytes         = 32 << 20
+	MaxPackFiles         = 2000
+	MaxPackStateBytes    = 64 << 10
+	MaxPackTurns         = 25
+	MaxPackSeconds       = 5
 	MaxTableCells        = 250_000
 	MaxCommandSeconds    = 1800
 	MaxCommandBytes      = 1 << 20
@@ -84,6 +90,12 @@ type Limits struct {
 	ImagePixels       int64 `json:"imagePixels" jsonschema:"One image, before it is scaled down for a model."`
 	InstructionBytes  int64 `json:"instructionBytes" jsonschema:"A saved prompt, or the standing instructions."`
 	AnswerBytes       int64 `json:"answerBytes" jsonschema:"The answer to one question."`
+	Packs             int64 `json:"packs" jsonschema:"Installed packs."`
+	PackBytes         int64 `json:"packBytes" jsonschema:"All files of a pack, unpacked."`
+	PackFiles         int64 `json:"packFiles" jsonschema:"Files in a pack."`
+	PackStateBytes    int64 `json:"packStateBytes" jsonschema:"One pack's state in a thread, as JSON."`
+	PackTurns         int64 `json:"packTurns" jsonschema:"The turns that packs ask for after one message."`
+	PackSeconds       int64 `json:"packSeconds" jsonschema:"A pack's run time for one event."`
 	TableCells        int64 `json:"tableCells" jsonschema:"The cells that tables.read returns."`
 	CommandSeconds    int64 `json:"commandSeconds" jsonschema:"The run time of a command or a job."`
 	CommandBytes      int64 `json:"commandBytes" jsonschema:"A command, or one write to a terminal."`
@@ -139,6 +151,12 @@ func CurrentLimits() Limits {
 		ImagePixels:       MaxImagePixels,
 		InstructionBytes:  MaxInstructionBytes,
 		AnswerBytes:       MaxAnswerBytes,
+		Packs:             MaxPacks,
+		PackBytes:         MaxPackBytes,
+		PackFiles:         MaxPackFiles,
+		PackStateBytes:    MaxPackStateBytes,
+		PackTurns:         MaxPackTurns,
+		PackSeconds:       MaxPackSeconds,
 		TableCells:        MaxTableCells,
 		CommandSeconds:    MaxCommandSeconds,
 		CommandBytes:      MaxCommandBytes,

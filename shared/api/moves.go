@@ -47,6 +47,8 @@ type MoveNeeds struct {
 	Connection string `json:"connection,omitempty"`
 	Server     string `json:"server,omitempty" jsonschema:"The connection's URL at the source."`
 	Model      string `json:"model,omitempty"`
+
+	Packs []PackVersion `json:"packs,omitempty" jsonschema:"The packs that it uses."`
 }
 
 // MoveCheck is what a move would meet.
@@ -58,11 +60,14 @@ type MoveCheck struct {
 	Tasks     int        `json:"tasks,omitempty" jsonschema:"Running tasks, which are stopped or awaited as the jobs are."`
 	Terminal  bool       `json:"terminal,omitempty" jsonschema:"The terminal is open, and is closed."`
 	NoKey     bool       `json:"noKey,omitempty" jsonschema:"The host has the connection, but no key for it. That stops no move, as some servers need none."`
+
+	LackedPacks []string `json:"lackedPacks,omitempty" jsonschema:"Those of its packs that the destination has not enabled, or has in another version. That stops no move."`
 }
 
 // MoveLacks is the result of moves.assess.
 type MoveLacks struct {
 	Obstacles []Obstacle `json:"obstacles"`
+	Packs     []string   `json:"packs,omitempty"`
 }
 
 // MoveStep is how far a move has come.

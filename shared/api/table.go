@@ -27,6 +27,15 @@ var (
 	PromptsList   = define[Empty, PromptList]("prompts.list", "Lists the saved prompts.")
 	PromptsDelete = define[PromptRef, Empty]("prompts.delete", "Deletes a prompt. Threads that name it go on without it.")
 
+	PacksList    = define[Empty, PackList]("packs.list", "Lists the installed packs, and the examples.")
+	PacksInspect = define[PackSource, PackOffer]("packs.inspect", "Checks a pack and says what it asks for. It changes nothing, and leaves the upload open.", slow)
+	PacksInstall = define[InstallParams, Pack]("packs.install", "Installs a pack, enabled, in place of any of its name. Threads use it from their next request.", slow)
+	PacksUpdate  = define[PackChange, Pack]("packs.update", "Turns a pack on or off, for every thread.")
+	PacksRemove  = define[PackRef, Empty]("packs.remove", "Removes a pack. Threads keep its state, and the files that it added.")
+	PacksExport  = define[PackRef, Download]("packs.export", "Starts a download of a pack, as a zip.")
+	PacksLoaded  = define[ThreadRef, LoadedPacks]("packs.loaded", "Lists the packs that a thread has loaded, with their states.", forBrowser)
+	PacksUnload  = define[ThreadPackRef, Thread]("packs.unload", "Takes a pack out of a thread, as a new revision. Its state stays, for when it is loaded again.", forBrowser)
+
 	SpendGet  = define[SpendParams, SpendReport]("spend.get", "Totals the tokens and cost of model requests. The browser scope must name a thread.", forBrowser)
 	SpendList = define[LedgerParams, LedgerPage]("spend.list", "Lists model requests with their cost, newest first. The browser scope must name a thread.", forBrowser)
 
@@ -161,6 +170,7 @@ var (
 	HostsGet            = define[Empty, Host]("hosts.get", "Describes the paired host, and asks it nothing.")
 	HostsRefresh        = define[Empty, Host]("hosts.refresh", "Tries the paired host now, and describes it.", slow)
 	HostsDisconnect     = define[Empty, Host]("hosts.disconnect", "Forgets the paired host and its token. Its threads stay there, and their sealed copies are listed as `moved`.", slow)
+	HostsCopyPack       = define[PackRef, Empty]("hosts.copyPack", "Installs a pack on the paired host, which takes a token of the full scope.", slow)
 	HostsCopyConnection = define[ConnectionRef, Empty]("hosts.copyConnection", "Saves a connection on the paired host, with its key. The core never sees the key.", slow)
 
 	ThreadsCheckMove  = define[MoveParams, MoveCheck]("threads.checkMove", "Says what a move would meet, and changes nothing.", slow)

@@ -54,6 +54,7 @@ type Thread struct {
 	Effort      Effort                 `json:"effort,omitempty" jsonschema:"Absent for the model's own default."`
 	Folder      FolderLink             `json:"folder,omitzero" jsonschema:"Its folder on disk."`
 	Prompt      string                 `json:"prompt,omitempty" jsonschema:"The id of its saved prompt."`
+	Packs       []string               `json:"packs,omitempty" jsonschema:"The names of the packs that it has loaded."`
 	SpendLimit  float64                `json:"spendLimit,omitempty" jsonschema:"Its own limit in US dollars, in place of the setting threadLimit."`
 	Commands    CommandPlace           `json:"commands,omitempty" jsonschema:"Present while its commands go to the paired host."`
 }
@@ -73,6 +74,8 @@ const (
 	ActivityModel   ActivityKind = "model"
 	ActivityTool    ActivityKind = "tool"
 	ActivitySummary ActivityKind = "summary"
+	// ActivityPack is a pack's look at a turn that the model has finished.
+	ActivityPack ActivityKind = "pack"
 	// ActivityFolder is the reading or writing of the linked folder.
 	ActivityFolder ActivityKind = "folder"
 	// ActivityWait is the pause after a provider's refusal.

@@ -225,13 +225,13 @@ func (c *change) head() (turn.Head, error) {
 			return turn.Head{}, err
 		}
 	}
-	return turn.Head{
+	return c.withPacks(turn.Head{
 		Revision: c.At.Head, State: c.At.State, Workspace: c.At.Workspace, Context: *t.context,
 		NextMessage: c.At.LastMessage + 1, Queued: queued, QueueLength: c.At.Queued, Reports: reports,
 		Room: api.MaxRevisions - c.At.Revisions,
 		Now:  c.Now, Source: c.model.source(), Window: c.model.ContextTokens, Setup: c.setup, Grants: c.grants,
 		Limits: turn.Limits{Intents: api.MaxIntents, Calls: api.MaxCalls, Waits: api.MaxRefusalWaits, StepBytes: api.MaxStepBytes},
-	}, nil
+	}), nil
 }
 
 // observe has the turn decide on an observation, and stores its proposal.

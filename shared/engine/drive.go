@@ -41,8 +41,10 @@ func (c *change) drive() error {
 			err = c.startCall(intent)
 		case c.At.Queued > 0, c.missesNotes(intent):
 			err = c.observe(turn.Steered{})
+		case intent.Kind == turn.IntentPack:
+			err = c.startTurnEnd(intent)
 		default:
-			err = c.startRequest(intent)
+			err = c.loadOrRequest(intent)
 		}
 		if err != nil || c.launch != nil || c.awaitsTasks {
 			return err
@@ -69,6 +71,8 @@ func (c *change) startCall(intent store.Intent) error {
 		return hostFunctionNamed(call.Name)(c, intent, call, files)
 	case tool.Spec.Name == tools.Code.Spec.Name:
 		return c.startScript(intent, call, files)
+	case tool.Spec.Name == "":
+		return c.startPackCall(intent, call, files, report)
 	case tool.Spec.Name == tools.Bash.Spec.Name:
 		return c.startBash(intent, call, files)
 	case tool.Spec.Name == tools.Jobs.Spec.Name:

@@ -18,6 +18,7 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/broker"
 	"bobbin/shared/internal/hostrunner"
+	"bobbin/shared/internal/pack"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/remote"
 	"bobbin/shared/internal/store"
@@ -32,6 +33,7 @@ type Engine struct {
 	broker    broker.Broker
 	host      *store.Host
 	catalog   *catalog
+	packs     *pack.Library
 	events    *events
 	transfers *transfers
 	pulls     pulls
@@ -105,13 +107,16 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	if e.host, err = store.OpenHost(ports.Disk, e.now()); err != nil {
 		return nil, err
 	}
+	if e.packs, err = pack.OpenLibrary(ports.Disk); err != nil {
+		return nil, errors.Join(err, e.host.Close())
+	}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.hostRunner = newHostRunner(e)
 	work, err := e.host.Work()
 	moving, movesErr := e.openMoves()
 	if err = cmp.Or(err, movesErr, e.openLink()); err != nil {
 		e.cancel()
-		return nil, errors.Join(err, e.host.Close())
+		return nil, errors.Join(err, e.packs.Close(), e.host.Close())
 	}
 	for id, kind := range work {
 		e.building[id] = kind == store.Building
@@ -170,7 +175,7 @@ func (e *Engine) Close() error {
 		errs = append(errs, t.release())
 		t.mu.Unlock()
 	}
-	return errors.Join(append(errs, e.catalog.close(), e.host.Close())...)
+	return errors.Join(append(errs, e.catalog.close(), e.packs.Close(), e.host.Close())...)
 }
 
 // enter registers work that Close must wait for. If it reports true, call e.busy.Done.

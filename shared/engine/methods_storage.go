@@ -132,6 +132,9 @@ func (e *Engine) checkHost() ([]api.Finding, error) {
 	if err := e.host.Check(); err != nil {
 		findings = append(findings, api.Finding{Message: err.Error()})
 	}
+	if err := e.packs.Check(); err != nil {
+		findings = append(findings, api.Finding{Message: "Packs: " + err.Error() + "."})
+	}
 	files, err := e.ports.Disk.List()
 	for _, file := range slices.Sorted(slices.Values(files)) {
 		if strings.HasPrefix(file, store.DamagedHostPrefix) && strings.HasSuffix(file, ".db") {

@@ -40,7 +40,7 @@ func (e *Engine) checkMove(ctx context.Context, params api.MoveParams) (check ap
 		return check, err
 	}
 	lacks, err := api.MovesAssess.Call(ctx, destination, check.MoveNeeds)
-	check.Obstacles = append(check.Obstacles, lacks.Obstacles...)
+	check.Obstacles, check.LackedPacks = append(check.Obstacles, lacks.Obstacles...), lacks.Packs
 	switch {
 	case err != nil:
 	case params.To == api.PlaceBrowser && check.Bytes > api.MaxReturnBytes:
@@ -59,6 +59,7 @@ func (e *Engine) offer(_ context.Context, ref api.ThreadRef) (check api.MoveChec
 		}
 		check.Connection, check.Model, check.Obstacles = t.shown.Connection, t.shown.Model, t.obstacles()
 		check.Underway, check.Terminal = len(t.flights) > 0, t.liveTerminal() != nil
+		check.Packs = e.versionsOf(t.shown.Packs)
 		for _, cmd := range t.commands {
 			if cmd.job != 0 {
 				check.Jobs++
@@ -108,7 +109,7 @@ func obstacleError(obstacle api.Obstacle) error {
 }
 
 func (e *Engine) assess(_ context.Context, needs api.MoveNeeds) (api.MoveLacks, error) {
-	lacks := api.MoveLacks{Obstacles: []api.Obstacle{}}
+	lacks := api.MoveLacks{Obstacles: []api.Obstacle{}, Packs: e.lackedPacks(needs.Packs)}
 	if lack, err := e.lackOfConnection(needs); err != nil {
 		return lacks, err
 	} else if lack != "" {

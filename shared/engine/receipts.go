@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/tools"
 	"bobbin/shared/internal/turn"
@@ -62,9 +64,17 @@ func (c *change) settle(attempt store.Attempt, receipt store.Receipt) error {
 	if err != nil {
 		return err
 	}
-	if intent.Kind == turn.IntentTool {
-		err = c.adoptCall(attempt, intent, receipt.Report)
-	} else {
+	if receipt.Outcome == transcript.OutcomeUnknown {
+		if again, err := c.isPackRun(intent); err != nil || again {
+			return cmp.Or(err, c.Settle(attempt.ID, receipt, 0))
+		}
+	}
+	switch intent.Kind {
+	case turn.IntentTool:
+		err = c.adoptCall(attempt, intent, receipt)
+	case turn.IntentPack:
+		err = c.adoptTurnEnd(attempt, receipt)
+	default:
 		err = c.adoptReply(attempt, intent, receipt.Reply)
 	}
 	if err != nil {
@@ -73,7 +83,7 @@ func (c *change) settle(attempt store.Attempt, receipt store.Receipt) error {
 	return c.Settle(attempt.ID, receipt, c.At.Head)
 }
 
-func (c *change) adoptCall(attempt store.Attempt, intent store.Intent, report *transcript.Report) error {
+func (c *change) adoptCall(attempt store.Attempt, intent store.Intent, receipt store.Receipt) error {
 	head, err := c.head()
 	if err != nil {
 		return err
@@ -83,8 +93,11 @@ func (c *change) adoptCall(attempt store.Attempt, intent store.Intent, report *t
 		Attempt: attempt.Name,
 		Report:  transcript.Reportf(transcript.OutcomeUnknown, "Bobbin was shut down during this step, so it may or may not have taken effect."),
 	}
-	if report != nil {
-		reported.Report = *report
+	if reported.PackStates, err = c.keepPackState(receipt.Pack); err != nil {
+		return err
+	}
+	if receipt.Report != nil {
+		reported.Report = *receipt.Report
 	} else if call.Name == tools.Bash.Spec.Name {
 		reported.Report.Text = "Bobbin was shut down while the command ran, so how far it got is unknown. The workspace is as it was before."
 	}

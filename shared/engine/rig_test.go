@@ -20,9 +20,10 @@ import (
 type rig struct {
 	testing.TB
 	*engine.Engine
-	disk  *crashdisk.Disk
-	model *enginetest.Model
-	pages *pages
+	disk    *crashdisk.Disk
+	model   *enginetest.Model
+	pages   *pages
+	modules engine.Modules
 }
 
 type files = map[string][]byte
@@ -40,7 +41,7 @@ func openRig(t testing.TB, stored files) *rig {
 
 func (r *rig) start() {
 	r.Helper()
-	opened, err := engine.Open(engine.Ports{Disk: r.disk, HTTP: r.model, App: r.pages}, nil)
+	opened, err := engine.Open(engine.Ports{Disk: r.disk, HTTP: r.model, App: r.pages, Modules: r.modules}, nil)
 	r.must(err)
 	r.Engine = opened
 	r.Cleanup(func() { _ = opened.Close() }) // Its disk may be failing.

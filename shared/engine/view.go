@@ -24,7 +24,7 @@ func (t *thread) view() (api.Thread, error) {
 			ID: t.id, Title: info.Title, Head: at.Head, Status: api.Status(state.Status),
 			Connection: info.Connection, Model: info.Model, Pinned: info.Pinned, Created: info.Created, Updated: info.Updated,
 		},
-		Reason: state.Reason, Cause: state.Cause, Question: state.Question, Progress: state.Progress, Undo: at.Undo,
+		Reason: state.Reason, Cause: state.Cause, Question: state.Question, Progress: state.Progress, Packs: state.Packs.Loaded, Undo: at.Undo,
 		ContextTokens: model.ContextTokens, ContextUsed: state.Used, Lacks: model.Lacks,
 		Effort: info.Effort, Prompt: info.Prompt, SpendLimit: info.SpendLimit, Folder: info.Folder.FolderLink,
 	}

@@ -41,9 +41,27 @@ type Message struct {
 	Partial bool    `json:"partial,omitempty" jsonschema:"The reply was stopped or broke off. It is shown, but never sent to a model."`
 	Clipped bool    `json:"clipped,omitempty" jsonschema:"The reply ended at the model's output limit."`
 
-	Run     *Run     `json:"run,omitempty" jsonschema:"For the note that begins a run of a saved script."`
-	Summary *Summary `json:"summary,omitempty"`
-	Setup   *Setup   `json:"setup,omitempty"`
+	Run     *Run      `json:"run,omitempty" jsonschema:"For the note that begins a run of a saved script."`
+	Pack    *PackNote `json:"pack,omitempty" jsonschema:"The pack that a note is about."`
+	Summary *Summary  `json:"summary,omitempty"`
+	Setup   *Setup    `json:"setup,omitempty"`
+}
+
+// PackNoteKind is what a note says of a pack.
+type PackNoteKind string
+
+// The kinds of note about a pack.
+const (
+	PackLoaded PackNoteKind = "loaded"
+	// PackTurn is its request for another turn.
+	PackTurn    PackNoteKind = "turn"
+	PackProblem PackNoteKind = "problem"
+)
+
+// PackNote ties a note to a pack.
+type PackNote struct {
+	Name string       `json:"name"`
+	Kind PackNoteKind `json:"kind"`
 }
 
 // Tab is a browser tab as the page tools name it.

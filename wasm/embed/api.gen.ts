@@ -40,6 +40,22 @@ export interface Methods {
   "prompts.list": { params: Empty; result: PromptList };
   /** Deletes a prompt. Threads that name it go on without it. */
   "prompts.delete": { params: PromptRef; result: Empty };
+  /** Lists the installed packs, and the examples. */
+  "packs.list": { params: Empty; result: PackList };
+  /** Checks a pack and says what it asks for. It changes nothing, and leaves the upload open. */
+  "packs.inspect": { params: PackSource; result: PackOffer };
+  /** Installs a pack, enabled, in place of any of its name. Threads use it from their next request. */
+  "packs.install": { params: InstallParams; result: Pack };
+  /** Turns a pack on or off, for every thread. */
+  "packs.update": { params: PackChange; result: Pack };
+  /** Removes a pack. Threads keep its state, and the files that it added. */
+  "packs.remove": { params: PackRef; result: Empty };
+  /** Starts a download of a pack, as a zip. */
+  "packs.export": { params: PackRef; result: Download };
+  /** Lists the packs that a thread has loaded, with their states. */
+  "packs.loaded": { params: ThreadRef; result: LoadedPacks };
+  /** Takes a pack out of a thread, as a new revision. Its state stays, for when it is loaded again. */
+  "packs.unload": { params: ThreadPackRef; result: Thread };
   /** Totals the tokens and cost of model requests. The browser scope must name a thread. */
   "spend.get": { params: SpendParams; result: SpendReport };
   /** Lists model requests with their cost, newest first. The browser scope must name a thread. */
@@ -270,6 +286,8 @@ export interface Methods {
   "hosts.refresh": { params: Empty; result: Host };
   /** Forgets the paired host and its token. Its threads stay there, and their sealed copies are listed as `moved`. */
   "hosts.disconnect": { params: Empty; result: Host };
+  /** Installs a pack on the paired host, which takes a token of the full scope. */
+  "hosts.copyPack": { params: PackRef; result: Empty };
   /** Saves a connection on the paired host, with its key. The core never sees the key. */
   "hosts.copyConnection": { params: ConnectionRef; result: Empty };
   /** Says what a move would meet, and changes nothing. */
@@ -329,6 +347,12 @@ export const limits: Readonly<Limits> = {
   imagePixels: 50000000,
   instructionBytes: 32768,
   answerBytes: 16384,
+  packs: 64,
+  packBytes: 33554432,
+  packFiles: 2000,
+  packStateBytes: 65536,
+  packTurns: 25,
+  packSeconds: 5,
   tableCells: 250000,
   commandSeconds: 1800,
   commandBytes: 1048576,
@@ -375,7 +399,7 @@ export interface Activity {
 }
 
 /** ActivityKind is the sort of step that a running thread is at. */
-export type ActivityKind = "model" | "tool" | "summary" | "folder" | "wait";
+export type ActivityKind = "model" | "tool" | "summary" | "pack" | "folder" | "wait";
 
 /** AddParams are the params of files.add. */
 export interface AddParams {
@@ -746,7 +770,7 @@ export type EntryKind = "file" | "link" | "folder" | "other" | "gone";
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "deleted" | "settings" | "connections" | "prompts" | "scripts" | "grants" | "pull" | "vault" | "host" | "move";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "deleted" | "settings" | "connections" | "prompts" | "scripts" | "grants" | "packs" | "pull" | "vault" | "host" | "move";
 
 /** Excerpt is a part of a workspace file, as the user saw it. */
 export interface Excerpt {
@@ -1094,6 +1118,12 @@ export interface ImportParams {
   transfer: string;
 }
 
+/** InstallParams are the params of packs.install. */
+export interface InstallParams extends PackSource {
+  /** The digest that the user was shown. Any other is a conflict. */
+  digest?: string;
+}
+
 /** Isolation is what stands between a command and the user's computer. */
 export type Isolation = "emulator" | "sandbox" | "none";
 
@@ -1352,6 +1382,18 @@ export interface Limits {
   instructionBytes: number;
   /** The answer to one question. */
   answerBytes: number;
+  /** Installed packs. */
+  packs: number;
+  /** All files of a pack, unpacked. */
+  packBytes: number;
+  /** Files in a pack. */
+  packFiles: number;
+  /** One pack's state in a thread, as JSON. */
+  packStateBytes: number;
+  /** The turns that packs ask for after one message. */
+  packTurns: number;
+  /** A pack's run time for one event. */
+  packSeconds: number;
   /** The cells that tables.read returns. */
   tableCells: number;
   /** The run time of a command or a job. */
@@ -1431,6 +1473,20 @@ export interface LinkParams extends FolderLink {
   thread: string;
 }
 
+/** LoadedPack is a pack as a thread has it. */
+export interface LoadedPack {
+  name: string;
+  /** No pack of this name is enabled where the thread lives, so it has no effect. */
+  missing?: boolean;
+  /** JSON text, which is null if the pack has kept nothing. */
+  state: string;
+}
+
+/** LoadedPacks is the result of packs.loaded. */
+export interface LoadedPacks {
+  packs: LoadedPack[];
+}
+
 /** LocalServer is a model server that answered. */
 export interface LocalServer {
   /** Such as Ollama or llama.cpp. */
@@ -1477,6 +1533,8 @@ export interface Message {
   clipped?: boolean;
   /** For the note that begins a run of a saved script. */
   run?: Run;
+  /** The pack that a note is about. */
+  pack?: PackNote;
   summary?: Summary;
   setup?: Setup;
 }
@@ -1583,11 +1641,14 @@ export interface MoveCheck extends MoveNeeds {
   terminal?: boolean;
   /** The host has the connection, but no key for it. That stops no move, as some servers need none. */
   noKey?: boolean;
+  /** Those of its packs that the destination has not enabled, or has in another version. That stops no move. */
+  lackedPacks?: string[];
 }
 
 /** MoveLacks is the result of moves.assess. */
 export interface MoveLacks {
   obstacles: Obstacle[];
+  packs?: string[];
 }
 
 /** MoveNeeds is what a thread needs of its destination. */
@@ -1598,6 +1659,8 @@ export interface MoveNeeds {
   /** The connection's URL at the source. */
   server?: string;
   model?: string;
+  /** The packs that it uses. */
+  packs?: PackVersion[];
 }
 
 /** MoveOutcome is how a move ended. Its destination decides that once, and records it for good. */
@@ -1681,6 +1744,92 @@ export interface OutputParams {
 
 /** OverrideParams are the params of models.set. */
 export interface OverrideParams extends ModelRef, ModelOverride {
+}
+
+/** Pack is a skill in the Agent Skills format, with what its bobbin.json adds. */
+export interface Pack {
+  name: string;
+  description: string;
+  license?: string;
+  /** What its author says that it needs. */
+  compatibility?: string;
+  /** Covers the paths and content of its files. */
+  digest: string;
+  bytes: number;
+  enabled?: boolean;
+  /** The model is not offered it. */
+  unlisted?: boolean;
+  /** It loads by itself on these. */
+  sites?: string[];
+  /** How many files it puts into a workspace. */
+  bundled?: number;
+  runtime?: PackRuntime;
+  tools?: ToolSpec[];
+  /** How many more turns it may ask for after a message. */
+  turns?: number;
+  /** All that it can do, in sentences for the user. */
+  asks?: string[];
+}
+
+/** PackChange are the params of packs.update. */
+export interface PackChange {
+  pack: string;
+  enabled: boolean;
+}
+
+/** PackList is the result of packs.list. */
+export interface PackList {
+  packs: Pack[];
+  /** The packs that come with Bobbin, installed or not. */
+  examples: Pack[];
+}
+
+/** PackNote ties a note to a pack. */
+export interface PackNote {
+  name: string;
+  kind: PackNoteKind;
+}
+
+/** PackNoteKind is what a note says of a pack. */
+export type PackNoteKind = "loaded" | "turn" | "problem";
+
+/** PackOffer is what a user is shown before installing. */
+export interface PackOffer {
+  pack: Pack;
+  instructions: string;
+  /** The digest of the installed pack of this name. */
+  replaces?: string;
+  /** What in it Bobbin leaves out or does not follow. */
+  notes?: string[];
+}
+
+/** PackRef names an installed pack. */
+export interface PackRef {
+  pack: string;
+}
+
+/** PackRuntime is the code of a pack. */
+export interface PackRuntime {
+  kind: RuntimeKind;
+  path: string;
+  sha256: string;
+}
+
+/** PackSource is where a pack is read from. Give one of transfer, example and installed. */
+export interface PackSource {
+  /** An upload: a zip, or with files their content, one after another. */
+  transfer?: string;
+  files?: AddedFile[];
+  /** The name of the upload's folder or zip, for a SKILL.md that has none. */
+  name?: string;
+  example?: string;
+  installed?: string;
+}
+
+/** PackVersion names a pack, and its content. */
+export interface PackVersion {
+  name: string;
+  digest: string;
 }
 
 /** Page is a web page that a tool has seen. */
@@ -2023,6 +2172,9 @@ export interface RunnerInfo {
 export interface RunnerNews {
   leases: LeaseNews[];
 }
+
+/** RuntimeKind is what a pack's runtime is written as. */
+export type RuntimeKind = "javascript" | "wasi";
 
 /** Sandbox is the result of sandbox.get. */
 export interface Sandbox extends SandboxSettings {
@@ -2511,6 +2663,8 @@ export interface Thread extends ThreadSummary {
   folder?: FolderLink;
   /** The id of its saved prompt. */
   prompt?: string;
+  /** The names of the packs that it has loaded. */
+  packs?: string[];
   /** Its own limit in US dollars, in place of the setting threadLimit. */
   spendLimit?: number;
   /** Present while its commands go to the paired host. */
@@ -2520,6 +2674,12 @@ export interface Thread extends ThreadSummary {
 /** ThreadList is the result of threads.list. */
 export interface ThreadList {
   threads: ThreadSummary[];
+}
+
+/** ThreadPackRef names a pack in a thread. */
+export interface ThreadPackRef {
+  thread: string;
+  pack: string;
 }
 
 /** ThreadRef names a thread. */

@@ -33,13 +33,13 @@ func underGit(file string) bool {
 func folded(name string) string { return strings.ToLower(strings.ToUpper(name)) }
 
 // Scratch lists, for people and models, the paths that isScratch knows.
-const Scratch = "attachments/, downloads/, outputs/*.txt and pages/*.md"
+const Scratch = "attachments/, downloads/, .packs/, outputs/*.txt and pages/*.md"
 
 // isScratch reports whether a path is where a thread keeps what it is given, which is no part of the user's project.
 func isScratch(file string) bool {
 	top, _, nested := strings.Cut(file, "/")
 	kind := parent(file) + "/*" + path.Ext(file)
-	return (nested && (top == "attachments" || top == "downloads")) || kind == "outputs/*.txt" || kind == "pages/*.md"
+	return (nested && (top == "attachments" || top == "downloads" || top == ".packs")) || kind == "outputs/*.txt" || kind == "pages/*.md"
 }
 
 // parent is "" for a name at the top.

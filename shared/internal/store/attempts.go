@@ -111,6 +111,15 @@ type Receipt struct {
 	Report  *transcript.Report `json:"report,omitempty"`
 	Ending  *JobEnding         `json:"ending,omitempty"`
 	Task    *TaskEnding        `json:"task,omitempty"`
+	Pack    *PackReply         `json:"-"`
+}
+
+// PackReply is what a runtime's receipt brings besides its report. The revision that adopts it holds all of that.
+type PackReply struct {
+	Name string
+	// State is nil if it stays as it is.
+	State    []byte
+	Continue string
 }
 
 // Settle stores an attempt's receipt. adopted is the revision that took it in, or 0.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 
 	"bobbin/shared/api"
@@ -101,5 +102,5 @@ func (c *historyChecker) seal() error {
 	if err := c.end.checkRevision(c.revision); err != nil {
 		return err
 	}
-	return c.trees.Verify(c.revision.Workspace)
+	return cmp.Or(c.trees.Verify(c.revision.Workspace), c.trees.Verify(c.revision.State.Packs.States))
 }

@@ -88,7 +88,7 @@ func (r *restorer) checkPlace(a Attempt) error {
 // interrupt holds the thread at the attempt that was under way, as a crash would have.
 func (r *restorer) interrupt() error {
 	intent, err := r.intent(r.cutOff.Intent)
-	if err != nil {
+	if err != nil || intent.Kind == turn.IntentPack {
 		return err
 	}
 	state := r.At.State

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 
 	"bobbin/shared/api"
@@ -65,12 +66,15 @@ func (r *restorer) seal() (err error) {
 		if revision.Workspace, err = r.trees.Salvage(revision.Workspace); err != nil {
 			return err
 		}
+		if revision.State.Packs.States, err = r.trees.Salvage(revision.State.Packs.States); err != nil {
+			return err
+		}
 	}
 	if err := r.end.checkRevision(revision); err != nil {
 		return err
 	}
 	if r.origin != FromThread {
-		if err := r.trees.Verify(revision.Workspace); err != nil {
+		if err := cmp.Or(r.trees.Verify(revision.Workspace), r.trees.Verify(revision.State.Packs.States)); err != nil {
 			return fmt.Errorf("revision %d: %w", revision.ID, err)
 		}
 	}
@@ -78,6 +82,7 @@ func (r *restorer) seal() (err error) {
 	if r.origin == FromMove {
 		// The browser checks this against its own record of what the user has shared.
 		stripped.Tab, stripped.TabMessage = revision.State.Tab, revision.State.TabMessage
+		stripped.Packs, stripped.Answers = revision.State.Packs, revision.State.Answers
 	}
 	revision.State = stripped
 	return r.insertRevision(revision)
@@ -88,6 +93,9 @@ func (r *restorer) seal() (err error) {
 func withoutAuthority(state turn.State) turn.State {
 	state = state.AtRest()
 	state.Tab, state.TabMessage = 0, 0
+	if state.Packs = (turn.Packs{States: state.Packs.States}); state.Answered == state.Calls {
+		state.Answers = nil
+	}
 	state.Draft, state.Repeats, state.Waits, state.Overflows = nil, nil, 0, 0
 	return state
 }

@@ -127,6 +127,8 @@ func (l lineEnd) checkRevision(revision Revision) error {
 		fault = "has an impossible count of tokens"
 	case len(state.Tasks) > 2*api.MaxTasksStarted || state.TasksStarted < 0:
 		fault = "has an impossible count of tasks"
+	case max(len(state.Packs.Loaded), len(state.Packs.Due)) > api.MaxPacks || state.Packs.Turns < 0:
+		fault = "miscounts its packs"
 	case !l.fitsCalls(state):
 		fault = "miscounts its calls"
 	case !l.fitsStatus(state):

@@ -127,7 +127,7 @@ func (s *Snapshot) reach(revisions idSet, visit func(objects.Digest) error) (map
 			return nil
 		}
 		synced := s.link.Synced(revision.State)
-		for _, root := range []string{revision.Workspace, synced.Base, synced.Target} {
+		for _, root := range []string{revision.Workspace, synced.Base, synced.Target, revision.State.Packs.States} {
 			err := workspace.Reach(lentObjects{s.lend}, root, func(id objects.Digest) (bool, error) {
 				if seen[id] {
 					return false, nil

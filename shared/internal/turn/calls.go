@@ -17,6 +17,8 @@ type Reported struct {
 	StepsDone int
 	// Workspace is the root after the call.
 	Workspace string
+	// PackStates, if set, is the root of the packs' states after it.
+	PackStates string
 }
 
 func (r Reported) apply(d *decision) error {
@@ -28,7 +30,7 @@ func (r Reported) apply(d *decision) error {
 			state.Deliveries++
 		}
 	}
-	state.Progress = cmp.Or(r.Report.Progress, state.Progress)
+	state.Progress, state.Packs.States = cmp.Or(r.Report.Progress, state.Progress), cmp.Or(r.PackStates, state.Packs.States)
 	switch outcome := r.Report.Outcome; {
 	case outcome == transcript.OutcomeQuestion:
 		d.ask(*r.Report.Question, r.Attempt)

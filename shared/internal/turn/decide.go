@@ -68,6 +68,10 @@ func (d *decision) advance() {
 			return
 		}
 	}
+	if due := state.Packs.Due; len(due) > 0 && !state.Owed {
+		d.intend(Intent{Kind: IntentPack, Pack: due[0]})
+		return
+	}
 	if state.Owed = state.Owed || d.hasReports(); !state.Owed {
 		state.Status, state.Progress, state.First = Idle, nil, 0
 		return
@@ -77,6 +81,7 @@ func (d *decision) advance() {
 
 func (d *decision) joinQueued() {
 	state := &d.State
+	d.passOverPacks()
 	id := d.add(d.Queued)
 	d.out.Dequeue = true
 	d.QueueLength--

@@ -30,6 +30,8 @@ type Head struct {
 	Grants string
 	// ScriptAccount says which calls the script has made, for a result that abandons it.
 	ScriptAccount string
+	// Listeners are the packs that hear when the model has finished.
+	Listeners []string
 }
 
 // Limits are the engine's limits that bear on a decision.
@@ -76,6 +78,8 @@ const (
 	IntentModel   IntentKind = "model"
 	IntentSummary IntentKind = "summary"
 	IntentTool    IntentKind = "tool"
+	// IntentPack tells a pack that the model has finished.
+	IntentPack IntentKind = "pack"
 )
 
 // Intent is an effect that a revision asks for. Intents run in order.
@@ -89,6 +93,8 @@ type Intent struct {
 	Inner int `json:"inner,omitempty"`
 	// Approval is the token of the question that the user allowed.
 	Approval string `json:"approval,omitempty"`
+
+	Pack string `json:"pack,omitempty"`
 
 	// Source and Window are the model of a request, and its context size.
 	Source *transcript.Source `json:"source,omitempty"`

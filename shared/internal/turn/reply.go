@@ -86,7 +86,10 @@ func (d *decision) noteClipped() {
 
 func (d *decision) finish() {
 	state := &d.State
-	state.Owed, state.First, state.Request, state.Repeats = false, 0, 0, nil
+	// The turn lasts for as long as a pack may ask for more of it.
+	if state.Owed, state.Repeats, state.Packs.Due = false, nil, d.Listeners; len(d.Listeners) == 0 {
+		state.First, state.Request = 0, 0
+	}
 	state.Reply, state.Calls, state.Answered, state.Issued = 0, 0, 0, 0
 }
 

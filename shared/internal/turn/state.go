@@ -79,6 +79,7 @@ type State struct {
 	Tasks        []Task `json:"tasks,omitempty"`
 	TasksStarted int    `json:"tasksStarted,omitempty"`
 
+	Packs  Packs  `json:"packs,omitzero"`
 	Folder Synced `json:"folder,omitzero"`
 
 	// Tab is the tab last shared, and TabMessage the message that it came with.

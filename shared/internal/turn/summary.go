@@ -84,6 +84,9 @@ func (h Head) summarise(covered []transcript.Message, text string) transcript.Su
 	var prompt strings.Builder
 	fmt.Fprintf(&prompt, "%sThe earlier part of this conversation was summarised to save room.\n\n<summary>\n%s\n</summary>", notePrefix, text)
 	writePages(&prompt, summary.Pages, h.space().pages())
+	if loaded := h.State.Packs.Loaded; len(loaded) > 0 {
+		fmt.Fprintf(&prompt, "\n\nThese packs are loaded: %s. To see one's instructions again, call the pack tool.", strings.Join(loaded, ", "))
+	}
 	for _, request := range summary.Requests {
 		fmt.Fprintf(&prompt, "\n\nThe user wrote, word for word:\n%s", request.Text)
 	}
