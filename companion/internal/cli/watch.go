@@ -180,6 +180,10 @@ func (w *watcher) showMessage(message transcript.Message) {
 	case message.Role == transcript.RoleTool:
 		w.showScript(message.Blocks[0].Result.Call)
 		w.steps.finish(message)
+	case message.Pack != nil && message.Pack.Kind == transcript.PackLoaded:
+		w.note(terminal.Dim, "Loaded the pack %s.", message.Pack.Name)
+	case message.Pack != nil:
+		w.note(terminal.Dim, "%s", message.Text())
 	}
 }
 
