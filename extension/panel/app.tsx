@@ -26,6 +26,7 @@ import { lazy } from "./ui/lazy";
 import { Opening } from "./ui/screen";
 
 const FilesScreen = lazy(async () => (await import("./files/files-screen")).FilesScreen);
+const PacksScreen = lazy(async () => (await import("./packs/packs-screen")).PacksScreen);
 const ChangesScreen = lazy(async () => (await import("./changes/changes-screen")).ChangesScreen);
 
 const TerminalScreen = lazy(() => import("./commands/terminal-screen").then((module) => module.TerminalScreen));
@@ -63,6 +64,7 @@ function Screen() {
   if (at.screen === "scripts") return <ScriptsScreen />;
   if (at.screen === "script") return <ScriptScreen key={at.script} id={at.script} />;
   if (at.screen === "storage") return <StorageScreen />;
+  if (at.screen === "packs") return <PacksScreen />;
   if (at.screen === "spend") return <SpendScreen />;
   if (at.screen === "instructions") return <InstructionsScreen />;
   if (at.screen === "threads" && !wide.value) return <ThreadsScreen />;

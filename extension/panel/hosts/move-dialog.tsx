@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { MoveCheck, Place, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { LackedPack } from "../packs/lacked-pack";
 import { whenUnlocked } from "../settings/unlock";
 import { engine, messageOf } from "../state/engine";
 import { keyed, titleOf } from "../state/overview";
@@ -99,6 +100,9 @@ function Move({ thread, to, close }: { thread: ThreadSummary; to: Place; close()
           </div>
         </div>
       )}
+      {found?.lackedPacks?.map((pack) => (
+        <LackedPack key={pack} {...{ pack, to, checkAgain }} />
+      ))}
       {obstacles?.map(({ kind, message }) => (
         <ErrorNote key={kind} text={message} />
       ))}

@@ -74,6 +74,7 @@ export function SettingsScreen() {
             hint="Standing instructions and saved prompts."
             to={{ screen: "instructions" }}
           />
+          <LinkRow title="Packs" hint="Skills that teach the model a task, or add tools." to={{ screen: "packs" }} />
           <LinkRow title="Spend" hint="What you have used, and limits." to={{ screen: "spend" }} />
           <LinkRow title="Storage" hint="Disk use, free space, and check for damage." to={{ screen: "storage" }} />
           <Switch

@@ -8,6 +8,7 @@ const screens = [
   "storage",
   "spend",
   "instructions",
+  "packs",
   "grants",
   "scripts",
   "sites",

@@ -10,7 +10,7 @@ const longestQuery = 200;
 
 /** A command must be the whole text, and a mention a word of its own, so that paths and addresses are neither. */
 export function triggerAt(text: string, caret: number): Trigger | undefined {
-  if (caret === text.length && /^\/[a-z]*$/i.test(text)) return { sign: "/", query: text.slice(1), start: 0 };
+  if (caret === text.length && /^\/[\p{L}\d-]*$/u.test(text)) return { sign: "/", query: text.slice(1), start: 0 };
   const query = /(?:^|[\s(])@([^\s@]*)$/.exec(text.slice(Math.max(caret - longestQuery, 0), caret))?.[1];
   return query === undefined ? undefined : { sign: "@", query, start: caret - query.length - 1 };
 }

@@ -9,6 +9,7 @@ import { useRecall } from "../composer/recall";
 import { useSuggestions } from "../composer/suggestions";
 import { inExtension } from "../host";
 import { Lacks } from "../models/facts";
+import { suggestPacks } from "../packs/state";
 import { type Draft, draftOf } from "../state/draft";
 import { engine } from "../state/engine";
 import type { ModelChoice } from "../state/models";
@@ -71,7 +72,9 @@ export function Composer({ draft, model, onStop, ...props }: Props) {
     ...commonCommands,
   ];
   const assist = useSuggestions(draft, async ({ sign, query }) =>
-    sign === "/" ? suggestCommands(commands, query) : suggestMentions(draft, props.thread, query),
+    sign === "/"
+      ? [...suggestCommands(commands, query), ...(await suggestPacks(query))]
+      : suggestMentions(draft, props.thread, query),
   );
   const recall = useRecall(draft);
   useOffer(draft);

@@ -3,6 +3,7 @@ import type { Message } from "../../../wasm/embed/api.gen";
 import { TurnChanges } from "../changes/turn-changes";
 import type { TurnEnd } from "../changes/turn-ends";
 import { MentionChips, Mentioned } from "../composer/mentions";
+import { describeNote } from "../packs/thread-packs";
 import { RunEntry } from "../scripts/run-entry";
 import { draftOf } from "../state/draft";
 import { engine } from "../state/engine";
@@ -14,7 +15,7 @@ import { Fold } from "../ui/fold";
 import { Attached, AttachmentChips } from "./attachments";
 import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
 import { IsDamaged, MessageActions } from "./history";
-import { Markdown } from "./markdown";
+import { Markdown, Scrolling } from "./markdown";
 import { Reasoning } from "./reasoning";
 import { PageChips, SharedPage } from "./shared-page";
 import { StepView } from "./step";
@@ -176,8 +177,12 @@ function SummaryEntry({ thread, entry: { message }, last }: Props) {
 function NoteEntry({ entry: { message } }: Props) {
   if (message.run) return <RunEntry message={message} run={message.run} />;
   return (
-    <Fold class="entry divider" message={message.id} head="Bobbin added a note for the model">
-      {() => <p>{textOf(message)}</p>}
+    <Fold
+      class="entry divider"
+      message={message.id}
+      head={message.pack ? describeNote(message.pack) : "Bobbin added a note for the model"}
+    >
+      {() => (message.pack ? <Scrolling text={textOf(message)} /> : <p>{textOf(message)}</p>)}
     </Fold>
   );
 }

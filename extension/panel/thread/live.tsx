@@ -15,6 +15,7 @@ export function Live({ open }: { open: OpenThread }) {
   if (state?.status !== "running" || state.problem || activity?.kind === "tool") return null;
   if (activity?.kind === "wait") return <RefusalWait activity={activity} />;
   if (activity?.kind === "folder") return <Busy text="Catching up with the folder" />;
+  if (activity?.kind === "pack") return <Busy text="Waiting for a pack" />;
   if (activity?.kind === "summary") return <Busy text="Summarising earlier messages to make room" />;
   const stream = open.stream.value;
   return (

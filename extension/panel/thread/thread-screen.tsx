@@ -6,6 +6,7 @@ import { FilesButton } from "../files/files-button";
 import { FolderBar, openFolder } from "../folder";
 import { inExtension, openInTab } from "../host";
 import { commandItems, HostBar, isOutOfReach, OutOfReach, useReturns } from "../hosts";
+import { packItems } from "../packs/thread-packs";
 import { UsageButton } from "../spend/thread-usage";
 import { draftOf } from "../state/draft";
 import { engine, kindOf, messageOf } from "../state/engine";
@@ -119,6 +120,7 @@ function extraItems(thread: Thread): MenuItem[] {
     { label: "Terminal", icon: SquareTerminal, run: () => go({ screen: "terminal", thread: thread.id }) },
     { label: "Jobs", icon: ListChecks, run: () => showJobs(thread.id) },
     { label: "Earlier lines", icon: GitBranch, run: () => showLines(thread.id) },
+    ...packItems(thread),
     ...commandItems(thread),
   ];
   if (prompts.value.length > 0)
