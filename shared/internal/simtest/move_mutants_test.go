@@ -1,14 +1,6 @@
 package simtest
 
-import (
-	"flag"
-	"os"
-	"os/exec"
-	"strings"
-	"testing"
-)
-
-var planted = flag.Bool("planted", false, "compile an engine with bugs in its moves, each of which the simulator must catch")
+import "testing"
 
 func TestMovesFailOnBrokenParts(t *testing.T) {
 	if testing.Short() {
@@ -25,11 +17,7 @@ func TestMovesFailOnBrokenParts(t *testing.T) {
 	}
 }
 
-// moveBugs are all compiled in, and BUG turns one on: it stands for IF in the replacement.
-var moveBugs = map[string]struct {
-	edit
-	caughtAs string
-}{
+var moveBugs = map[string]plantedBug{
 	"activates before the seal": {
 		edit{"../../engine/move_settle.go", "_, err = api.MovesSeal.Call(ctx, l, peerRef(move))", "if !IF { _, err = api.MovesSeal.Call(ctx, l, peerRef(move)) }"}, twoLiveCopies,
 	},
@@ -60,23 +48,5 @@ var moveBugs = map[string]struct {
 }
 
 func TestMovesFailOnPlantedBugs(t *testing.T) {
-	if !*planted {
-		t.Skip("It compiles a second engine; give -planted.")
-	}
-	var edits []edit
-	for name, bug := range moveBugs {
-		bug.replacement = strings.ReplaceAll(bug.replacement, "IF", `bug("`+name+`")`)
-		edits = append(edits, bug.edit)
-	}
-	for _, file := range []string{"../../engine/announce.go", "../store/salvage.go"} {
-		edits = append(edits, edit{file, "\nimport", "\nimport \"os\"\nimport"}, edit{file, "\n// ", "\nfunc bug(name string) bool { return os.Getenv(`BUG`) == name }\n// "})
-	}
-	mutant := buildMutant(t, edits)
-	for name, bug := range moveBugs {
-		run := exec.CommandContext(t.Context(), mutant, "-test.run", "EveryStepOfAMove|RandomMoves", "-moves", "300", "-steps", "0")
-		run.Env = append(os.Environ(), "BUG="+name)
-		if output, _ := run.CombinedOutput(); !strings.Contains(string(output), bug.caughtAs) {
-			t.Errorf("an engine that %s is not caught as %q:\n%s", name, bug.caughtAs, output)
-		}
-	}
+	catchPlanted(t, moveBugs, "-test.run", "EveryStepOfAMove|RandomMoves", "-moves", "300")
 }

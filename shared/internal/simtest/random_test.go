@@ -74,10 +74,7 @@ func inParallel(t *testing.T, runs int, play func(t *testing.T, run int) (map[st
 // wander does random things until the engine has crashed often enough.
 func (s *sim) wander() {
 	s.rules = model.Rules{ResendUnknown: s.random.IntN(4) == 0, Summarises: s.random.IntN(4) == 0}
-	s.loss = func() crashdisk.Loss {
-		return pick(s, crashdisk.Keep, crashdisk.Drop, crashdisk.Tear, crashdisk.Tear, crashdisk.Kill, crashdisk.Kill)
-	}
-	s.crashed = s.planFault
+	s.loss, s.crashed = s.randomLoss, s.planFault
 	s.acknowledged = func() {
 		if s.counts["crashes"] < crashesInRun-1 && s.disk.Unflushed() && s.random.IntN(12) == 0 {
 			s.disk.Crash() // What is still unflushed must not be needed for this promise.
@@ -90,6 +87,10 @@ func (s *sim) wander() {
 	}
 	s.powerOff()
 	s.audit()
+}
+
+func (s *sim) randomLoss() crashdisk.Loss {
+	return pick(s, crashdisk.Keep, crashdisk.Drop, crashdisk.Tear, crashdisk.Tear, crashdisk.Kill, crashdisk.Kill)
 }
 
 // planFault sometimes aims at the recovery from the fault before.

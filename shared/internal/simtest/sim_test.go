@@ -49,6 +49,8 @@ type sim struct {
 	// crashed runs before each restart, and acknowledged after each action on a thread that succeeds.
 	crashed, acknowledged func()
 	planned               crashdisk.Fault
+	// judge hears of every effect.
+	judge judge
 	// faultsSeen is the disk's count of faults when the engine last came to rest.
 	faultsSeen int
 
@@ -86,6 +88,7 @@ func newSim(given options) *sim {
 		clock: &clock{now: time.Date(2026, time.March, 1, 9, 0, 0, 0, time.UTC)}, counts: map[string]int{},
 		crashed: func() {}, acknowledged: func() {},
 	}
+	s.judge = s
 	s.world = &world{
 		disk: s.disk, trusting: s.trusting,
 		threads: map[string]string{}, attempts: map[string]bool{}, newest: map[string]int64{}, unfenced: map[string]bool{},
@@ -169,17 +172,34 @@ func (s *sim) noteArrivals() {
 	s.flights = append(s.flights, arrived...)
 	s.must(broken)
 	for _, e := range arrived {
-		t := s.thread(e.thread)
 		if e.Call == "" {
 			s.requests = append(s.requests, e)
 			s.counts["model requests"]++
 		} else {
 			s.counts["tool steps"]++
 		}
-		s.log("%s: effect %d began: %s %d, as %s", t.title, e.ID, e.Call, e.Step, e.attempt)
-		t.shown = false
-		s.must(t.belief.Began(e.Effect, s.faulted()))
+		s.judge.effectBegan(e)
 	}
+}
+
+// judge holds effects to some rules. A sim's own are those of the reference model.
+type judge interface {
+	effectBegan(*effect)
+	effectEnded(*effect, model.Result)
+}
+
+func (s *sim) effectBegan(e *effect) {
+	t := s.thread(e.thread)
+	s.log("%s: effect %d began: %s %d, as %s", t.title, e.ID, e.Call, e.Step, e.attempt)
+	t.shown = false
+	s.must(t.belief.Began(e.Effect, s.faulted()))
+}
+
+func (s *sim) effectEnded(e *effect, result model.Result) {
+	t := s.thread(e.thread)
+	s.log("%s: effect %d ended: %s %s with %d calls", t.title, e.ID, result.Outcome, result.Text, len(result.Calls))
+	t.shown = false
+	t.belief.Ended(result)
 }
 
 // end answers an effect, and leaves it to the caller to settle.
@@ -189,10 +209,7 @@ func (s *sim) end(e *effect, with answer) {
 	if result.Effect, result.Call, result.Step, result.Time = e.ID, e.Call, e.Step, s.clock.millis(); !e.resumable {
 		result.Step = -1
 	}
-	t := s.thread(e.thread)
-	s.log("%s: effect %d ended: %s %s with %d calls", t.title, e.ID, result.Outcome, result.Text, len(result.Calls))
-	t.shown = false
-	t.belief.Ended(result)
+	s.judge.effectEnded(e, result)
 	e.outcome = result.Outcome
 	e.answer <- with
 }

@@ -23,6 +23,8 @@ type effect struct {
 	model.Effect
 	thread, attempt string
 	summary         bool
+	// prompt is a request's newest message from the user.
+	prompt string
 	// resumable is false for the one step of a tool that has no others.
 	resumable bool
 	ctx       context.Context
@@ -65,7 +67,7 @@ var errDead = errors.New("the machine has crashed")
 // Do implements engine.HTTP.
 func (w *world) Do(ctx context.Context, request engine.HTTPRequest) (engine.HTTPResponse, error) {
 	server := enginetest.NewModel(func(asked enginetest.Request) enginetest.Reply {
-		e := &effect{ctx: ctx, summary: len(asked.Tools) == 0}
+		e := &effect{ctx: ctx, summary: len(asked.Tools) == 0, prompt: asked.Prompt()}
 		if e.Shortened = true; !e.summary {
 			e.History, e.Shortened = history(asked.Messages)
 		}
