@@ -85,7 +85,7 @@ func scriptKeepsToTheSwitches(a *pageAgent) {
 		a.set(off)
 		a.begin("code", pageArgs{"source": tries})
 		a.answer(a.question(transcript.QuestionSwitch), false)
-		a.finish().ok("denied\nstopped\nstopped").omits("4711")
+		a.finish().ok("denied\ndenied\ndenied").omits("4711")
 	}
 	a.wantTouched()
 

@@ -57,13 +57,13 @@ func (c *change) toolFor(intent store.Intent, call transcript.Call) (tools.Tool,
 	return c.thread.findTool(call.Name)
 }
 
-// barredReport is the result of an outside call from a script that may make no more.
+// barredReport is the result of an outside call from a script that may make no more. Unlike a stop, a denial leaves no doubt.
 func barredReport(after transcript.Outcome) transcript.Report {
 	cause := "the user declined an earlier call of the script"
 	if after == transcript.OutcomeUnknown {
 		cause = "the outcome of an earlier call of the script is unknown"
 	}
-	return transcript.Reportf(transcript.OutcomeStopped, "Not run, because %s. It can now only work on files.", cause)
+	return transcript.Reportf(transcript.OutcomeDenied, "Not run, because %s. It can now only work on files.", cause)
 }
 
 // innerResult is the result that a proposal gave to a script's call, until it is recorded.

@@ -136,11 +136,11 @@ func scriptMakesNoOutsideCallAfterAnUnknownOne(t *trial) {
 		And("write", object{"path": "later", "content": ""}), Reply{Text: []string{"Half"}, Break: true}, Say("Done."))
 	s.send("Go.")
 	same(t, "no retry", s.settle(api.StatusInterrupted).Unknown.NoRetry, true)
-	s.wantScriptCalls("model.ask unknown", "files.write ok", "model.ask stopped", "files.write ok")
+	s.wantScriptCalls("model.ask unknown", "files.write ok", "model.ask denied", "files.write ok")
 	do(t, api.TurnContinue, s.resume())
 	s.settle(api.StatusIdle)
-	s.wantFiles("1", "unknown", "2", "stopped")
-	t.wantText(s.wantRequests(3).Results()[0], "unknown: ", "All well.", `1. model.ask {"prompt":"1"}: cut off`)
+	s.wantFiles("1", "unknown", "2", "denied")
+	t.wantText(s.wantRequests(3).Results()[0], "unknown: ", "All well.", `1. model.ask {"prompt":"1"}: cut off`, `3. model.ask {"prompt":"2"}: denied`)
 }
 
 func scriptHasNoAuthorityOfItsOwn(t *trial) {

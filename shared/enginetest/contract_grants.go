@@ -85,7 +85,7 @@ func cutOffRequestIsUnknown(t *trial) {
 	s := t.thread(callCode(`for (const end of ["drop", "next"]) await fetch("`+web.origin+`/api/" + end, {method: "POST"}).catch(() => {})`), Say("Done."))
 	s.send("Go.")
 	s.settle(api.StatusInterrupted)
-	s.wantScriptCalls("fetch unknown", "fetch stopped")
+	s.wantScriptCalls("fetch unknown", "fetch denied")
 	web.wantSeen("POST /api/drop")
 }
 

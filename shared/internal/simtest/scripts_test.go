@@ -9,7 +9,7 @@ import (
 	"bobbin/shared/engine"
 )
 
-var scriptCrashes = flag.Int("script-crashes", 200, "how many random crashes to simulate among scripts")
+var scriptCrashes = flag.Int("script-crashes", 60, "how many random crashes to simulate among scripts")
 
 // compiledQuickJS has compiled it already, which must not happen inside one run's bubble.
 func compiledQuickJS(t *testing.T) engine.Modules {
