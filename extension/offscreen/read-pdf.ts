@@ -1,4 +1,5 @@
 import type { PDFDocumentProxy } from "pdfjs-dist";
+import { bytesOf } from "../../wasm/embed/blob";
 import { openPdf, pageText, pdfFault } from "../preview/pdf";
 import { readBlob } from "../preview/workspace";
 import { fileAt, type Report, type ToolContext } from "./document-tool";
@@ -17,7 +18,7 @@ let known = { digest: "", pages: [] as string[] };
 
 export async function readPdf(args: Args, context: ToolContext): Promise<Report> {
   const file = await fileAt(args.path, context);
-  const task = openPdf(await (await readBlob(context.api, context.thread, file)).bytes());
+  const task = openPdf(await bytesOf(await readBlob(context.api, context.thread, file)));
   context.ended.addEventListener("abort", () => void task.destroy());
   const pdf = await task.promise.catch((error) => {
     throw new Error(`${args.path} ${pdfFault(error)}`);

@@ -45,6 +45,8 @@ func (c Checkout) options(dir string, format esbuild.Format, entries ...esbuild.
 		// v86 imports these only when it runs under Node.
 		External: []string{"node:*", "perf_hooks", "crypto", "fs", "fs/promises"},
 		Plugins:  []esbuild.Plugin{c.goSupport()},
+		// The usual build of pdf.js needs a newer browser than the manifest asks for.
+		Alias: map[string]string{"pdfjs-dist": "pdfjs-dist/legacy/build/pdf.mjs"},
 	}
 }
 

@@ -56,7 +56,7 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 // panelAssets writes what the panel loads besides its own code.
 func (c Checkout) panelAssets(dir string) error {
 	if err := errors.Join(
-		c.bundle(dir, esbuild.FormatESModule, entry("node_modules/pdfjs-dist/build/pdf.worker.min.mjs", "pdf-worker")),
+		c.bundle(dir, esbuild.FormatESModule, entry("node_modules/pdfjs-dist/legacy/build/pdf.worker.min.mjs", "pdf-worker")),
 		c.bundle(dir, esbuild.FormatIIFE, entry("extension/preview/shell/main.ts", "preview-shell")),
 	); err != nil {
 		return err

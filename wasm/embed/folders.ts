@@ -1,3 +1,4 @@
+import { bytesOf } from "./blob";
 import { encodeJSON } from "./json";
 
 /** Gives the folder that the user chose, for the id that was given to folder.link. */
@@ -35,7 +36,7 @@ export function foldersHost(source: FolderSource) {
           const next = guarded(async (size: number) => {
             const piece = rest.size > size ? rest.slice(0, size) : rest;
             if (piece !== rest) rest = rest.slice(size);
-            return piece.bytes();
+            return bytesOf(piece);
           });
           return { size: rest.size, next };
         }),

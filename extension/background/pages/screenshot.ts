@@ -1,4 +1,5 @@
 // page_screenshot, and the way from a point in it back to the page.
+import { bytesOf } from "../../../wasm/embed/blob";
 import type { Point } from "../../page/protocol";
 import { heading } from "../../page/room";
 import { failure, type Report, type Run } from "./call";
@@ -98,7 +99,7 @@ async function scaled(data: string, cssWidth: number, most: ScreenshotArgs["most
   context.imageSmoothingQuality = "high";
   context.drawImage(source, 0, 0, width, height);
   const jpeg = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.8 });
-  return { mediaType: "image/jpeg", width, height, data: (await jpeg.bytes()).toBase64() };
+  return { mediaType: "image/jpeg", width, height, data: (await bytesOf(jpeg)).toBase64() };
 }
 
 /** Where a point of the tab's last screenshot is in its viewport. It fails if the picture is out of date. */

@@ -1,4 +1,5 @@
 // Files into the page, and out of it.
+import { bytesOf } from "../../../wasm/embed/blob";
 import { objectionTo } from "../accept";
 import { type FileData, Refusal } from "../protocol";
 import { resetPulse } from "../pulse";
@@ -90,7 +91,7 @@ function keepInThisTab({ target: form, submitter }: SubmitEvent): void {
 export async function readBlob(blobAt: { url: string; name?: string; mostBytes: number }): Promise<Caught> {
   const { url, name = "", mostBytes } = blobAt;
   const blob = await (await fetch(url)).blob();
-  return blob.size > mostBytes ? { tooLarge: true } : { name, type: blob.type, data: (await blob.bytes()).toBase64() };
+  return blob.size > mostBytes ? { tooLarge: true } : { name, type: blob.type, data: (await bytesOf(blob)).toBase64() };
 }
 
 export const caughtDownload = (): Promise<Caught> | undefined => caught;

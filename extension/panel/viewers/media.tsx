@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { bytesOf } from "../../../wasm/embed/blob";
 import { baseName } from "../text/paths";
 import type { Answer } from "../ui/answer";
 import { Button } from "../ui/button";
@@ -86,5 +87,5 @@ function useObjectUrl(props: FileProps): Answer<string> {
 
 /** As an image, an SVG runs no script and loads nothing. A data URL never has the panel's origin. */
 function useSvgUrl(props: FileProps): Answer<string> {
-  return useBlob(props, async (content) => `data:image/svg+xml;base64,${(await content.bytes()).toBase64()}`);
+  return useBlob(props, async (content) => `data:image/svg+xml;base64,${(await bytesOf(content)).toBase64()}`);
 }

@@ -1,6 +1,7 @@
 import { ZoomIn, ZoomOut } from "lucide";
 import { type PDFDocumentProxy, TextLayer } from "pdfjs-dist";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { bytesOf } from "../../../wasm/embed/blob";
 import { openPdf, pdfFault } from "../../preview/pdf";
 import { count } from "../text/format";
 import { IconButton } from "../ui/button";
@@ -17,7 +18,7 @@ export function PdfView(props: FileProps) {
   const [opened, setOpened] = useState<{ pdf?: PDFDocumentProxy; error?: string }>({});
   useEffect(() => {
     let current = true;
-    const task = file.value?.bytes().then(openPdf);
+    const task = file.value && bytesOf(file.value).then(openPdf);
     setOpened({});
     task
       ?.then(({ promise }) => promise)

@@ -1,5 +1,7 @@
 // Fetches a file with the browser's cookies, and tells a file from a page that came in its place.
+
 import { limits } from "../../../../wasm/embed/api.gen";
+import { bytesOf } from "../../../../wasm/embed/blob";
 import { clip } from "../../../page/text";
 import type { Run } from "../call";
 import { Blocked, isBlocked } from "../sites";
@@ -55,7 +57,7 @@ export async function collect(
     if (size > mostBytes) throw tooLarge(mostBytes);
     all.push(part);
   }
-  return new Blob(all).bytes();
+  return bytesOf(new Blob(all));
 }
 
 /** The file for the workspace. `path` is where the model wants it. */
