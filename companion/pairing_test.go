@@ -126,6 +126,17 @@ func TestForeignHostsAndOriginsAreRefused(t *testing.T) {
 	}
 }
 
+func TestAnExtensionFromAStoreTakesTheUsualOnesPlace(t *testing.T) {
+	t.Parallel()
+	fromStore := strings.Repeat("b", 32)
+	c := serveOn(t, t.TempDir(), "--extension-id", " "+fromStore).client()
+	for id, status := range map[string]int{fromStore: http.StatusOK, serve.ExtensionID: http.StatusForbidden} {
+		c.want(status, http.MethodGet, "/health", "", "Origin", "chrome-extension://"+id)
+		query := url.Values{"redirect_uri": {"https://" + id + ".chromiumapp.org/"}, "code_challenge_method": {"S256"}, "code_challenge": {strings.Repeat("a", 43)}}
+		c.want(status, http.MethodGet, "/connect?"+query.Encode(), "")
+	}
+}
+
 func TestTheExtensionsIDFollowsFromItsKey(t *testing.T) {
 	var manifest struct{ Key []byte }
 	must(0, json.Unmarshal(must(os.ReadFile("../extension/manifest.json")), &manifest))

@@ -20,6 +20,7 @@ func serveCommand(data *folder) *cobra.Command {
 	var options serve.Options
 	address := cmd.Flags().String("listen", "127.0.0.1:7457", "the address to listen on; the port 0 picks a free one")
 	cmd.Flags().StringVar(&options.PublicOrigin, "public-origin", "", "the https:// origin of your own proxy in front of it")
+	cmd.Flags().StringVar(&options.ExtensionID, "extension-id", serve.ExtensionID, "the id of the extension, if a store has given it another")
 	cmd.Flags().StringVar(&options.Access.Team, "access-team", "", "your team at Cloudflare Access, whose JWT requests through the proxy must then have")
 	cmd.Flags().StringVar(&options.Access.Audience, "access-aud", "", "the AUD tag of the Access application")
 	cmd.RunE = data.command(needNoEngine, func(s *session, _ []string) (err error) {

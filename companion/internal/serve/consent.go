@@ -14,27 +14,28 @@ import (
 	"bobbin/shared/api"
 )
 
-// The browser hands a redirect to this origin to the extension, and to nobody else.
-const redirectOrigin = "https://" + ExtensionID + ".chromiumapp.org"
-
 var (
 	//go:embed consent.html
 	consentHTML string
 	consentPage = template.Must(template.New("").Parse(consentHTML))
 
-	redirectForm  = regexp.MustCompile(`^` + regexp.QuoteMeta(redirectOrigin) + `/[\w/-]{0,64}$`)
+	redirectForm  = regexp.MustCompile(`^(https://[^/]+)/[\w/-]{0,64}$`)
 	challengeForm = regexp.MustCompile(`^[\w-]{43}$`)
 	// Longer than a token's id, which is the device of a token that names none.
 	deviceForm = regexp.MustCompile(`^([\w-]{20,64})?$`)
 )
 
+// redirectOrigin is the one whose redirects the browser hands to the extension, and to nobody else.
+func (s *server) redirectOrigin() string { return "https://" + s.extension + ".chromiumapp.org" }
+
 // consentIn reads what the extension asks for. A bad request is never redirected.
-func consentIn(query url.Values) (consent auth.Consent, err error) {
+func (s *server) consentIn(query url.Values) (consent auth.Consent, err error) {
 	consent.Redirect, consent.Challenge = query.Get("redirect_uri"), query.Get("code_challenge")
 	consent.Grant = auth.Token{Scope: api.Scope(cmp.Or(query.Get("scope"), string(api.ScopeBrowser))), Device: query.Get("device")}
-	switch {
-	case !redirectForm.MatchString(consent.Redirect):
-		return consent, api.Errorf(api.Forbidden, "Only Bobbin's extension can connect this way, and the redirect_uri is not its own.")
+	switch redirect := redirectForm.FindStringSubmatch(consent.Redirect); {
+	case redirect == nil || redirect[1] != s.redirectOrigin():
+		return consent, api.Errorf(api.Forbidden,
+			"Only Bobbin's extension can connect this way, and the redirect_uri is not its own. If you have it from a store, give its id to `bobbin serve --extension-id`.")
 	case query.Get("code_challenge_method") != "S256" || !challengeForm.MatchString(consent.Challenge):
 		return consent, api.Errorf(api.Invalid, "Give a code_challenge, with the code_challenge_method S256.")
 	case consent.Grant.Scope != api.ScopeBrowser && consent.Grant.Scope != api.ScopeRunner:
@@ -47,7 +48,7 @@ func consentIn(query url.Values) (consent auth.Consent, err error) {
 }
 
 func (s *server) askConsent(w http.ResponseWriter, r *http.Request) error {
-	consent, err := consentIn(r.URL.Query())
+	consent, err := s.consentIn(r.URL.Query())
 	if err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func (s *server) showConsent(w http.ResponseWriter, r *http.Request, consent aut
 	}
 	nonce := rand.Text()
 	w.Header().Set("Content-Security-Policy",
-		"default-src 'none'; style-src 'nonce-"+nonce+"'; script-src 'nonce-"+nonce+"'; frame-ancestors 'none'; base-uri 'none'; form-action 'self' "+redirectOrigin)
+		"default-src 'none'; style-src 'nonce-"+nonce+"'; script-src 'nonce-"+nonce+"'; frame-ancestors 'none'; base-uri 'none'; form-action 'self' "+s.redirectOrigin())
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	if failure != nil {
 		w.WriteHeader(http.StatusForbidden)
@@ -88,7 +89,7 @@ func (s *server) consenter(r *http.Request) (api.Scope, error) {
 
 // takeConsent wants a pairing code or a session of the web app, since any program on this machine can open the page and press its button.
 func (s *server) takeConsent(w http.ResponseWriter, r *http.Request) error {
-	consent, err := consentIn(r.URL.Query())
+	consent, err := s.consentIn(r.URL.Query())
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,11 @@
 package serve
 
 import (
+	"cmp"
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +14,17 @@ import (
 
 // ExtensionID follows from the key in the extension's manifest.
 const ExtensionID = "fhgcddficdiijgcpcfdoiohjlgjnefke"
+
+var extensionIDForm = regexp.MustCompile(`^[a-p]{32}$`)
+
+// extensionID tidies an id that the user gave. A store gives the extension an id of its own.
+func extensionID(given string) (string, error) {
+	id := cmp.Or(strings.ToLower(strings.TrimSpace(given)), ExtensionID)
+	if !extensionIDForm.MatchString(id) {
+		return "", api.Errorf(api.Invalid, "The extension id %.100q must be 32 letters from a to p, as chrome://extensions shows it.", given)
+	}
+	return id, nil
+}
 
 // LocalURL is where this machine reaches an address that is listened on.
 func LocalURL(address net.Addr) string {
@@ -49,7 +62,7 @@ func (s *server) fromOwnOrigin(next http.Handler) route {
 		switch origin := r.Header.Get("Origin"); {
 		case !isDirect(r, "http://"+strings.ToLower(r.Host)) && !s.isPublic(r):
 			return api.Errorf(api.Forbidden, "This host does not answer to the name %.100q. Behind a proxy, give that as --public-origin.", r.Host)
-		case origin != "" && origin != "chrome-extension://"+ExtensionID && origin != s.public && !isDirect(r, origin):
+		case origin != "" && origin != "chrome-extension://"+s.extension && origin != s.public && !isDirect(r, origin):
 			return api.Errorf(api.Forbidden, "Pages of %.100q may not call this host.", origin)
 		}
 		err := s.checkAccess(r)

@@ -24,8 +24,10 @@ type Options struct {
 	Listener net.Listener
 	// PublicOrigin is the HTTPS origin of the user's own proxy, if there is one.
 	PublicOrigin string
-	Access       Access
-	Log          *slog.Logger
+	// ExtensionID is the one extension that may call. It is the constant of that name by default.
+	ExtensionID string
+	Access      Access
+	Log         *slog.Logger
 	// Ready is called once the engine is open.
 	Ready func()
 }
@@ -39,9 +41,10 @@ type server struct {
 	// running lets in the commands of the same user.
 	running auth.Running
 	// public is the proxy's origin, or empty.
-	public  string
-	address net.Addr
-	access  *accessCheck
+	public    string
+	extension string
+	address   net.Addr
+	access    *accessCheck
 	// cookie is named after the port, since a browser keeps one set of cookies for them all.
 	cookie   string
 	pusher   *pusher
@@ -75,6 +78,9 @@ func Run(ctx context.Context, options Options) (err error) {
 		if s.public, err = httpsOrigin("public origin", options.PublicOrigin); err != nil {
 			return err
 		}
+	}
+	if s.extension, err = extensionID(options.ExtensionID); err != nil {
+		return err
 	}
 	if s.access, err = newAccessCheck(ctx, options.Access, s.public, s.log); err != nil {
 		return err
