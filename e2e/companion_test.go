@@ -2,12 +2,15 @@ package e2e
 
 import (
 	"bufio"
+	"flag"
 	"os/exec"
 	"strings"
 	"testing"
 
 	"bobbin/internal/build"
 )
+
+var givenCompanion = flag.String("companion", "", "serve with this bobbin `program`, and do not build one")
 
 // companion is the shipped bobbin program, serving a folder of its own.
 type companion struct {
@@ -17,11 +20,13 @@ type companion struct {
 }
 
 func serveCompanion(t *testing.T) *companion {
-	c := &companion{t: t, dir: t.TempDir()}
-	checkout, err := build.Find(t.Context())
-	c.must(err)
-	c.program, err = checkout.CompanionWithApp(t.Context(), t.TempDir())
-	c.must(err)
+	c := &companion{t: t, dir: t.TempDir(), program: *givenCompanion}
+	if c.program == "" {
+		checkout, err := build.Find(t.Context())
+		c.must(err)
+		c.program, err = checkout.CompanionWithApp(t.Context(), t.TempDir())
+		c.must(err)
+	}
 	c.serve("127.0.0.1:0")
 	return c
 }

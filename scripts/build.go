@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"bobbin/internal/build"
+	"bobbin/scripts/internal/release"
 )
 
 const extensionDir = "dist/extension"
@@ -23,5 +25,14 @@ func buildAll(ctx context.Context, checkout build.Checkout) error {
 		return err
 	}
 	fmt.Println("Built", program)
+	return nil
+}
+
+func packageAll(ctx context.Context, checkout build.Checkout) error {
+	dir := checkout.Path("dist/packages")
+	if err := release.Write(ctx, checkout, dir, os.Stdout); err != nil {
+		return err
+	}
+	fmt.Println("The packages are in", dir)
 	return nil
 }

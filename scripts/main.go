@@ -23,6 +23,7 @@ var commands = []command{
 	{"start", "Build the extension and open it in a browser", withoutArgs(start)},
 	{"test", "Run every linter and test, or only the steps that are named", test},
 	{"build", "Write dist/extension, dist/embed and dist/bobbin", withoutArgs(buildAll)},
+	{"package", "Write the zips, the companion for every system and the npm tarball into dist/packages", withoutArgs(packageAll)},
 	{"image", "Build the Linux image, unless the cache has it (--locked, --update)", buildImage},
 	{"bench", "Measure the engine natively and in a browser, in every benchmark or those that are named", benchmark},
 	{"screenshots", "Take the README's pictures again", withoutArgs(screenshots)},

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -105,11 +104,11 @@ func (c Checkout) Embed(ctx context.Context, dir string) error {
 
 // Companion writes the bobbin program into dir, without the web app, and returns its path.
 func (c Checkout) Companion(ctx context.Context, dir string) (string, error) {
-	return c.companion(ctx, dir, nil, map[string]string{})
+	return c.companion(ctx, filepath.Join(dir, Executable("bobbin")), nil, map[string]string{})
 }
 
 // companion lays QuickJS and the given files over empty ones, so the source tree does not change.
-func (c Checkout) companion(ctx context.Context, dir string, env []string, replace map[string]string) (program string, err error) {
+func (c Checkout) companion(ctx context.Context, program string, env []string, replace map[string]string) (_ string, err error) {
 	if replace[c.Path("companion/native/quickjs.wasm")], err = c.QuickJS(ctx); err != nil {
 		return "", err
 	}
@@ -121,16 +120,7 @@ func (c Checkout) companion(ctx context.Context, dir string, env []string, repla
 	if err := errors.Join(json.NewEncoder(overlay).Encode(map[string]any{"Replace": replace}), overlay.Close()); err != nil {
 		return "", err
 	}
-	program = filepath.Join(dir, Executable("bobbin"))
 	return program, c.compile(ctx, env, "./companion/cmd/bobbin", program, "-overlay", overlay.Name())
-}
-
-// Executable is the file name of a program on this system.
-func Executable(name string) string {
-	if runtime.GOOS == "windows" {
-		return name + ".exe"
-	}
-	return name
 }
 
 func (c Checkout) prepare(ctx context.Context, dir string) error {

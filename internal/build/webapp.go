@@ -1,11 +1,8 @@
 package build
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -14,6 +11,11 @@ import (
 
 // CompanionWithApp is Companion with the web app inside, as it is shipped.
 func (c Checkout) CompanionWithApp(ctx context.Context, dir string) (string, error) {
+	return c.CompanionFor(ctx, dir, thisSystem)
+}
+
+// CompanionFor is CompanionWithApp for any system.
+func (c Checkout) CompanionFor(ctx context.Context, dir string, system System) (string, error) {
 	scratch, err := os.MkdirTemp("", "bobbin-app-")
 	if err != nil {
 		return "", err
@@ -23,10 +25,10 @@ func (c Checkout) CompanionWithApp(ctx context.Context, dir string) (string, err
 	if err := c.webApp(ctx, app); err != nil {
 		return "", err
 	}
-	if err := zipFolder(app, archive); err != nil {
+	if err := Zip(app, "", archive); err != nil {
 		return "", err
 	}
-	return c.companion(ctx, dir, []string{"CGO_ENABLED=0"}, map[string]string{c.Path("companion/internal/serve/app.zip"): archive})
+	return c.companion(ctx, filepath.Join(dir, system.executable("bobbin")), system.Env(), map[string]string{c.Path("companion/internal/serve/app.zip"): archive})
 }
 
 func (c Checkout) webApp(ctx context.Context, dir string) error {
@@ -52,25 +54,4 @@ func (c Checkout) webHost() esbuild.Plugin {
 			return result, nil
 		})
 	}}
-}
-
-// zipFolder leaves out the files' times, so that the same app gives the same program.
-func zipFolder(dir, path string) error {
-	var zipped bytes.Buffer
-	archive := zip.NewWriter(&zipped)
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil {
-			return err
-		}
-		file, err := archive.Create(name)
-		if err == nil {
-			_, err = file.Write(content)
-		}
-		return err
-	})
-	return errors.Join(err, archive.Close(), os.WriteFile(path, zipped.Bytes(), 0o644))
 }

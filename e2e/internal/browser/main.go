@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,6 +14,8 @@ import (
 )
 
 var scratch string
+
+var givenExtension = flag.String("extension", "", "test the unpacked extension in this `folder`, and do not build one")
 
 // Main runs a package's tests and then removes their build. Call it from TestMain.
 func Main(m *testing.M) {
@@ -28,6 +31,9 @@ func Main(m *testing.M) {
 // builtExtension builds inside the first test that needs it, since only files
 // that are read during a test count against go test's cached result.
 var builtExtension = sync.OnceValues(func() (string, error) {
+	if *givenExtension != "" {
+		return *givenExtension, nil
+	}
 	checkout, err := build.Find(context.Background())
 	if err != nil {
 		return "", err
