@@ -6,6 +6,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -32,17 +33,25 @@ type installation struct {
 	options []chromedp.ExecAllocatorOption
 	console consoleLog
 	session *chromium.Session
+	// extension is the folder to load, if it is not the usual build.
+	extension string
 }
 
 // Launch starts Chromium with a new profile and the extension, until the test ends.
 // It reaches only this machine: by localhost, 127.0.0.1, and names under .localhost and .test.
 func Launch(t testing.TB, options ...chromedp.ExecAllocatorOption) *Browser {
 	t.Helper()
+	return LaunchWith(t, "", options...)
+}
+
+// LaunchWith is Launch with the extension in a folder of the test's own.
+func LaunchWith(t testing.TB, extension string, options ...chromedp.ExecAllocatorOption) *Browser {
+	t.Helper()
 	// The path of t.TempDir can be too long for the socket that Chromium makes.
 	home, err := os.MkdirTemp("", "bobbin-")
 	must(t, err)
 	t.Cleanup(func() { Eventually(t, "the profile to be removed", func() error { return os.RemoveAll(home) }) })
-	b := (&Browser{installation: &installation{home: home, options: options}}).With(t)
+	b := (&Browser{installation: &installation{home: home, options: options, extension: extension}}).With(t)
 	t.Cleanup(b.Kill)
 	b.Start()
 	return b
@@ -62,8 +71,6 @@ func (b *Browser) With(t testing.TB) *Browser {
 // Start runs the browser on its profile again, after Kill or Quit. Earlier pages and engines are gone.
 func (b *Browser) Start() {
 	b.t.Helper()
-	extension, err := builtExtension()
-	must(b.t, err)
 	program, err := chromium.Find()
 	must(b.t, err)
 	b.session, err = chromium.Launch(context.Background(), program, b.Profile(), slices.Concat(chromium.Secluded, thrifty, []chromedp.ExecAllocatorOption{
@@ -72,8 +79,14 @@ func (b *Browser) Start() {
 		chromedp.Env("TMPDIR=" + b.home),
 	}, b.options)...)
 	must(b.t, err)
-	must(b.t, b.session.Load(extension))
+	b.Load()
 	Send(b, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: b.downloads()})
+}
+
+// Load loads the extension from its folder, which reloads it if it is running.
+func (b *Browser) Load() {
+	b.t.Helper()
+	must(b.t, b.session.Load(cmp.Or(b.extension, Built(b.t))))
 }
 
 // Kill ends every process of the browser with SIGKILL.

@@ -28,6 +28,14 @@ func Main(m *testing.M) {
 	m.Run()
 }
 
+// Built is the folder of the built extension, which no test may change.
+func Built(t testing.TB) string {
+	t.Helper()
+	dir, err := builtExtension()
+	must(t, err)
+	return dir
+}
+
 // builtExtension builds inside the first test that needs it, since only files
 // that are read during a test count against go test's cached result.
 var builtExtension = sync.OnceValues(func() (string, error) {
