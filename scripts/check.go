@@ -26,7 +26,7 @@ var steps = []step{
 	{"vitest", npmTool("vitest/vitest.mjs", "run")},
 	{"build", buildAll},
 	{"lint", lint(nil, "./...")},
-	{"lint-wasm", lint(build.WasmEnv, "./shared/...", "./wasm/...")},
+	{"lint-wasm", lint(build.WasmEnv, "./shared/...", "./wasm/...", "./scripts/internal/bench/bare")},
 	{"go", testNatively},
 	{onRequest, testInNode},
 }

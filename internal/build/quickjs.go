@@ -21,5 +21,5 @@ func (c Checkout) moduleWorker(dir string) error {
 
 // WASI builds a Go package as a WASI command.
 func (c Checkout) WASI(ctx context.Context, pkg, output string) error {
-	return c.compile(ctx, []string{"GOOS=wasip1", "GOARCH=wasm"}, pkg, output)
+	return c.Compile(ctx, []string{"GOOS=wasip1", "GOARCH=wasm"}, pkg, output)
 }

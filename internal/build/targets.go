@@ -120,7 +120,7 @@ func (c Checkout) companion(ctx context.Context, program string, env []string, r
 	if err := errors.Join(json.NewEncoder(overlay).Encode(map[string]any{"Replace": replace}), overlay.Close()); err != nil {
 		return "", err
 	}
-	return program, c.compile(ctx, env, "./companion/cmd/bobbin", program, "-overlay", overlay.Name())
+	return program, c.Compile(ctx, env, "./companion/cmd/bobbin", program, "-overlay", overlay.Name())
 }
 
 func (c Checkout) prepare(ctx context.Context, dir string) error {
@@ -138,14 +138,15 @@ func (c Checkout) prepare(ctx context.Context, dir string) error {
 func (c Checkout) Engine(ctx context.Context, dir string) error {
 	return WithCache(ctx, "wasm", func(cache string) error {
 		linked := filepath.Join(cache, "bobbin.wasm")
-		if err := c.compile(ctx, WasmEnv, "./wasm", linked); err != nil {
+		if err := c.Compile(ctx, WasmEnv, "./wasm", linked); err != nil {
 			return err
 		}
 		return copyFile(linked, dir)
 	})
 }
 
-func (c Checkout) compile(ctx context.Context, env []string, pkg, output string, flags ...string) error {
+// Compile builds a Go program without its symbols.
+func (c Checkout) Compile(ctx context.Context, env []string, pkg, output string, flags ...string) error {
 	return Quietly(c.Command(ctx, env, "go", slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", output}, flags, []string{pkg})...))
 }
 

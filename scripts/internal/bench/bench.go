@@ -21,15 +21,18 @@ import (
 type scenario struct {
 	name    string
 	measure func(*driver) []figure
+	hosts   []string
 }
 
 var scenarios = []scenario{
-	{"flushes", flushes},
-	{"steps", steps},
-	{"history", history},
-	{"files", manyFiles},
-	{"change", smallChange},
-	{"memory", largeFile},
+	{"flushes", flushes, hosts},
+	{"steps", steps, hosts},
+	{"history", history, hosts},
+	{"files", manyFiles, hosts},
+	{"change", smallChange, hosts},
+	{"memory", largeFile, hosts},
+	{"turn", longTurn, []string{inBrowser}},
+	{"start", coldStart, []string{inBrowser}},
 }
 
 // A staged benchmark runs the whole extension or the bobbin program, and so has no choice of host.
@@ -142,6 +145,9 @@ func (p Plan) Run(ctx context.Context, checkout build.Checkout, out io.Writer) e
 			open = b.newHost
 		}
 		for _, s := range p.scenarios {
+			if !slices.Contains(s.hosts, name) {
+				continue
+			}
 			began := time.Now()
 			figures, err := s.run(ctx, open)
 			if ctx.Err() != nil {

@@ -34,7 +34,9 @@ const workerPage = `<!doctype html><script>
 type browser struct {
 	session *chromium.Session
 	site    *httptest.Server
-	model   atomic.Pointer[enginetest.Model]
+	// built is the folder that the site serves.
+	built string
+	model atomic.Pointer[enginetest.Model]
 }
 
 func launchBrowser(ctx context.Context, checkout build.Checkout, scratch string) (*browser, error) {
@@ -48,11 +50,14 @@ func launchBrowser(ctx context.Context, checkout build.Checkout, scratch string)
 	if err := checkout.Engine(ctx, built); err != nil {
 		return nil, err
 	}
+	if err := checkout.Compile(ctx, build.WasmEnv, "./scripts/internal/bench/bare", filepath.Join(built, "bare.wasm")); err != nil {
+		return nil, err
+	}
 	program, err := chromium.Find()
 	if err != nil {
 		return nil, err
 	}
-	b := &browser{}
+	b := &browser{built: built}
 	if b.session, err = chromium.Launch(ctx, program, filepath.Join(scratch, "profile"), chromium.Secluded...); err != nil {
 		return nil, err
 	}
@@ -64,6 +69,8 @@ func launchBrowser(ctx context.Context, checkout build.Checkout, scratch string)
 		// An isolated page's clock ticks in 5 µs, not in 100.
 		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
 		w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
+		// As with an extension's files, no compiled code is kept from one start to the next.
+		w.Header().Set("Cache-Control", "no-store")
 		routes.ServeHTTP(w, r)
 	}))
 	return b, nil
@@ -74,11 +81,15 @@ func (b *browser) close() {
 	b.site.Close()
 }
 
-// newHost loads the page again, which gives it a new worker.
 func (b *browser) newHost(folder string) (host, error) {
+	return browserHost{b, folder}, b.replaceWorker()
+}
+
+// replaceWorker loads the page again.
+func (b *browser) replaceWorker() error {
 	ctx, cancel := context.WithTimeout(b.session.Context, chromium.Timeout)
 	defer cancel()
-	return browserHost{b, folder}, chromedp.Do(ctx, chromedp.Navigate(b.site.URL))
+	return chromedp.Do(ctx, chromedp.Navigate(b.site.URL))
 }
 
 // browserHost runs the built wasm in a worker, on a folder of OPFS.

@@ -69,7 +69,11 @@ func (d *driver) newThread() string {
 // turn plays a turn in which the model gives these replies, and then a last word.
 func (d *driver) turn(thread string, replies ...enginetest.Reply) {
 	// A model keeps every request, so each turn has a new one.
-	d.host.serve(enginetest.NewModel(enginetest.Sequence(append(replies, enginetest.Say("Done."))...)))
+	d.play(thread, enginetest.NewModel(enginetest.Sequence(append(replies, enginetest.Say("Done."))...)))
+}
+
+func (d *driver) play(thread string, model *enginetest.Model) {
+	d.host.serve(model)
 	call(d, api.TurnSend, api.SendParams{Thread: thread, Text: "Go on."})
 	ctx, cancel := context.WithTimeout(d.ctx, longestTurn)
 	defer cancel()

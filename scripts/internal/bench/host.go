@@ -39,6 +39,8 @@ const (
 	fileFlush    spanKind = "flush"
 	modelRequest spanKind = "request"
 	toolCall     spanKind = "tool"
+	// Only the browser notes a turn's end.
+	turnEnd spanKind = "rest"
 )
 
 // A span is a call of the API or of a port. Its times are in milliseconds.

@@ -1,5 +1,6 @@
 // The browser's half of host.go. It watches the ports by wrapping the platform, so the engine is the one that ships.
 import { type ApiEvent, type Engine, type Handler, openEngine } from "../../../wasm/embed";
+import { bareStart, plainTurn } from "./floors";
 
 const spans: { kind: string; file: string; start: number; end: number }[] = [];
 const running = new Map<string, PromiseWithResolvers<void>>();
@@ -37,7 +38,10 @@ Reflect.set(FileSystemFileHandle.prototype, "createSyncAccessHandle", async func
 
 function hear({ thread = "", status }: ApiEvent): void {
   if (status === "running") running.set(thread, Promise.withResolvers());
-  else if (status) running.get(thread)?.resolve();
+  else if (status) {
+    watch("rest")();
+    running.get(thread)?.resolve();
+  }
 }
 
 const orders = {
@@ -49,6 +53,14 @@ const orders = {
     const app = { tools: ["page_read"], call: read, fence: async () => {} };
     engine = await openEngine({ wasm: "bobbin.wasm", folder, app, onEvent: hear });
   },
+  async timedStart(folder: string, text: string): Promise<number> {
+    const began = performance.now();
+    await orders.start(folder, text);
+    await engine?.call("threads.list", {});
+    return performance.now() - began;
+  },
+  bareStart,
+  plainTurn,
   async stop() {
     await engine?.close();
     engine = undefined;
