@@ -62,3 +62,13 @@ func (c *clock) dropAll() {
 	defer c.mu.Unlock()
 	c.timers = nil
 }
+
+// sleep lets time go by that no timer counts, as on a computer whose lid is closed.
+func (c *clock) sleep(duration time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.now = c.now.Add(duration)
+	for _, t := range c.timers {
+		t.due = t.due.Add(duration)
+	}
+}

@@ -75,30 +75,30 @@ func (r *scriptRun) step() {
 	case view.Status == api.StatusIdle:
 		r.send()
 	default:
-		act(r, pick(r.sim, api.TurnRetry, api.TurnContinue), api.ResumeParams{Thread: r.id}, func() {})
+		act(r.sim, pick(r.sim, api.TurnRetry, api.TurnContinue), api.ResumeParams{Thread: r.id}, func() {})
 	}
 }
 
 // act calls a method, and acknowledged before the effects that follow from it are judged.
-func act[P, R any](r *scriptRun, method api.Method[P, R], params P, acknowledged func()) {
-	_, err := call(r.sim, method, params)
-	if r.log("%s %+v: %s", method.Name, params, api.KindOf(err)); err == nil {
+func act[P, R any](s *sim, method api.Method[P, R], params P, acknowledged func()) {
+	_, err := call(s, method, params)
+	if s.log("%s %+v: %s", method.Name, params, api.KindOf(err)); err == nil {
 		acknowledged()
 	}
-	r.settle()
+	s.settle()
 }
 
 func (r *scriptRun) send() {
-	act(r, api.TurnSend, api.SendParams{Thread: r.id, Text: r.name("u")}, func() {})
+	act(r.sim, api.TurnSend, api.SendParams{Thread: r.id, Text: r.name("u")}, func() {})
 }
 
 func (r *scriptRun) meddle() {
 	switch roll := r.random.IntN(5); {
 	case roll < 2:
-		act(r, api.TurnStop, api.ThreadRef{Thread: r.id}, func() { r.endAll("the user had stopped it") })
+		act(r.sim, api.TurnStop, api.ThreadRef{Thread: r.id}, func() { r.endAll("the user had stopped it") })
 	case roll < 4 && len(r.heads) > 0:
 		recent := r.heads[max(0, len(r.heads)-12):]
-		act(r, api.ThreadsRewind, api.RewindParams{Thread: r.id, Revision: pick(r.sim, recent...)}, func() { r.endAll("the thread was rewound") })
+		act(r.sim, api.ThreadsRewind, api.RewindParams{Thread: r.id, Revision: pick(r.sim, recent...)}, func() { r.endAll("the thread was rewound") })
 	default:
 		r.send()
 	}
@@ -109,7 +109,7 @@ func (r *scriptRun) answerQuestion(question *transcript.Question, allow bool) {
 	if allow {
 		n.allowed, _ = strconv.Atoi(question.Token)
 	}
-	act(r, api.TurnAnswer, api.AnswerParams{Thread: r.id, Question: question.ID, Allow: allow}, func() {
+	act(r.sim, api.TurnAnswer, api.AnswerParams{Thread: r.id, Question: question.ID, Allow: allow}, func() {
 		if r.counts["questions answered"]++; !allow {
 			n.plan.over = "the user had declined a call"
 		}

@@ -23,8 +23,11 @@ func compiledQuickJS(t *testing.T) engine.Modules {
 	return host
 }
 
-func TestRandomScripts(t *testing.T) {
-	runs, scenario := (*scriptCrashes+crashesInRun-1)/crashesInRun, wanderThroughScripts(compiledQuickJS(t))
+func TestRandomScripts(t *testing.T)   { playScripts(t, wanderThroughScripts(compiledQuickJS(t))) }
+func TestRandomSavedRuns(t *testing.T) { playScripts(t, wanderThroughRuns(compiledQuickJS(t))) }
+
+func playScripts(t *testing.T, scenario func(*sim)) {
+	runs, test := (*scriptCrashes+crashesInRun-1)/crashesInRun, t.Name()
 	if testing.Short() {
 		runs = 1
 	}
@@ -32,7 +35,7 @@ func TestRandomScripts(t *testing.T) {
 		seed := *firstSeed + uint64(run)
 		s, err := simulate(t, options{seed: seed}, scenario)
 		if err != nil {
-			err = fmt.Errorf("%w\nreplay: go test ./shared/internal/simtest -run RandomScripts -script-crashes 1 -seed %d", err, seed)
+			err = fmt.Errorf("%w\nreplay: go test ./shared/internal/simtest -run %s -script-crashes 1 -seed %d", err, test, seed)
 		}
 		return s.counts, err
 	})
@@ -74,4 +77,27 @@ var scriptBugs = map[string]plantedBug{
 
 func TestScriptsFailOnPlantedBugs(t *testing.T) {
 	catchPlanted(t, scriptBugs, "-test.run", "RandomScripts", "-script-crashes", "2000")
+}
+
+var savedBugs = map[string]plantedBug{
+	"does not use up a time of the schedule": {
+		edit{"../../engine/saved_run.go", "script.Slot, how = s.plan(script).After(script.Slot), ", "if !IF { script.Slot = s.plan(script).After(script.Slot) }\nhow = "}, slotTwice,
+	},
+	"keeps no record of a run": {
+		edit{"../../engine/saved_run.go", "s.followed.Store(script.Thread, true)", "if IF { return nil }\ns.followed.Store(script.Thread, true)"}, unrecorded,
+	},
+	"calls a run done that never began": {
+		edit{"../../engine/saved_run.go", "if note.Run == nil || ", "if IF && note.Run == nil { run.Status = api.RunDone; return run, nil }\nif note.Run == nil || "}, falseStatus,
+	},
+	"calls a cut-off run done": {
+		edit{"../../engine/saved_run.go", "case state.Status == turn.Interrupted:", "case IF && state.Status == turn.Interrupted:\nrun.Status = api.RunDone\ncase state.Status == turn.Interrupted:"}, falseStatus,
+	},
+	"reports many missed runs as one": {
+		edit{"../../engine/saved_schedule.go", "run := newRun(*script, api.RunMissed", "if IF { count = 1 }\nrun := newRun(*script, api.RunMissed"}, unreported,
+	},
+	"repeats a cut-off run on Retry": {scriptBugs["runs a cut-off script again on Retry"].edit, runTwice},
+}
+
+func TestSavedRunsFailOnPlantedBugs(t *testing.T) {
+	catchPlanted(t, savedBugs, "-test.run", "RandomSavedRuns", "-script-crashes", "2000")
 }
