@@ -11,6 +11,7 @@ import (
 
 var savedChecks = []func(*trial){
 	savedScriptRunsWithNoModel, scheduledScriptRunsByItself, runsSayHowTheyEnded, cutOffRunIsNotRepeated, savedScriptOutlivesItsThread,
+	runsThatFailAlikeDoNotPauseTheThread,
 }
 
 const counting = `const count = Number(await files.read("count").catch(() => 0)) + 1; await files.write("count", String(count));`
@@ -77,11 +78,12 @@ func savedScriptRunsWithNoModel(t *trial) {
 
 func scheduledScriptRunsByItself(t *trial) {
 	s := t.save(api.KindChat, counting)
+	s.write("count", "41") // That no model has heard of this change must not keep the run from writing.
 	from := time.Now().Add(2 * time.Second).UnixMilli()
 	do(t, api.ScriptsSchedule, api.ScheduleParams{Script: s.script.Script, Schedule: &api.Schedule{Every: 60, From: from}})
 	same(t, "scheduled", s.awaitRun(1, api.RunDone).Scheduled, true)
 	same(t, "the next run", do(t, api.ScriptsGet, s.script).Next, from+time.Hour.Milliseconds())
-	s.wantFiles("count", "2")
+	s.wantFiles("count", "42")
 	s.wantRequests(2)
 	same(t, "the next run without a schedule", do(t, api.ScriptsSchedule, api.ScheduleParams{Script: s.script.Script}).Next, 0)
 }
@@ -136,4 +138,13 @@ func savedScriptOutlivesItsThread(t *trial) {
 	same(t, "the new thread's title", s.get().Title, "Compter les étés")
 	same(t, "the next run's thread", s.run(api.RunDone).Thread, s.id)
 	s.wantFiles("count", "2")
+}
+
+func runsThatFailAlikeDoNotPauseTheThread(t *trial) {
+	s := t.save(api.KindChat, `if ((await files.list()).length) throw new Error("no prices"); await files.write("once", "")`)
+	first := s.run(api.RunFailed).Text
+	for range 5 {
+		same(t, "a later run's result", s.run(api.RunFailed).Text, first)
+		s.settle(api.StatusIdle)
+	}
 }

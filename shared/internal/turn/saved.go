@@ -41,6 +41,8 @@ func (r RunSaved) apply(d *decision) error {
 	d.finish()
 	d.resume()
 	state.Draft, state.Progress, state.Answers, state.TasksStarted = nil, nil, nil, 0
+	// No model is replying, so only a change during the run can be one that it has not seen. The notes still wait.
+	state.Untold = Untold{}
 	state.First = d.add(transcript.Message{Role: transcript.RoleNote, Blocks: transcript.TextBlocks(r.Note), Run: &r.Run})
 	r.Call.ID = fmt.Sprintf("run_%d", state.First)
 	state.Reply = d.add(transcript.Message{Role: transcript.RoleAssistant, Blocks: []transcript.Block{{Type: transcript.BlockCall, Call: &r.Call}}})
