@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"bobbin/e2e/internal/browser"
 	"bobbin/shared/api"
@@ -68,12 +69,43 @@ func scriptPagesThroughASite(a *pageAgent) {
 	a.set(api.SettingsChange{Approval: api.ApprovalAuto})
 	a.says = "Put " + a.site.url + "/catalog into a CSV."
 	a.call("code", pageArgs{"source": strings.Replace(catalogScript, "CATALOG", a.site.url+"/catalog", 1)}).ok("200 rows")
-	if got := string(browser.Call(a.e, api.FilesRead, api.ReadParams{Thread: a.thread, Path: "catalog.csv"}).Data); got != catalogCSV(catalogPages) {
-		a.t.Errorf("The CSV is:\n%s", got)
+	wantCatalog := func(runs int64) {
+		a.t.Helper()
+		if got := string(browser.Call(a.e, api.FilesRead, api.ReadParams{Thread: a.thread, Path: "catalog.csv"}).Data); got != catalogCSV(catalogPages) {
+			a.t.Errorf("The CSV is:\n%s", got)
+		}
+		if requests := len(a.model.Requests()); requests != 2 || served.Load() != runs*catalogPages {
+			a.t.Errorf("It took %d model requests and %d loads in all, want 2 and %d.", requests, served.Load(), runs*catalogPages)
+		}
 	}
-	if requests := len(a.model.Requests()); requests != 2 || served.Load() != catalogPages {
-		a.t.Errorf("It took %d model requests and %d loads, want 2 and %d.", requests, served.Load(), catalogPages)
+	wantCatalog(1)
+
+	a.writeFile("catalog.csv", "stale")
+	script := a.saveScript("Catalog")
+	browser.Call(a.e, api.ScriptsSchedule, api.ScheduleParams{Script: script.Script, Schedule: &api.Schedule{Every: 60, From: time.Now().Add(2 * time.Second).UnixMilli()}})
+	if run := a.awaitRun(script, api.RunDone); !run.Scheduled || run.Text != "200 rows" {
+		a.t.Errorf("The run is %+v.", run)
 	}
+	wantCatalog(2)
+}
+
+// saveScript saves the thread's newest script until the test ends.
+func (a *pageAgent) saveScript(name string) api.ScriptRef {
+	script := api.ScriptRef{Script: browser.Call(a.e, api.ScriptsSave, api.SaveParams{Name: name, Thread: a.thread}).ID}
+	a.t.Cleanup(func() { browser.Call(a.e, api.ScriptsDelete, script) })
+	return script
+}
+
+// awaitRun waits until a script's first run has ended or asks something.
+func (a *pageAgent) awaitRun(script api.ScriptRef, want api.RunStatus) api.ScriptRun {
+	a.t.Helper()
+	run := *a.e.WaitEvent(func(event api.Event) bool {
+		return event.Run != nil && event.Run.Script == script.Script && event.Run.Status != api.RunRunning
+	}).Run
+	if run.Status != want {
+		a.t.Fatalf("The run is %+v, want it %s.", run, want)
+	}
+	return run
 }
 
 func scriptKeepsToTheSwitches(a *pageAgent) {
@@ -92,6 +124,17 @@ func scriptKeepsToTheSwitches(a *pageAgent) {
 	a.begin("code", pageArgs{"source": "return await tools.page_read({})"})
 	a.answer(a.question(transcript.QuestionSwitch), true)
 	a.finish().ok("Balance 4711")
+
+	// Saving a script does not keep the leave that it had.
+	script := a.saveScript("Balance")
+	a.set(api.SettingsChange{PageRead: new(false)})
+	browser.Call(a.e, api.ScriptsRun, script)
+	a.awaitRun(script, api.RunWaiting)
+	a.answer(a.question(transcript.QuestionSwitch), false)
+	a.rest(api.StatusIdle)
+	if run := browser.Call(a.e, api.ScriptsGet, script).Last; run.Status != api.RunFailed || !strings.Contains(run.Text, "denied") {
+		a.t.Errorf("With the switch off, the run is %+v.", run)
+	}
 }
 
 func scriptAsksBeforeDataLeaves(a *pageAgent) {

@@ -61,6 +61,7 @@ func TestPanelTurns(t *testing.T) {
 		"PageSettings":    panelPageSettings,
 		"Sites":           panelSites,
 		"Script":          panelScript,
+		"SavedScript":     panelSavedScript,
 		"UnknownStep":     panelUnknownStep,
 	})
 }

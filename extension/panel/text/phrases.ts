@@ -36,6 +36,7 @@ export const verbs = {
   run: ["Run", "Running", "Ran"],
   scroll: ["Scroll", "Scrolling", "Scrolled"],
   search: ["Search", "Searching", "Searched"],
+  send: ["Send", "Sending", "Sent"],
   start: ["Start", "Starting", "Started"],
   stop: ["Stop", "Stopping", "Stopped"],
   take: ["Take", "Taking", "Took"],

@@ -81,6 +81,8 @@ function phrasesOf({ call, result, labels, page: seen }: Step): Phrase[] {
       return [[verbs.list, "the files"]];
     case "model.ask":
       return [[verbs.ask, `the model ${quoted(fields.prompt)}`]];
+    case "fetch":
+      return [[verbs.send, `${words(fields.method).toUpperCase() || "GET"} ${words(fields.url)}`]];
     case "jobs":
       return [jobsPhrase(fields)];
     case "page_open":

@@ -1,5 +1,6 @@
 import { LatestCall, Script, sourceOf } from "../code/script";
 import { LiveOutput } from "../commands/live-output";
+import { SaveScript } from "../scripts/save";
 import { type Step, textOf } from "../text/timeline";
 import { Fold } from "../ui/fold";
 import { Attached } from "./attachments";
@@ -19,6 +20,9 @@ export function StepView({ thread, message, step, last }: Props) {
   const source = sourceOf(step);
   const unfinished = state === "running" || state === "question" || (state === "unknown" && !result);
   const isScreenshot = call.name === "page_screenshot";
+  // No reply follows the run of a saved script, so its result is the answer.
+  const isRun = call.id === `run_${message - 1}`;
+  const outcome = result && <Detail label="Result" text={textOf(result, "result")} />;
   return (
     <>
       <Fold class={`step ${state}`} message={result?.id} head={<StepHead step={step} />}>
@@ -27,14 +31,16 @@ export function StepView({ thread, message, step, last }: Props) {
             {source === undefined ? <CallDetail call={call} /> : <Script {...{ thread, message, step, source }} />}
             {result && (
               <>
-                <Detail label="Result" text={textOf(result, "result")} />
+                {!isRun && outcome}
                 {!isScreenshot && <Attached message={result} />}
+                {!isRun && <SaveScript {...{ thread, step }} />}
                 <MessageActions {...{ thread, last }} text={textOf(result, "result")} revision={result.revision} />
               </>
             )}
           </>
         )}
       </Fold>
+      {isRun && outcome}
       {call.name === "bash" && step.attempt && <LiveOutput thread={thread} source={step.attempt} />}
       {source !== undefined && unfinished && <LatestCall {...{ thread, message, step }} />}
       {isScreenshot && result && <Attached message={result} unnamed="Screenshot" />}
