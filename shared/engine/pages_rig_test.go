@@ -56,7 +56,7 @@ func lend(t *testing.T, play func(*lending)) {
 }
 
 func (l *lending) open(side *rig, ports engine.Ports, listener func(api.Event)) {
-	ports.Disk = side.disk
+	ports.Disk, ports.Modules = side.disk, side.modules
 	opened, err := engine.Open(ports, listener)
 	side.must(err)
 	side.Engine = opened

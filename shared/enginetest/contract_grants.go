@@ -10,7 +10,7 @@ import (
 
 var grantChecks = []func(*trial){
 	scriptFetchesWhatIsGranted, scriptCannotLeaveItsGrants, scriptNeverSeesAGrantsSecret, cutOffRequestIsUnknown,
-	withdrawnGrantStopsARunningScript, modelLearnsOfGrantsByNotes,
+	withdrawnGrantStopsARunningScript, stopAndRewindEndAScriptInItsCall, modelLearnsOfGrantsByNotes,
 }
 
 func scriptFetchesWhatIsGranted(t *trial) {
@@ -99,6 +99,24 @@ func withdrawnGrantStopsARunningScript(t *trial) {
 	s.settle(api.StatusIdle)
 	s.wantScriptCalls("fetch ok", "fetch denied")
 	web.wantSeen("GET /api/wait")
+}
+
+func stopAndRewindEndAScriptInItsCall(t *trial) {
+	for _, rewinds := range []bool{false, true} {
+		web := t.site()
+		prefix := web.grant("/api", "", "POST").Prefix
+		s := t.thread(callCode(`await files.write("a", ""); for (const end of ["wait", "next"]) await fetch("`+prefix+`/" + end, {method: "POST"}).catch(() => {})`), Say("Done."))
+		s.sendUntil("Go.", web.held)
+		if middle := s.get().Head; rewinds {
+			do(t, api.ThreadsRewind, api.RewindParams{Thread: s.id, Revision: middle})
+		} else {
+			do(t, api.TurnStop, s.ref())
+		}
+		web.held.Open()
+		s.ask("Go on.")
+		t.wantText(s.wantRequests(2).Messages[3].Text, `1. files.write {"path":"a","content":""}: done`, "cut off, so it may or may not have taken effect")
+		web.wantSeen("POST /api/wait")
+	}
 }
 
 func modelLearnsOfGrantsByNotes(t *trial) {
