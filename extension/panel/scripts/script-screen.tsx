@@ -4,7 +4,7 @@ import type { SavedScript, ScriptRun } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
 import { threads } from "../state/overview";
 import { go, goToThread, hrefOf } from "../state/route";
-import { Scrolling } from "../thread/markdown";
+import { Detail } from "../thread/step-parts";
 import { ErrorNote } from "../ui/action";
 import { Button } from "../ui/button";
 import { confirmDanger, DialogForm, openDialog } from "../ui/dialog";
@@ -37,10 +37,7 @@ export function ScriptScreen({ id }: { id: string }) {
         <>
           <Running script={script} />
           <Runs runs={history?.runs ?? []} />
-          <section>
-            <h2>Source</h2>
-            <Scrolling text={script.source ?? ""} />
-          </section>
+          <Detail label="Source" text={script.source ?? ""} language="javascript" />
         </>
       )}
       <ErrorNote text={error} />

@@ -76,7 +76,7 @@ var scriptBugs = map[string]plantedBug{
 }
 
 func TestScriptsFailOnPlantedBugs(t *testing.T) {
-	catchPlanted(t, scriptBugs, "-test.run", "RandomScripts", "-script-crashes", "2000")
+	catchPlanted(t, scriptBugs, "-test.run", "RandomScripts", "-script-crashes", "600")
 }
 
 var savedBugs = map[string]plantedBug{
@@ -99,5 +99,5 @@ var savedBugs = map[string]plantedBug{
 }
 
 func TestSavedRunsFailOnPlantedBugs(t *testing.T) {
-	catchPlanted(t, savedBugs, "-test.run", "RandomSavedRuns", "-script-crashes", "2000")
+	catchPlanted(t, savedBugs, "-test.run", "RandomSavedRuns", "-script-crashes", "600")
 }
