@@ -32,7 +32,7 @@ type ThreadSummary struct {
 	Moving     Place  `json:"moving,omitempty" jsonschema:"Where it is going, while a move is under way."`
 
 	Parent string  `json:"parent,omitempty" jsonschema:"For a task: the thread that started it. A task's id is its parent's, an underscore and its number."`
-	Ended  TaskEnd `json:"ended,omitempty" jsonschema:"For a task whose report is final. It can then be read, forked and deleted."`
+	Ended  TaskEnd `json:"ended,omitempty" jsonschema:"For a task that has ended. It can then only be read, forked and deleted."`
 }
 
 // Thread is a thread's present state.

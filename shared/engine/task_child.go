@@ -88,30 +88,32 @@ func isOver(state turn.State) bool {
 	return (state.Status == turn.Stopped && state.Cause == "") || (state.Status == turn.Idle && len(state.Tasks) == 0)
 }
 
-// endIfOver makes a task's report final, once nothing that it began is under way.
+// endIfOver closes a task to the user for good.
 func (c *change) endIfOver() error {
 	if !isTask(c.thread.id) || c.At.Info.Errand.End != "" || !isOver(c.At.State) {
 		return nil
-	}
-	if err := c.stopTasks(anyTask); err != nil || c.At.SettledAttempts < c.At.LastAttempt {
-		return err
 	}
 	c.At.Info.Errand.End = api.TaskDone
 	if c.At.State.Status == turn.Stopped {
 		c.At.Info.Errand.End = api.TaskStopped
 	}
-	return nil
+	return c.stopTasks(anyTask)
 }
 
-// followEnd, after a commit, ends the commands of a task that is over, and sends the report of one that has ended.
+// hasReport holds for a task that has ended, once nothing that it began is under way.
+func hasReport(at store.Position) bool {
+	return at.Info.Errand.End != "" && at.SettledAttempts == at.LastAttempt
+}
+
+// followEnd, after a commit, ends the commands of a task that has ended, and then sends its report.
 func (c *change) followEnd() {
 	t := c.thread
-	if isOver(c.At.State) {
+	if c.At.Info.Errand.End != "" {
 		for _, cmd := range t.commands {
 			cmd.cancel(nil)
 		}
 	}
-	if c.At.Info.Errand.End != "" && !t.reported {
+	if hasReport(*c.At) && !t.reported {
 		t.reported = true
 		t.engine.visitSoon(t.id)
 	}
@@ -135,7 +137,7 @@ func (t *thread) outbox() (result taskResult, ended bool, err error) {
 		}
 	}
 	at, err := t.store.Position()
-	if err != nil || at.Info.Errand.End == "" {
+	if err != nil || !hasReport(at) {
 		return result, false, err
 	}
 	// A killed engine may have left the end readable, and not yet on the disk.

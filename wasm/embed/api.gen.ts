@@ -2710,7 +2710,7 @@ export interface ThreadSummary {
   moving?: Place;
   /** For a task: the thread that started it. A task's id is its parent's, an underscore and its number. */
   parent?: string;
-  /** For a task whose report is final. It can then be read, forked and deleted. */
+  /** For a task that has ended. It can then only be read, forked and deleted. */
   ended?: TaskEnd;
 }
 

@@ -70,7 +70,7 @@ func (p *pusher) notice(event api.Event) {
 			reply = state.Question.Text
 		}
 		// A push must show something, and neither a move nor a task's end is news.
-		if state.Status == api.StatusMoved || (state.Parent != "" && (state.Status == api.StatusIdle || (state.Status == api.StatusStopped && state.Cause == ""))) {
+		if state.Status == api.StatusMoved || (state.Parent != "" && !state.HoldsTask()) {
 			return
 		}
 		// A run has an event of its own, which says whether it worked.
