@@ -35,7 +35,10 @@ func (s *session) findID(args []string) (string, error) {
 		return s.newestHere(list.Threads)
 	}
 	start := strings.ToLower(strings.TrimSpace(args[0]))
-	found := slices.DeleteFunc(list.Threads, func(thread api.ThreadSummary) bool { return start == "" || !strings.HasPrefix(thread.ID, start) })
+	found := slices.DeleteFunc(list.Threads, func(thread api.ThreadSummary) bool {
+		// A task's id starts with its parent's, so it is given whole.
+		return start == "" || !strings.HasPrefix(thread.ID, start) || (thread.Parent != "" && thread.ID != start)
+	})
 	switch len(found) {
 	case 0:
 		return "", api.Errorf(api.NotFound, "There is no thread %.80q. `bobbin threads` lists them, and . is this folder's newest.", args[0])

@@ -175,9 +175,10 @@ func (s *session) wayOn(thread api.Thread, way string, words, answers []string) 
 		return s.answeringWith(thread, way != "deny", answers)
 	case way != "":
 		return s.resuming(thread, way == "retry"), nil
+	case thread.Ended != "":
 	case thread.Status == api.StatusFailed || thread.Status == api.StatusStopped:
 		return s.resuming(thread, thread.Status == api.StatusFailed), nil
-	case thread.Status == api.StatusIdle:
+	case thread.Status == api.StatusIdle && len(thread.Tasks) == 0:
 		s.note(terminal.Dim, "The last turn has finished. Give a message to start another.")
 	}
 	return acting(s, api.ThreadsGet, api.ThreadRef{Thread: thread.ID}), nil

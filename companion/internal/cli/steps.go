@@ -48,9 +48,9 @@ func (s *steps) begin(id string) {
 }
 
 func describeCall(name, arguments string) string {
-	var given struct{ Command, Path, Pattern, Glob, URL, Query, Source, Prompt, Name string }
+	var given struct{ Command, Path, Pattern, Glob, URL, Query, Source, Prompt, Name, Do string }
 	_ = json.Unmarshal([]byte(arguments), &given) // The result says what is wrong with them.
-	return terminal.Line(name+" "+cmp.Or(given.Command, given.Path, given.Pattern, given.Glob, given.URL, given.Query, given.Source, given.Prompt, given.Name), 160)
+	return terminal.Line(name+" "+cmp.Or(given.Command, given.Path, given.Pattern, given.Glob, given.URL, given.Query, given.Source, given.Prompt, given.Name, given.Do), 160)
 }
 
 // showInner gives a line to each of the script's calls that has ended, or that runs a command.

@@ -46,12 +46,15 @@ func listThreads(s *session, _ []string) error {
 		return err
 	}
 	var rows [][]string
-	for _, thread := range list.Threads {
-		status := string(thread.Status)
+	for _, thread := range asTree(list.Threads) {
+		status, title := cmp.Or(string(thread.Ended), string(thread.Status)), cmp.Or(thread.Title, "Untitled thread")
+		if thread.Parent != "" {
+			title = strings.Repeat("│ ", api.TaskDepth(thread.ID)-1) + "└ " + title
+		}
 		if thread.Problem != nil {
 			status = string(thread.Problem.Kind)
 		}
-		rows = append(rows, []string{thread.ID, status, time.UnixMilli(thread.Updated).Format("2006-01-02 15:04"), cmp.Or(thread.Title, "Untitled thread")})
+		rows = append(rows, []string{thread.ID, status, time.UnixMilli(thread.Updated).Format("2006-01-02 15:04"), title})
 	}
 	return s.print(list, rows...)
 }
@@ -83,7 +86,7 @@ func showThread(s *session, args []string) error {
 	for _, message := range messages {
 		calls.expect(message)
 		calls.finish(message)
-		if text := message.Label(); text != "" && message.Role != transcript.RoleNote {
+		if text := message.Label(); text != "" && (message.Role != transcript.RoleNote || len(message.Tasks) > 0) {
 			s.out.Linef(terminal.Dim, "[%s, revision %d]", message.Role, message.Revision)
 			s.out.Linef(terminal.Plain, "%s", strings.TrimSpace(text))
 		}

@@ -41,9 +41,10 @@ type outcome struct {
 	review
 }
 
-// work follows a turn to its end, with its questions, and then offers its changes.
+// work follows a turn to its end, with its tasks and their questions, and then offers its changes.
+// An action on a task is followed from the user's own thread above it.
 func (s *session) work(thread api.Thread, first action, applying consent) error {
-	w, err := s.watch(thread.ID)
+	w, err := s.watch(api.RootOf(thread.ID))
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func (s *session) work(thread api.Thread, first action, applying consent) error 
 func (w *watcher) finish(first action) (err error) {
 	for next := first; next != nil && err == nil; {
 		if err = w.follow(next); err == nil {
-			next, err = w.nextAction(w.thread)
+			next, err = w.askNext()
 		}
 	}
 	return err
@@ -70,6 +71,7 @@ func (w *watcher) conclude(err error, applying consent) error {
 		s.note(terminal.Dim, "%s", w.spent())
 	}
 	s.warnOfJobs(w.thread.ID)
+	s.warnOfTasks(w.thread)
 	if err == nil && w.thread.Folder.Folder != "" {
 		result.review, err = s.review(w.thread, applying)
 	}

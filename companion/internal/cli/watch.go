@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,6 +24,10 @@ type watcher struct {
 	reply string
 	usage transcript.Usage
 
+	// tasks holds those that were shown, with their ends. held is the first that needs the user.
+	tasks map[string]api.TaskEnd
+	held  string
+
 	// streamed is what was shown of the reply of attempt, in so many deltas.
 	attempt  string
 	deltas   int64
@@ -34,7 +39,7 @@ type watcher struct {
 }
 
 func (s *session) watch(thread string) (*watcher, error) {
-	w := &watcher{session: s, ref: api.ThreadRef{Thread: thread}, steps: steps{to: s.notes}}
+	w := &watcher{session: s, ref: api.ThreadRef{Thread: thread}, steps: steps{to: s.notes}, tasks: map[string]api.TaskEnd{}}
 	page, err := call(s, api.MessagesList, api.MessagesParams{Thread: thread})
 	for _, message := range page.Messages {
 		w.last = message.ID
@@ -43,7 +48,7 @@ func (s *session) watch(thread string) (*watcher, error) {
 	return w, err
 }
 
-// follow acts, and shows the thread until it no longer runs. An interrupt stops the turn.
+// follow acts, and shows the thread until it is over or needs the user, as may a task of its. An interrupt stops the turn.
 func (w *watcher) follow(act action) error {
 	ctx, leave := context.WithCancel(w.ctx)
 	defer leave()
@@ -52,15 +57,20 @@ func (w *watcher) follow(act action) error {
 		return err
 	}
 	thread, err := act()
+	if err == nil && thread.ID != w.ref.Thread {
+		thread, err = call(w.session, api.ThreadsGet, w.ref)
+	}
 	if err != nil {
 		return err
 	}
-	w.thread = thread
+	if w.thread, w.held = thread, ""; len(thread.Tasks) > 0 {
+		err = w.readTasks()
+	}
 	if activity := thread.Activity; activity != nil && activity.Deltas > 0 {
 		w.showDelta(api.Delta{Attempt: activity.Attempt, Text: activity.Text})
 		w.deltas = activity.Deltas
 	}
-	for err == nil && w.thread.Status == api.StatusRunning {
+	for err == nil && w.goesOn() {
 		var events []api.Event
 		if events, err = feed.Next(ctx); err == nil {
 			err = w.take(events)
@@ -85,6 +95,12 @@ func (w *watcher) stop() (err error) {
 
 func (w *watcher) take(events []api.Event) (err error) {
 	for _, event := range events {
+		if api.IsBelow(event.Thread, w.ref.Thread) {
+			if err := w.takeFromTask(event); err != nil {
+				return err
+			}
+			continue
+		}
 		if w.json && event.Message == nil {
 			_ = w.print(event)
 		}
@@ -96,7 +112,7 @@ func (w *watcher) take(events []api.Event) (err error) {
 		case event.Type == api.EventOutput:
 			w.showOutput(event.Source)
 		case event.Type == reach.Missed:
-			if err = w.catchUp(); err == nil {
+			if err = cmp.Or(w.catchUp(), w.readTasks()); err == nil {
 				w.thread, err = call(w.session, api.ThreadsGet, w.ref)
 			}
 		case event.Type == api.EventDeleted, event.State != nil && event.State.Status != api.StatusRunning:

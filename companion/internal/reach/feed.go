@@ -12,7 +12,7 @@ const Missed api.EventType = "reset"
 
 const mostWaiting = 10_000
 
-// Feed holds one thread's events until they are read. A slow reader holds up nothing.
+// Feed holds the events of one thread and its tasks until they are read. A slow reader holds up nothing.
 type Feed struct {
 	thread string
 	grown  chan struct{}
@@ -25,7 +25,7 @@ type Feed struct {
 func newFeed(thread string) *Feed { return &Feed{thread: thread, grown: make(chan struct{}, 1)} }
 
 func (f *Feed) add(event api.Event) {
-	if event.Thread != f.thread && event.Type != Missed {
+	if event.Thread != f.thread && !api.IsBelow(event.Thread, f.thread) && event.Type != Missed {
 		return
 	}
 	f.change(func() {
