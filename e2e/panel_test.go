@@ -76,6 +76,7 @@ func TestPanelThreads(t *testing.T) {
 		"Storage":    panelStorage,
 		"Damage":     panelDamage,
 		"LongThread": panelLongThread,
+		"Tasks":      panelTasks,
 	})
 }
 

@@ -1,5 +1,6 @@
 import type { ApiEvent, Thread, ThreadSummary } from "../../wasm/embed/api.gen";
 import type { Ending } from "../background/endings";
+import { needsUser } from "../panel/tasks/family";
 import { clip } from "../panel/text/format";
 
 const longestText = 200;
@@ -29,7 +30,7 @@ export function watchEndings(report: (ending: Ending) => Promise<unknown>): (eve
     if (state.status === "running") running.set(thread, reply ?? "");
     else if (running.delete(thread)) {
       // A task's end is its parent's news.
-      if (state.parent && (state.status === "idle" || (state.status === "stopped" && !state.cause))) return;
+      if (state.parent && !needsUser(state)) return;
       if (state.status === "idle" && scripted.has(thread)) return;
       const text = state.question?.text ?? state.reason ?? reply ?? "";
       report({ thread, title: state.title, status: state.status, text }).catch(console.warn);

@@ -30,14 +30,21 @@ export function useReturns(outOfReach: boolean): number {
 }
 
 export function moveItems(thread: ThreadSummary): MenuItem[] {
-  if (!host.value || thread.moving || thread.problem || isOutOfReach(thread)) return [];
+  if (!host.value || thread.parent || thread.moving || thread.problem || isOutOfReach(thread)) return [];
   const run = () => attempt(async () => (await import("./move-dialog")).offerMove(thread));
   if (thread.place === "host") return [{ label: "Bring back", icon: AppWindow, run }];
   return [{ label: "Run on my computer", icon: Monitor, run }];
 }
 
 export function commandItems(thread: Thread): MenuItem[] {
-  if (!host.value || host.value.state === "none" || thread.place || thread.moving || thread.status === "moved")
+  if (
+    !host.value ||
+    host.value.state === "none" ||
+    thread.place ||
+    thread.parent ||
+    thread.moving ||
+    thread.status === "moved"
+  )
     return [];
   const run = () => attempt(async () => (await import("./commands-dialog")).chooseCommands(thread.id));
   return [{ label: "Where commands run", icon: SquareChevronRight, run }];

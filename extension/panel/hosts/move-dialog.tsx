@@ -68,6 +68,9 @@ function Move({ thread, to, close }: { thread: ThreadSummary; to: Place; close()
     );
   }
   const found = check.value;
+  const running = [found?.jobs && count(found.jobs, "running job"), found?.tasks && count(found.tasks, "running task")]
+    .filter(Boolean)
+    .join(" and ");
   const blocked = !found || found.obstacles.length > 0;
   const copy = found && to === "host" ? copyOffer(found) : undefined;
   const obstacles = found?.obstacles.filter(({ kind }) => kind !== "connection" || !copy);
@@ -76,11 +79,11 @@ function Move({ thread, to, close }: { thread: ThreadSummary; to: Place; close()
     <Form onSubmit={() => action.run(move, "move")}>
       <p>{words[to].what}</p>
       {found ? <Facts check={found} /> : check.busy && <Opening />}
-      {Boolean(found?.jobs) && (
+      {running && (
         <div class="group">
           <Switch
-            label={`Wait for ${count(found?.jobs ?? 0, "running job")}`}
-            hint="Otherwise a job is stopped, and its changes are kept aside."
+            label={`Wait for ${running}`}
+            hint="Otherwise each is stopped, and its changes are kept aside."
             on={waitForJobs}
             onChange={setWaitForJobs}
           />

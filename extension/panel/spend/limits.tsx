@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Thread } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
 import { settings } from "../state/overview";
+import { rootOf } from "../tasks/family";
 import { formatDollars, parseDollars } from "../text/money";
 import { awaitDialog, DialogForm } from "../ui/dialog";
 import { TextField } from "../ui/fields";
@@ -10,8 +11,9 @@ export function formatLimit(limit: number | undefined): string {
   return limit ? formatDollars(limit) : "None";
 }
 
-/** Returns whether the user saved them. With a thread, its own limit is among them. */
-export function changeLimits(thread?: Thread, verb = "Save"): Promise<boolean> {
+/** Returns whether the user saved them. With a thread, its own limit is among them, which its tasks share. */
+export async function changeLimits(of?: Thread, verb = "Save"): Promise<boolean> {
+  const thread = of?.parent ? await engine.call("threads.get", { thread: rootOf(of.id) }) : of;
   return awaitDialog("Spending limits", (close, onSaved) => <Limits {...{ thread, verb, onSaved, close }} />);
 }
 

@@ -1,6 +1,6 @@
 import type { Thread } from "../../../wasm/embed/api.gen";
 import type { OpenThread } from "../state/open-thread";
-import { settings } from "../state/overview";
+import { families, settings } from "../state/overview";
 import { go } from "../state/route";
 import { formatCount, formatTokens } from "../text/format";
 import { formatCost } from "../text/money";
@@ -58,12 +58,15 @@ function Usage({ open, close }: { open: OpenThread; close(): void }) {
             <p class="hint full">
               {describeUse(report.total)}
               {report.total.cacheRead > 0 && ` · ${formatCount(report.total.cacheRead)} from the cache`}
+              {families.value.has(thread.id) && " · with its tasks"}
             </p>
           </div>
         )}
         <div class="setting">
           <strong class="grow">Limit</strong>
-          <span class="amount">{formatLimit(thread.spendLimit ?? settings.value?.threadLimit)}</span>
+          <span class="amount">
+            {thread.parent ? "Its thread’s" : formatLimit(thread.spendLimit ?? settings.value?.threadLimit)}
+          </span>
         </div>
       </div>
       <ErrorNote text={error} />

@@ -1,6 +1,6 @@
 // What every screen needs: the settings, the connections, the list of threads and the like.
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type {
   ApiEvent,
   Connection,
@@ -14,6 +14,7 @@ import type {
 import { forgetUnsaved } from "../files/unsaved";
 import { forgetEnding } from "../host";
 import { isTrial, sweepTrials } from "../setup/trial";
+import { familiesOf } from "../tasks/family";
 import { forgetDrafts } from "./draft";
 import { engine, engineTrouble, messageOf } from "./engine";
 import { Mirror } from "./mirror";
@@ -31,6 +32,7 @@ export const connections = signal<Connection[]>([]);
 /** The ids of the connections that have a key. */
 export const keyed = signal<ReadonlySet<string>>(new Set());
 export const threads = signal<ThreadSummary[]>([]);
+export const families = computed(() => familiesOf(threads.value));
 export const presets = signal<Preset[]>([]);
 export const prompts = signal<Prompt[]>([]);
 export const pulls = signal<Pull[]>([]);

@@ -85,6 +85,8 @@ function phrasesOf({ call, result, labels, page: seen }: Step): Phrase[] {
       return [[verbs.send, `${words(fields.method).toUpperCase() || "GET"} ${words(fields.url)}`]];
     case "jobs":
       return [jobsPhrase(fields)];
+    case "task":
+      return [taskPhrase(fields)];
     case "page_open":
       return [[verbs.open, words(typeof fields.url === "string" && hostOf(fields.url)) || "a page"]];
     case "page_read":
@@ -115,6 +117,15 @@ function jobsPhrase(fields: Fields): Phrase {
   if (fields.do === "stop") return [verbs.stop, job];
   if (fields.do === "apply") return [verbs.apply, "changes that were kept aside"];
   return [verbs.list, "the jobs"];
+}
+
+function taskPhrase({ do: action, id, prompts, background }: Fields): Phrase {
+  const task = typeof id === "number" ? `task ${id}` : "the tasks";
+  if (action === "wait") return [verbs.wait, `for ${task}`];
+  if (action === "stop") return [verbs.stop, task];
+  if (action === "list") return [verbs.list, task];
+  const tasks = Array.isArray(prompts) && prompts.length > 1 ? `${prompts.length} tasks` : "a task";
+  return background ? [verbs.start, `${tasks} in the background`] : [verbs.hand, `work to ${tasks}`];
 }
 
 function tabsPhrase(fields: Fields, title: string | undefined): Phrase {

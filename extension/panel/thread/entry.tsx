@@ -7,6 +7,7 @@ import { describeNote } from "../packs/thread-packs";
 import { RunEntry } from "../scripts/run-entry";
 import { draftOf } from "../state/draft";
 import { engine } from "../state/engine";
+import { TaskReport } from "../tasks/task-thread";
 import { describeReply } from "../text/models";
 import { type Entry, revisionOf, textOf } from "../text/timeline";
 import { storeAttachment } from "../transfer/upload";
@@ -174,8 +175,10 @@ function SummaryEntry({ thread, entry: { message }, last }: Props) {
   );
 }
 
-function NoteEntry({ entry: { message } }: Props) {
+function NoteEntry({ thread, entry: { message } }: Props) {
   if (message.run) return <RunEntry message={message} run={message.run} />;
+  const [task] = message.tasks ?? [];
+  if (task) return <TaskReport thread={thread} message={message} number={task} />;
   return (
     <Fold
       class="entry divider"

@@ -12,7 +12,7 @@ import { openDialog } from "../ui/dialog";
 import { attempt, tell, whileBusy } from "../ui/notices";
 import { focusComposer } from "./draft-box";
 
-/** A damaged thread can be read, but not changed. */
+/** The history of a damaged thread, or of a task, can be read, but not changed. */
 export const IsDamaged = createContext(false);
 
 interface ActionsProps {

@@ -1,6 +1,8 @@
 import { LatestCall, Script, sourceOf } from "../code/script";
 import { LiveOutput } from "../commands/live-output";
 import { SaveScript } from "../scripts/save";
+import { EndedTasks } from "../tasks/task-tree";
+import { parseArguments } from "../text/steps";
 import { type Step, textOf } from "../text/timeline";
 import { Fold } from "../ui/fold";
 import { Attached } from "./attachments";
@@ -43,6 +45,9 @@ export function StepView({ thread, message, step, last }: Props) {
       {isRun && outcome}
       {call.name === "bash" && step.attempt && <LiveOutput thread={thread} source={step.attempt} />}
       {source !== undefined && unfinished && <LatestCall {...{ thread, message, step }} />}
+      {result?.tasks && parseArguments(call.arguments)?.do === "start" && (
+        <EndedTasks thread={thread} numbers={result.tasks} />
+      )}
       {isScreenshot && result && <Attached message={result} unnamed="Screenshot" />}
     </>
   );

@@ -14,6 +14,7 @@ import { OpenThread } from "../state/open-thread";
 import { prompts, threads, titleOf } from "../state/overview";
 import { go, wide } from "../state/route";
 import { offeredTab } from "../state/tab";
+import { ParentLink, TaskEnded } from "../tasks/task-thread";
 import { deleteThread, exportThread, isDamaged, threadMenu } from "../threads/actions";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
@@ -40,7 +41,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
   const summary = listed ?? state;
   const damaged = kindOf(failure) === "corrupt" || (summary !== undefined && isDamaged(summary));
   const elsewhere = summary !== undefined && isOutOfReach(summary);
-  const readOnly = damaged || (elsewhere && summary.status === "moved");
+  const readOnly = damaged || Boolean(summary?.ended) || (elsewhere && summary.status === "moved");
   const returns = useReturns(elsewhere);
 
   // A store that could not be read may be readable once its problem has passed.
@@ -55,7 +56,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
     if (stranded) go({ screen: "new" });
   }, [stranded]);
 
-  const active = state?.status === "running" || state?.status === "waiting";
+  const active = state?.status === "running" || state?.status === "waiting" || Boolean(state?.parent);
   const stop = () => {
     focusComposer();
     void attempt(() => engine.call("turn.stop", { thread: id }));
@@ -67,11 +68,12 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
         {summary && (
           <Menu
             label="Thread actions"
-            items={() => threadMenu(summary, state && !damaged && !elsewhere ? extraItems(state) : [])}
+            items={() => threadMenu(summary, state && !damaged && !elsewhere && !state.ended ? extraItems(state) : [])}
           />
         )}
         {!wide.value && <NewThreadButton />}
       </Header>
+      {summary?.parent && <ParentLink parent={summary.parent} />}
       <div class="column banner" role="alert">
         {damaged && summary ? (
           <Damaged thread={summary} reason={summary.problem?.message ?? messageOf(failure)} />
@@ -82,7 +84,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
         )}
       </div>
       {state ? (
-        <IsDamaged.Provider value={readOnly}>
+        <IsDamaged.Provider value={readOnly || Boolean(state.parent)}>
           <Transcript key={returns} open={open} target={target} toEnd={toEnd} />
         </IsDamaged.Provider>
       ) : (
@@ -91,13 +93,14 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
       {state?.folder && !damaged && <FolderBar thread={state} link={state.folder} />}
       {state && (state.place || state.moving || state.commands) && !elsewhere && <HostBar thread={state} />}
       <Announcer open={open} />
+      {summary?.ended && !damaged && <TaskEnded task={summary} />}
       {!readOnly && (
         <Composer
           draft={draftOf(id)}
           thread={id}
           commands={state && threadCommands(state, active ? stop : undefined)}
           placeholder={state?.status === "running" ? "Add to the task, or steer it" : "Reply"}
-          shareAtFirst={Boolean(state) && !open.line.last.value}
+          shareAtFirst={Boolean(state) && !state?.parent && !open.line.last.value}
           model={state}
           lacks={state?.lacks}
           onChooseModel={state && (() => changeModel(state))}

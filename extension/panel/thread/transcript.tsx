@@ -5,6 +5,7 @@ import { turnEnds } from "../changes/turn-ends";
 import { Background } from "../commands/background";
 import { Preview } from "../preview";
 import type { OpenThread } from "../state/open-thread";
+import { RunningTasks } from "../tasks/task-tree";
 import { livePage } from "../text/live-page";
 import { timeline } from "../text/timeline";
 import { useAction } from "../ui/action";
@@ -83,6 +84,7 @@ function Ending({ open }: { open: OpenThread }) {
     <>
       <Live open={open} />
       <TurnProgress progress={state.progress} />
+      <RunningTasks thread={open.id} />
       <Background thread={open.id} since={lastAsked(open)} />
       <Rewound thread={state} />
       <TurnCard key={`${state.status}${state.question?.id}`} thread={state} />

@@ -29,6 +29,7 @@ export function changeModel(thread: Thread): void {
 }
 
 export function TurnCard({ thread }: { thread: Thread }) {
+  if (thread.ended) return null;
   const lost =
     settings.value &&
     !thread.place &&
@@ -184,7 +185,7 @@ function Stopped({ thread }: { thread: Thread }) {
 
 // While messages are queued, turn.takeBack withdraws those, and each has its own button.
 function takeBackWay(thread: Thread): Way[] {
-  if (thread.queue.length > 0) return [];
+  if (thread.queue.length > 0 || thread.parent) return [];
   const means = "Returns your message and rewinds this turn, files too.";
   return [{ label: "Take back", means, run: () => takeBack(thread.id) }];
 }

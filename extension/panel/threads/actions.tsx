@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { ExportFormat, ThreadSummary } from "../../../wasm/embed/api.gen";
 import { isOutOfReach, moveItems } from "../hosts";
 import { engine } from "../state/engine";
-import { titleOf } from "../state/overview";
+import { families, titleOf } from "../state/overview";
 import { goToThread, leaveThread } from "../state/route";
 import { downloadThread } from "../transfer/download";
 import { runTransfer } from "../transfer/task";
@@ -33,7 +33,7 @@ export function threadMenu(thread: ThreadSummary, extra: MenuItem[] = []): MenuI
     },
   ];
   return [
-    ...(isDamaged(thread) || isOutOfReach(thread) ? [] : changes),
+    ...(isDamaged(thread) || isOutOfReach(thread) || thread.parent ? [] : changes),
     { label: "Export as .bobbin", icon: FileDown, run: () => exportThread(thread, "bundle") },
     { label: "Export as Markdown", icon: FileText, run: () => exportThread(thread, "markdown") },
     ...extra,
@@ -66,7 +66,7 @@ export function importThread(file: File): Promise<void> {
 export function deleteThread(thread: ThreadSummary): void {
   confirmDanger({
     title: "Delete this thread?",
-    text: `“${titleOf(thread)}” and its files will be deleted for good.`,
+    text: `“${titleOf(thread)}”${families.value.has(thread.id) ? ", its tasks" : ""} and its files will be deleted for good.`,
     verb: "Delete",
     async work() {
       await engine.call("threads.delete", { thread: thread.id });

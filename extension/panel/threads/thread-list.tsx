@@ -1,13 +1,14 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { Import, Pin, Search, Settings } from "lucide";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Status, ThreadSummary } from "../../../wasm/embed/api.gen";
 import { HostMark, isOutOfReach } from "../hosts";
 import { ScriptsRow } from "../scripts/scripts-screen";
-import { settings, threads, titleOf } from "../state/overview";
+import { families, settings, threads, titleOf } from "../state/overview";
 import { go, goBack, hrefOf, route, wide } from "../state/route";
 import { unseen } from "../state/unseen";
-import { formatWhen } from "../text/format";
+import { describeFamily, describeTask } from "../tasks/family";
+import { count, formatWhen } from "../text/format";
 import { Button } from "../ui/button";
 import { Icon, Mark } from "../ui/icon";
 import { Menu } from "../ui/menu";
@@ -18,6 +19,12 @@ import { SearchResults } from "./search-results";
 
 // It outlives the list, so that the way back from a hit leads to the other hits.
 const query = signal("");
+
+// A task is under its parent, unless that is out of sight, as on a host that is no longer paired.
+const topThreads = computed(() => {
+  const listed = new Set(threads.value.map(({ id }) => id));
+  return threads.value.filter(({ parent }) => !parent || !listed.has(parent));
+});
 
 const statusWords: Record<Status, string> = {
   idle: "",
@@ -88,18 +95,43 @@ function ThreadList() {
 }
 
 function Rows() {
-  const [shown, more] = useShowMore(threads.value);
+  const [shown, more] = useShowMore(topThreads.value);
   if (!settings.value) return null;
   if (shown.length === 0) return <p class="empty">No threads yet. Send a message to start one, or import one below.</p>;
   return (
     <>
       <ul>
         {shown.map((thread) => (
-          <Row key={thread.id} thread={thread} />
+          <Branch key={thread.id} thread={thread} />
         ))}
       </ul>
       {more}
     </>
+  );
+}
+
+/** Tasks that have ended are folded away, but for the one on screen. */
+function Branch({ thread }: { thread: ThreadSummary }) {
+  const [unfolded, setUnfolded] = useState(false);
+  const at = route.value;
+  const tasks = families.value.get(thread.id) ?? [];
+  const folded = tasks.filter(({ id, ended }) => ended && !("thread" in at && `${at.thread}_`.startsWith(`${id}_`)));
+  return (
+    <li>
+      <Row thread={thread} />
+      {tasks.length > 0 && (
+        <ul class="task-rows" aria-label={`Tasks of ${titleOf(thread)}`}>
+          {tasks.map((task) => (unfolded || !folded.includes(task)) && <Branch key={task.id} thread={task} />)}
+          {folded.length > 0 && (
+            <li>
+              <Button look="quiet" onClick={() => setUnfolded(!unfolded)}>
+                {unfolded ? "Hide" : "Show"} {count(folded.length, "ended task")}
+              </Button>
+            </li>
+          )}
+        </ul>
+      )}
+    </li>
   );
 }
 
@@ -109,10 +141,11 @@ function Row({ thread }: { thread: ThreadSummary }) {
   const trouble = isDamaged(thread) ? "Damaged" : "Cannot be saved";
   const done = unseen.value.has(thread.id) ? "New reply" : "";
   const away = thread.place === "host" && isOutOfReach(thread);
-  const usual = thread.moving ? "Moving" : statusWords[thread.status] || done;
-  const [status, look] = away ? ["Away", "waiting"] : thread.problem ? [trouble, "failed"] : [usual, thread.status];
+  const own = thread.parent ? describeTask(thread) : [statusWords[thread.status] || done, thread.status];
+  const usual = thread.moving ? ["Moving", thread.status] : (describeFamily(families.value, thread) ?? own);
+  const [status, look] = away ? ["Away", "waiting"] : thread.problem ? [trouble, "failed"] : usual;
   return (
-    <li class="list-row">
+    <div class="list-row">
       <a
         href={hrefOf({ screen: "thread", thread: thread.id })}
         aria-current={"thread" in at && at.thread === thread.id ? "page" : undefined}
@@ -132,7 +165,7 @@ function Row({ thread }: { thread: ThreadSummary }) {
         </span>
       </a>
       <Menu label={`Actions for ${title}`} items={() => threadMenu(thread)} />
-    </li>
+    </div>
   );
 }
 

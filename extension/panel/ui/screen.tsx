@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { settings, threads } from "../state/overview";
 import { go, route, wide } from "../state/route";
 import { unseen } from "../state/unseen";
+import { rootOf } from "../tasks/family";
 import { IconButton } from "./button";
 import { Spinner } from "./icon";
 
@@ -64,7 +65,8 @@ function ThreadsButton() {
   if (wide.value) return null;
   const shown = route.value.screen === "thread" && route.value.thread;
   const needed = threads.value.some(
-    ({ id, status }) => id !== shown && (["waiting", "interrupted"].includes(status) || unseen.value.has(id)),
+    ({ id, status }) =>
+      id !== shown && rootOf(id) !== shown && (["waiting", "interrupted"].includes(status) || unseen.value.has(id)),
   );
   return (
     <IconButton
