@@ -6,7 +6,7 @@ import (
 	"bobbin/shared/api"
 )
 
-var jobChecks = []func(*trial){jobIsMergedAndTheHeadWins, jobCanBeStopped, rewindEndsTheJobsThatItCutsOff, jobsAreLimited}
+var jobChecks = []func(*trial){jobIsMergedAndTheHeadWins, jobCanBeStopped, rewindEndsTheJobsThatItCutsOff, jobsAreLimited, tasksJobEndsWithIt}
 
 func jobIsMergedAndTheHeadWins(t *trial) {
 	s := t.shell()
@@ -67,6 +67,18 @@ func jobsAreLimited(t *trial) {
 	t.wantText(s.lastResult(), "error:", "16 jobs are running")
 	same(t, "the number of jobs", len(s.jobs()), api.MaxJobsRunning)
 	do(t, api.ThreadsDelete, s.ref())
+}
+
+func tasksJobEndsWithIt(t *trial) {
+	s := t.family(scripts{
+		"Go.": {startTasks("A"), Say("Done.")},
+		"A":   {Call("bash", object{"command": "exec sleep 600", "background": true}).And("bash", object{"command": "cat given >made"}), Say("From A.")},
+	})
+	s.write("given", "text")
+	s.ask("Go.")
+	s.wantHeardOnce("From A.")
+	s.wantFiles("given", "text", "made", "text")
+	same(t, "its job, and the parent's", []any{s.task("A").jobs()[0].Status, len(s.jobs())}, []any{api.JobStopped, 0})
 }
 
 func jobIsLostAfterAKill(t *trial) (subject, func(*trial, subject)) {

@@ -5,6 +5,7 @@ package enginetest
 import (
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,7 +55,7 @@ func Contract(t *testing.T, host Host) {
 	t.Run("models", func(t *testing.T) { run(t, modelChecks) })
 	t.Run("attachments", func(t *testing.T) { run(t, attachmentChecks) })
 	t.Run("spend", func(t *testing.T) { run(t, spendChecks) })
-	t.Run("tasks", func(t *testing.T) { run(t, taskChecks) })
+	t.Run("tasks", func(t *testing.T) { run(t, slices.Concat(taskChecks, taskRightsChecks, taskUserChecks)) })
 	t.Run("grants", func(t *testing.T) { run(t, grantChecks) })
 	t.Run("saved", func(t *testing.T) { run(t, savedChecks) })
 	t.Run("wires", func(t *testing.T) { run(t, wireChecks) })

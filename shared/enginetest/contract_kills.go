@@ -10,7 +10,7 @@ type killCheck func(*trial) (subject, func(*trial, subject))
 // survivesKills shares each kill between many threads, since a browser is slow to start.
 func survivesKills(t *trial) {
 	kill(t, openRequestIsInterruptedAndSeenOnce, queueAndRequestIDsSurvive, threadAtRestIsUnchanged, waitGoesOnByItself, savedKeyStillWorks, longTurnsOnlyGrow,
-		cutOffScriptIsNotRunAgain, cutOffTaskWaitsForTheUserAndReportsOnce)
+		cutOffScriptIsNotRunAgain, cutOffTaskWaitsForTheUserAndReportsOnce, reportThatWaitsForItsParentSurvives)
 	// No cleanup can undo this, since the engine that the next kill starts ends first.
 	do(t, api.SettingsSet, api.SettingsChange{ResendUnknown: new(true)})
 	kill(t, resendUnknownSendsItOnceMore)

@@ -1,11 +1,9 @@
 package enginetest
 
 import (
-	"slices"
 	"strings"
 
 	"bobbin/shared/api"
-	"bobbin/shared/transcript"
 )
 
 var taskChecks = []func(*trial){
@@ -16,9 +14,8 @@ var taskChecks = []func(*trial){
 	messageSendsTasksToTheBackground,
 	rewindEndsTasksAndGivesReportsAgain,
 	deletingEndsTasks,
-	copiesCarryNoRunningTask,
-	tasksSpendTheirParentsLimit,
-	tasksAreBounded,
+	takingBackEndsTheTurnsTasks,
+	scriptWaitsForItsTasksThroughAMessage,
 }
 
 func tasksRunTogetherAndBringBackTheirFiles(t *trial) {
@@ -174,65 +171,43 @@ func deletingEndsTasks(t *trial) {
 	s.ask("Well?")
 	s.wantHeardOnce("the user deleted it")
 
-	s, task, gate = withBackgroundTask(t)
+	gate = NewGate()
+	s = t.family(scripts{"Go.": {startInBackground("A"), Say("Started.")}, "A": {startTasks("B")}, "B": {heldAt(gate, Say("Never."))}})
+	s.sendUntil("Go.", gate)
+	below := []subject{s.task("A"), s.task("B")}
 	do(t, api.ThreadsDelete, s.ref())
-	t.await("the deleted thread's task to be stopped", gate.Cancelled())
-	refuse(t, api.NotFound, api.ThreadsGet, task.ref())
-	task.awaitEvent(api.EventDeleted)
+	t.await("the deleted thread's deepest task to be stopped", gate.Cancelled())
+	for _, task := range below {
+		refuse(t, api.NotFound, api.ThreadsGet, task.ref())
+		task.awaitEvent(api.EventDeleted)
+	}
 }
 
-func copiesCarryNoRunningTask(t *trial) {
-	s, task, gate := withBackgroundTask(t, Say("So be it."), Say("So be it."), Say("It is in."))
-	forked := subject{t: t, id: do(t, api.ThreadsFork, api.ForkParams{Thread: s.id}).ID, model: s.model}
-	for _, copied := range []subject{forked, s.throughBundle()} {
-		same(t, "the copy's tasks", len(copied.ask("Well?").Tasks)+len(copied.tasks()), 0)
-		copied.wantHeardOnce("did not come along")
-		copied.wantSound()
-	}
+func takingBackEndsTheTurnsTasks(t *trial) {
+	own, tasks := NewGate(), NewGate()
+	s := t.family(scripts{"Go.": {startInBackground("A"), heldAt(own, Say("Never."))}, "A": {callWrite("a.txt", "a"), heldAt(tasks, Say("Never."))}})
+	s.sendUntil("Go.", own)
+	t.await("the task", tasks.Reached())
+	same(t, "what is taken back", do(t, api.TurnTakeBack, api.TakeBackParams{Thread: s.id}).Text, "Go.")
+	t.await("the task to be stopped", tasks.Cancelled())
+	s.settleAll(api.StatusIdle)
+	s.wantLine()
+	s.wantFiles()
+}
+
+// A script would take "goes on in the background" for a report.
+func scriptWaitsForItsTasksThroughAMessage(t *trial) {
+	gate := NewGate()
+	s := t.family(scripts{
+		"Go.": {callCode(`const report = await tools.task({do: "start", prompts: ["A"]}); return report.split("\n").pop() + await files.read("a.txt")`), Say("Done.")},
+		"A":   {callWrite("a.txt", " Its file."), heldAt(gate, Say("From A."))},
+	})
+	s.sendUntil("Go.", gate)
+	same(t, "the queue", len(s.send("Hurry.").Queue), 1)
 	gate.Open()
 	s.settleAll(api.StatusIdle)
-	s.wantHeardOnce("From A.")
-	same(t, "the task", task.get().Ended, api.TaskDone)
-}
-
-func tasksSpendTheirParentsLimit(t *trial) {
-	s := t.family(scripts{
-		"Go.": {using(threeCents, startTasks("A")), using(threeCents, Say("Done."))},
-		"A":   {using(threeCents, callWrite("a.txt", "a")), using(threeCents, Say("From A."))},
-	})
-	s.setPrice(api.Rates{Input: 2, Output: 10})
-	do(t, api.ThreadsUpdate, api.UpdateParams{Thread: s.id, SpendLimit: new(0.09)})
-	s.send("Go.")
-	task := s.task("A")
-	held := task.settle(api.StatusStopped)
-	same(t, "the cause, and the parent", []any{held.Cause, s.get().Status}, []any{transcript.FailureSpend, api.StatusRunning})
-	t.wantText(held.Reason, "$0.06 of its limit of $0.09")
-	refuse(t, api.Conflict, api.ThreadsUpdate, api.UpdateParams{Thread: task.id, SpendLimit: new(5.0)}, "A task cannot")
-	do(t, api.ThreadsUpdate, api.UpdateParams{Thread: s.id, SpendLimit: new(1.0)})
-	do(t, api.TurnContinue, task.resume())
-	s.settleAll(api.StatusIdle)
-	t.wantDollars("the parent's total", s.spend().Cost, 0.12)
-	t.wantDollars("the task's", task.spend().Cost, 0.06)
-	groups := slices.DeleteFunc(do(t, api.SpendGet, api.SpendParams{By: api.ByThread}).Groups, func(group api.SpendGroup) bool { return api.RootOf(group.Thread) != s.id })
-	same(t, "its group among all threads", groups, []api.SpendGroup{{Spend: s.spend(), Thread: s.id}})
-}
-
-func tasksAreBounded(t *trial) {
-	s := t.family(scripts{
-		"Go.": {
-			startTasks(slices.Repeat([]string{"X"}, api.MaxTasksRunning+1)...).And("task", object{"do": "start"}).
-				And("task", object{"do": "start", "prompts": []string{"X"}, "files": []string{"missing.txt"}}).
-				And("task", object{"do": "start", "prompts": []string{strings.Repeat("x", api.MaxTaskPromptBytes+1)}}),
-			startTasks("A"), Say("Done."),
-		},
-		"A": {startTasks(slices.Repeat([]string{"X"}, api.MaxSubtasksRunning+1)...), startTasks("B"), Say("From A.")},
-		"B": {startTasks("X"), Say("From B.")},
-	})
-	s.ask("Go.")
-	s.wantHeardOnce("at most 8 tasks", "start needs prompts", "missing.txt", "longer than 64 KiB", "From A.")
-	t.wantText(s.heard("A"), "at most 3 tasks", "From B.")
-	t.wantText(s.heard("B"), `There is no tool "task"`)
-	same(t, "the tasks", len(s.tasks()), 2)
+	s.wantLine("user: Go.", "assistant: code()", "tool: ok", "user: Hurry.", "assistant: Done.")
+	s.wantHeardOnce("From A.", "From A. Its file.")
 }
 
 func cutOffTaskWaitsForTheUserAndReportsOnce(t *trial) (subject, func(*trial, subject)) {
@@ -248,5 +223,25 @@ func cutOffTaskWaitsForTheUserAndReportsOnce(t *trial) (subject, func(*trial, su
 		s.wantLine("user: Go.", "assistant: task()", "tool: ok", "assistant: Done.")
 		s.wantHeardOnce("From A.")
 		s.wantFiles("a.txt", "a")
+	}
+}
+
+func reportThatWaitsForItsParentSurvives(t *trial) (subject, func(*trial, subject)) {
+	own, tasks := NewGate(), NewGate()
+	s := t.family(scripts{
+		"Go.": {startInBackground("A"), heldAt(own, Say("Lost.")), Say("It is in."), Say("Yes.")},
+		"A":   {callWrite("a.txt", "a"), heldAt(tasks, Say("From A."))},
+	})
+	s.sendUntil("Go.", own)
+	tasks.Open()
+	t.eventually("the report", func() bool { return len(s.get().Tasks) == 0 })
+	return s, func(t *trial, s subject) {
+		s.settle(api.StatusInterrupted)
+		do(t, api.TurnContinue, s.resume())
+		s.settleAll(api.StatusIdle)
+		s.ask("Sure?")
+		s.wantHeardOnce("From A.")
+		s.wantFiles("a.txt", "a")
+		same(t, "the task's requests", len(s.requestsOf("A")), 2)
 	}
 }
