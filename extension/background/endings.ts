@@ -1,5 +1,6 @@
 // Tells the user that a turn has ended while no panel was showing its thread.
 import type { RunStatus, Status } from "../../wasm/embed/api.gen";
+import { isWithin, rootOf } from "../task-ids";
 import { endingId, unseenKey, viewingLock } from "../unseen";
 
 export interface Ending {
@@ -19,10 +20,12 @@ export const headlines: Partial<Record<Ending["status"], string>> = {
   missed: "A scheduled run was missed",
 };
 
-export async function showEnding({ thread, title, status, text }: Ending): Promise<void> {
+/** A task that needs the user shows in each thread above it, and is news of the user's own. */
+export async function showEnding({ thread: ended, title, status, text }: Ending): Promise<void> {
   const headline = headlines[status];
   const { held = [] } = await navigator.locks.query();
-  if (!headline || held.some(({ name }) => name === viewingLock(thread))) return;
+  if (!headline || held.some(({ name = "" }) => isWithin(viewingLock(ended), name))) return;
+  const thread = rootOf(ended);
   await chrome.storage.session.set({ [unseenKey(thread)]: true });
   // One that is only updated does not show again.
   await chrome.notifications.clear(endingId(thread));

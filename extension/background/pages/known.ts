@@ -1,4 +1,5 @@
-// What a thread may open or act on without a question, for this run of the browser.
+// What a thread and its tasks may open or act on without a question, for this run of the browser.
+import { rootOf } from "../../task-ids";
 import type { Run } from "./call";
 import { decoded, isNamed, isPrivate } from "./sites";
 import { Stored, withNewest } from "./stored";
@@ -24,8 +25,7 @@ const threads = new Stored<string[]>("session", "pages.known", []);
 const memories = new Map<string, Stored<Known>>();
 
 async function memoryOf({ call }: Run): Promise<Stored<Known>> {
-  // A task's id begins with that of the user's own thread, whose memory it shares.
-  const thread = call.thread.replace(/_.*/, "");
+  const thread = rootOf(call.thread);
   await threads.update(async (list) => {
     if (list.at(-1) === thread) return list;
     const kept = withNewest(list, thread, THREADS_KEPT, (old) => old === thread);

@@ -13,7 +13,7 @@ import { savedSpellings } from "./passwords";
 import { requireLeave, requireSwitches } from "./permission";
 import { PageScript } from "./script";
 import { isBlocked, originOf, siteOf } from "./sites";
-import { chooseTab, isWeb, stateOf, type Tab, tabWithId, updateThreadTab } from "./tabs";
+import { chooseTab, isOwn, isWeb, stateOf, type Tab, tabWithId, updateThreadTab } from "./tabs";
 import { inTurn, withTab } from "./turns";
 
 const CLOSE_MS = 3000;
@@ -93,12 +93,12 @@ async function list(run: Run, room: Room): Promise<Report> {
   const described = all
     .sort((a, b) => b.lastAccessed - a.lastAccessed)
     .map(async ({ id = -1, url = "", title = "", active }) => {
-      const { number, owner } = await tabWithId(id);
-      const marks = [number === current && "current", owner === run.call.thread && "yours", active && "in front"]
+      const tab = await tabWithId(id);
+      const marks = [tab.number === current && "current", isOwn(run, tab) && "yours", active && "in front"]
         .filter(Boolean)
         .join(", ");
       const address = clip(withoutCredentials(withoutPasswords(masked(url, spellings))), 150);
-      return `tab ${number} ${quote(clip(masked(title, spellings), 80))} ${address}${marks && ` (${marks})`}`;
+      return `tab ${tab.number} ${quote(clip(masked(title, spellings), 80))} ${address}${marks && ` (${marks})`}`;
     });
   const lines = fitting(await Promise.all(described), less(room, "", SUMMARY_CHARS));
   const count = lines.length < all.length ? `The ${lines.length} last used of ${all.length}` : all.length;

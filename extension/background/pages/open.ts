@@ -10,7 +10,7 @@ import { PageScript } from "./script";
 import type { Session } from "./session";
 import { QUIET_MS, settle } from "./settle";
 import { addressesIn, originOf, siteOf } from "./sites";
-import { adopt, isWeb, stateOf, type Tab, tabNumbered, updateThreadTab } from "./tabs";
+import { adopt, isOwn, isWeb, stateOf, type Tab, tabNumbered, updateThreadTab } from "./tabs";
 import { withTab } from "./turns";
 
 const NO_PAGE =
@@ -42,7 +42,7 @@ export async function open(run: Run, args: ViewArgs & { url: string; tab?: numbe
 
 /** Changing a tab of the user's throws away what it held, which is more than reading. */
 export function needFor(run: Run, tab: Tab): Need {
-  return tab.owner === run.call.thread ? "open" : "navigate";
+  return isOwn(run, tab) ? "open" : "navigate";
 }
 
 /** An address carries data out, unless it is just as a page gave it. */

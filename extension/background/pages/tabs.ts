@@ -1,4 +1,5 @@
 // Our numbers for tabs. The browser's own ids come round again after a restart, so they never leave here.
+import { isWithin, rootOf } from "../../task-ids";
 import { failure, type Run } from "./call";
 import { Counter, Stored, withNewest } from "./stored";
 
@@ -44,9 +45,15 @@ export async function tabWithId(id: number, owner?: string): Promise<Tab> {
   return tabs.find((tab) => tab.id === id) as Tab;
 }
 
-/** Makes a new tab one of the thread's own, in its group. */
-export async function adopt({ call: { thread } }: Run, id: number): Promise<Tab> {
-  const number = await numberOf(id, thread);
+/** A thread may tidy up after its tasks. To a task, the tabs of its parent and its siblings are like the user's. */
+export function isOwn({ call }: Run, { owner }: Tab): boolean {
+  return owner !== undefined && isWithin(owner, call.thread);
+}
+
+/** Makes a new tab one of the thread's own, in the group that it shares with its tasks. */
+export async function adopt({ call: { thread: owner } }: Run, id: number): Promise<Tab> {
+  const number = await numberOf(id, owner);
+  const thread = rootOf(owner);
   const join = groups.update(async (list) => {
     const { windowId } = await chrome.tabs.get(id);
     const old = list.find((group) => group.thread === thread);
@@ -59,7 +66,7 @@ export async function adopt({ call: { thread } }: Run, id: number): Promise<Tab>
   });
   // A pop-up window takes no groups.
   await join.catch(() => {});
-  return { id, number, owner: thread };
+  return { id, number, owner };
 }
 
 export async function tabNumbered(number: number): Promise<Tab> {
@@ -111,6 +118,9 @@ export async function updateThreadTab(run: Run, opened?: number): Promise<number
 export async function chooseTab(run: Run, named: number | undefined): Promise<Tab> {
   const number = named ?? (await updateThreadTab(run));
   if (number !== undefined) return tabNumbered(number);
+  // The user did not send a task from any page, and may be anywhere by now.
+  if (rootOf(run.call.thread) !== run.call.thread)
+    throw failure("A task starts with no tab. Open the page with page_open, or name a tab that page_tabs lists.");
   const active = await activeTab();
   if (!active) throw failure(`No tab shows a web page. ${INSTEAD}`);
   return tabWithId(active.id);
