@@ -107,7 +107,10 @@ function UsageRow(props: { thread: ThreadSummary; bytes: number; onFreed(): unkn
         <strong class="one-line" dir="auto">
           {title}
         </strong>
-        <p class="hint">{formatBytes(props.bytes)}</p>
+        <p class="hint">
+          {formatBytes(props.bytes)}
+          {thread.parent && " · a task"}
+        </p>
       </div>
       <IconButton icon={Eraser} label={`Free space in ${title}`} onClick={free} />
       <IconButton icon={Trash2} label={`Delete ${title}`} onClick={() => deleteThread(thread)} />

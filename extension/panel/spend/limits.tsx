@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Thread } from "../../../wasm/embed/api.gen";
+import { rootOf } from "../../task-ids";
 import { engine } from "../state/engine";
 import { settings } from "../state/overview";
-import { rootOf } from "../tasks/family";
 import { formatDollars, parseDollars } from "../text/money";
 import { awaitDialog, DialogForm } from "../ui/dialog";
 import { TextField } from "../ui/fields";

@@ -5,10 +5,6 @@ import type { Status, ThreadSummary } from "../../../wasm/embed/api.gen";
 /** The tasks of each thread, in the order of their start. */
 export type Families = ReadonlyMap<string, ThreadSummary[]>;
 
-export const taskId = (parent: string, number: number): string => `${parent}_${number}`;
-
-export const rootOf = (id: string): string => id.replace(/_.*/, "");
-
 export function familiesOf(threads: ThreadSummary[]): Families {
   const numberOf = ({ id }: ThreadSummary) => Number(id.slice(id.lastIndexOf("_") + 1));
   const tasks = threads.filter(({ parent }) => parent).sort((a, b) => numberOf(a) - numberOf(b));

@@ -2,6 +2,7 @@
 
 import { CornerLeftUp, GitFork } from "lucide";
 import type { Message, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { taskId } from "../../task-ids";
 import { threads, titleOf } from "../state/overview";
 import { hrefOf } from "../state/route";
 import { textOf } from "../text/timeline";
@@ -11,16 +12,21 @@ import { Button } from "../ui/button";
 import { Fold } from "../ui/fold";
 import { Icon } from "../ui/icon";
 import { attempt } from "../ui/notices";
-import { taskId } from "./family";
 
 const named = (id: string | undefined) => threads.value.find((thread) => thread.id === id);
 
-export function ParentLink({ parent }: { parent: string }) {
+/** Says whose task a thread is, where it is shown without its parent. */
+export function whoseTask(id: string): string | undefined {
+  const parent = named(id)?.parent;
   const above = named(parent);
+  return parent && `A task of ${above ? `“${titleOf(above)}”` : "another thread"}`;
+}
+
+export function ParentLink({ task, parent }: { task: string; parent: string }) {
   return (
     <a class="column parent-link" href={hrefOf({ screen: "thread", thread: parent })}>
       <Icon of={CornerLeftUp} />
-      <span class="one-line">A task of {above ? `“${titleOf(above)}”` : "another thread"}</span>
+      <span class="one-line">{whoseTask(task)}</span>
     </a>
   );
 }

@@ -1,5 +1,6 @@
 import { Check, CircleStop, CircleX, Hand, type IconNode, LoaderCircle } from "lucide";
 import type { Status, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { taskId } from "../../task-ids";
 import { engine } from "../state/engine";
 import { families, titleOf } from "../state/overview";
 import { hrefOf } from "../state/route";
@@ -8,7 +9,7 @@ import { ErrorNote, useAction } from "../ui/action";
 import { useAnswer } from "../ui/answer";
 import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
-import { describeTask, needsUser, openTasks, taskId } from "./family";
+import { describeTask, needsUser, openTasks } from "./family";
 
 const icons: Partial<Record<Status, IconNode>> = {
   idle: Check,

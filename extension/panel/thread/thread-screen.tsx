@@ -73,7 +73,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
         )}
         {!wide.value && <NewThreadButton />}
       </Header>
-      {summary?.parent && <ParentLink parent={summary.parent} />}
+      {summary?.parent && <ParentLink task={id} parent={summary.parent} />}
       <div class="column banner" role="alert">
         {damaged && summary ? (
           <Damaged thread={summary} reason={summary.problem?.message ?? messageOf(failure)} />

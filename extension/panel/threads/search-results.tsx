@@ -3,6 +3,7 @@ import type { SearchHit } from "../../../wasm/embed/api.gen";
 import { engine, messageOf } from "../state/engine";
 import { threads, titleOf } from "../state/overview";
 import { hrefOf } from "../state/route";
+import { whoseTask } from "../tasks/task-thread";
 import { count } from "../text/format";
 import { ErrorNote } from "../ui/action";
 
@@ -42,6 +43,7 @@ export function SearchResults({ query }: { query: string }) {
 }
 
 function Hit({ hit }: { hit: SearchHit }) {
+  const whose = whoseTask(hit.thread);
   const match = (
     <>
       {hit.before}
@@ -55,6 +57,7 @@ function Hit({ hit }: { hit: SearchHit }) {
         <strong class="one-line" dir="auto">
           {hit.message ? titleOf(hit) : match}
         </strong>
+        {whose && <span class="hint one-line">{whose}</span>}
         {hit.message && (
           <span class="hint" dir="auto">
             {match}

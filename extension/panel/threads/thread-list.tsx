@@ -2,6 +2,7 @@ import { computed, signal } from "@preact/signals";
 import { Import, Pin, Search, Settings } from "lucide";
 import { useRef, useState } from "preact/hooks";
 import type { Status, ThreadSummary } from "../../../wasm/embed/api.gen";
+import { isWithin } from "../../task-ids";
 import { HostMark, isOutOfReach } from "../hosts";
 import { ScriptsRow } from "../scripts/scripts-screen";
 import { families, settings, threads, titleOf } from "../state/overview";
@@ -115,7 +116,7 @@ function Branch({ thread }: { thread: ThreadSummary }) {
   const [unfolded, setUnfolded] = useState(false);
   const at = route.value;
   const tasks = families.value.get(thread.id) ?? [];
-  const folded = tasks.filter(({ id, ended }) => ended && !("thread" in at && `${at.thread}_`.startsWith(`${id}_`)));
+  const folded = tasks.filter(({ id, ended }) => ended && !("thread" in at && isWithin(at.thread, id)));
   return (
     <li>
       <Row thread={thread} />

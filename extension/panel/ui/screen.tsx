@@ -1,10 +1,10 @@
 import { ArrowLeft, PanelLeft, SquarePen } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { isWithin } from "../../task-ids";
 import { settings, threads } from "../state/overview";
 import { go, route, wide } from "../state/route";
 import { unseen } from "../state/unseen";
-import { rootOf } from "../tasks/family";
 import { IconButton } from "./button";
 import { Spinner } from "./icon";
 
@@ -66,7 +66,7 @@ function ThreadsButton() {
   const shown = route.value.screen === "thread" && route.value.thread;
   const needed = threads.value.some(
     ({ id, status }) =>
-      id !== shown && rootOf(id) !== shown && (["waiting", "interrupted"].includes(status) || unseen.value.has(id)),
+      !(shown && isWithin(id, shown)) && (["waiting", "interrupted"].includes(status) || unseen.value.has(id)),
   );
   return (
     <IconButton
