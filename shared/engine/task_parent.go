@@ -189,7 +189,7 @@ func (t *thread) runningTasks() (ids []string, err error) {
 func (e *Engine) deleteTasks(of string) {
 	_, _ = e.storedThreads()
 	if isTask(of) {
-		e.visit(of)
+		e.visitSoon(of) // Telling the parent may wait for room on the disk, which a deletion must not.
 	}
 }
 

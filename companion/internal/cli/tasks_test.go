@@ -25,7 +25,7 @@ func TestRunWaitsForItsTasksAndPassesOnTheirQuestions(t *testing.T) {
 	p.shows(p.want(0, "threads").stdout, "└ Edit")
 
 	// The parent's own request may have been cut off as the command ended.
-	done := finish(t, p.command("continue", task, "--answer", "yes", "--yes"), "")
+	done := finish(t, p.command("continue", task, "--answer", "yes", "--apply"), "")
 	p.shows(done.stderr, "Task done: Edit")
 	p.shows(done.stdout, "It is in.")
 	p.has(map[string]string{"a.txt": "new\n"})

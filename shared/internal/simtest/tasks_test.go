@@ -1,6 +1,7 @@
 package simtest
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"slices"
@@ -67,6 +68,28 @@ func TestRandomTasks(t *testing.T) {
 		}
 		return r.counts, err
 	})
+}
+
+func TestDeletingATaskDoesNotWaitForRoom(t *testing.T) {
+	if _, err := simulateTasks(t, 1, func(r *taskRun) {
+		r.send("back")
+		r.release()
+		task := mustCall(r, api.ThreadsGet, api.ThreadRef{Thread: r.thread}).Tasks[0]
+		r.disk.Plan(crashdisk.Full, 0)
+		deleted := make(chan error, 1)
+		go func() {
+			_, err := api.ThreadsDelete.Call(context.Background(), r.engine, api.ThreadRef{Thread: task})
+			deleted <- err
+		}()
+		if r.settle(); len(deleted) == 0 {
+			r.failf("the deletion waits")
+		} else if err := <-deleted; err != nil {
+			r.failf("the deletion failed: %w", err)
+		}
+		r.audit()
+	}); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func oneOf[T any](r *taskRun, choices ...T) T { return choices[r.random.IntN(len(choices))] }
