@@ -48,7 +48,9 @@ func (c *change) takeTaskStep(intent store.Intent, args tools.TaskCall, files *t
 	case args.Do == "stop" && c.At.State.Wants(args.ID):
 		return c.stopTasks(func(task turn.Task) bool { return task.ID == args.ID })
 	}
-	return c.awaitTasks(ids, args, files)
+	// A script would take any other answer for the reports.
+	yields := c.At.Queued > 0 && args.Do != "stop" && intent.Inner == 0
+	return c.awaitTasks(ids, args, yields, files)
 }
 
 func untoldTasks(state turn.State, matches func(turn.Task) bool) (ids []int64) {
@@ -60,8 +62,8 @@ func untoldTasks(state turn.State, matches func(turn.Task) bool) (ids []int64) {
 	return ids
 }
 
-// awaitTasks answers once the tasks have all ended. A message from the user does not wait for that.
-func (c *change) awaitTasks(ids []int64, args tools.TaskCall, files *tools.Files) error {
+// awaitTasks answers once the tasks have all ended, or at once if it yields to a message from the user.
+func (c *change) awaitTasks(ids []int64, args tools.TaskCall, yields bool, files *tools.Files) error {
 	tasks, err := c.tasksByID(ids)
 	if err != nil {
 		return err
@@ -69,7 +71,7 @@ func (c *change) awaitTasks(ids []int64, args tools.TaskCall, files *tools.Files
 	goesOn := "was started. Its report will come by itself."
 	if args.Do != "start" || !args.Background {
 		goesOn = "goes on in the background, as the user has sent a message. Its report will come by itself."
-		if c.awaitsTasks = slices.ContainsFunc(tasks, isRunning) && (c.At.Queued == 0 || args.Do == "stop"); c.awaitsTasks {
+		if c.awaitsTasks = slices.ContainsFunc(tasks, isRunning) && !yields; c.awaitsTasks {
 			return nil
 		}
 	}
