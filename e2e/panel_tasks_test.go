@@ -49,6 +49,7 @@ func panelTasks(s *panelScene) {
 	s.Click("Back")
 	s.WaitFor(`document.querySelector(".tasks .card .primary:not([aria-disabled])")`)
 	s.Click("Allow once")
+	s.wantTexts(".task-state", "Working", "Working", "Working")
 	s.Click("Stop the task Hostels")
 	s.wantTexts(".task-state", "Working", "Working", "Stopped")
 	hotels.Hold.Open()

@@ -14,7 +14,6 @@ var taskRightsChecks = []func(*trial){
 	tasksSpendTheirParentsLimit,
 	spendOfAnyDepthOutlivesItsTask,
 	tasksAreBounded,
-	tasksOfOneMessageAreBounded,
 }
 
 func taskHasNoMoreRightsThanItsParent(t *trial) {
@@ -118,17 +117,4 @@ func tasksAreBounded(t *trial) {
 	t.wantText(s.heard("A"), "at most 3 tasks", "From B.")
 	t.wantText(s.heard("B"), `There is no tool "task"`)
 	same(t, "the tasks", len(s.tasks()), 2)
-}
-
-func tasksOfOneMessageAreBounded(t *trial) {
-	rounds := slices.Repeat([]Reply{startTasks(slices.Repeat([]string{"X"}, api.MaxTasksRunning)...)}, api.MaxTasksStarted/api.MaxTasksRunning)
-	s := t.family(scripts{
-		"Go.": append(rounds, startTasks("X"), Say("Enough."), startTasks("X"), Say("Done.")),
-		"X":   slices.Repeat([]Reply{Say("From X.")}, api.MaxTasksStarted+1),
-	})
-	s.ask("Go.")
-	s.wantHeardOnce("at most 32 tasks can be started")
-	s.ask("One more.")
-	same(t, "the tasks, and their reports", []int{len(s.tasks()), strings.Count(s.heard("Go."), "From X.")}, []int{api.MaxTasksStarted + 1, api.MaxTasksStarted + 1})
-	do(t, api.ThreadsDelete, s.ref())
 }

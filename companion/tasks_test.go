@@ -55,11 +55,7 @@ func TestAMoveEndsOrAwaitsTasks(t *testing.T) {
 	ask(p, api.ThreadsMove, api.MoveParams{Thread: id, To: api.PlaceBrowser, WaitForJobs: true})
 	p.eventually("the turn ends", func() bool { return ask(p, api.ThreadsGet, ref).Status == api.StatusIdle })
 	p.same("an awaited task's file", p.read(id, "whole.txt"), "whole.txt")
-	requests := p.model.Requests()
-	heard := ""
-	for _, message := range requests[len(requests)-1].Messages {
-		heard += message.Text
-	}
+	heard := p.lastHeard()
 	p.same("how often each report came", []int{strings.Count(heard, `("A") was stopped`), strings.Count(heard, "From B.")}, []int{1, 1})
 	p.same("the requests of the thread and its tasks", ask(p, api.SpendGet, api.SpendParams{SpendFilter: api.SpendFilter{Thread: id}}).Total.Requests, int64(7))
 
@@ -67,4 +63,33 @@ func TestAMoveEndsOrAwaitsTasks(t *testing.T) {
 	p.eventually("both sides' tasks are deleted with it", func() bool {
 		return len(call(p.host, api.ThreadsList, api.Empty{}).Threads)+len(ask(p, api.ThreadsList, api.Empty{}).Threads) == 0
 	})
+}
+
+// This is not in the contract, as a browser is slow to make so many threads.
+func TestTasksOfOneMessageAreBounded(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	start := func(tasks int) enginetest.Reply {
+		return enginetest.Call("task", map[string]any{"do": "start", "prompts": slices.Repeat([]string{"X"}, tasks)})
+	}
+	rounds := slices.Repeat([]enginetest.Reply{start(api.MaxTasksRunning)}, api.MaxTasksStarted/api.MaxTasksRunning)
+	p.model.SetScript(enginetest.ByThread(map[string][]enginetest.Reply{
+		"Go": append(rounds, start(1), enginetest.Say("Enough."), start(1), enginetest.Say("Done.")),
+		"X":  slices.Repeat([]enginetest.Reply{enginetest.Say("From X.")}, api.MaxTasksStarted+1),
+	}))
+	id := p.newThread()
+	p.say(id, "Go")
+	p.say(id, "One more")
+	heard := p.lastHeard()
+	p.same("the refusals and reports", []int{strings.Count(heard, "at most 32 tasks"), strings.Count(heard, "From X.")}, []int{1, api.MaxTasksStarted + 1})
+}
+
+// lastHeard is the text of the model's last request.
+func (p *pair) lastHeard() string {
+	var heard strings.Builder
+	requests := p.model.Requests()
+	for _, message := range requests[len(requests)-1].Messages {
+		heard.WriteString(message.Text)
+	}
+	return heard.String()
 }
