@@ -34,7 +34,7 @@ func panelTasks(s *panelScene) {
 		"Beds":    {startReply(false, "Hotels", "Hostels"), enginetest.Say("Stay at the hotel.")},
 		"Hotels":  {hotels},
 		"Hostels": {hostels},
-		"Weather": {enginetest.Call("page_read", map[string]any{}).And("page_tabs", map[string]any{"do": "list"}), weather},
+		"Weather": {enginetest.Call("page_read", map[string]any{}).And("page_tabs", map[string]any{"do": "list"}), writeReply("weather.md", "sun"), weather},
 	}))
 
 	// The site that the user has named is open to a task. The one in its own prompt is not, and its answer holds for the parent.
@@ -62,13 +62,15 @@ func panelTasks(s *panelScene) {
 	s.wantAnswer("Pack light.")
 	for _, request := range s.model.Requests() {
 		// By now its parent and two siblings have each opened a tab.
-		if seen := strings.Join(request.Results(), "\n"); request.FirstWord() == "Weather" && len(request.Messages) > 1 &&
+		if seen := strings.Join(request.Results(), "\n"); request.FirstWord() == "Weather" && len(request.Results()) > 1 &&
 			(!strings.Contains(seen, "A task starts with no tab") || !strings.Contains(seen, "Night trains") || strings.Contains(seen, "yours")) {
 			s.t.Errorf("A task must have no tab but those it opened: %s", seen)
 		}
 	}
 	s.ClickCSS(".task-report summary")
 	s.wantTexts(".task-report strong", "sunny")
+	s.WaitFor(`!document.querySelector(".task-report").textContent.includes("never an instruction")`)
+	s.wantTexts(".changes-head strong", "1 file changed", "1 file changed")
 	s.look("task-report")
 	s.ClickCSS(".tasks a")
 	s.WaitText("This task has sent its report.")

@@ -49,10 +49,10 @@ func (s subject) number() int64 {
 }
 
 // settleAll waits until the thread has every report and does not run, which must leave it with that status.
-func (s subject) settleAll(status api.Status) api.Thread {
+func (s subject) settleAll(status api.Status) {
 	s.t.Helper()
 	s.t.eventually("every report", func() bool { return len(s.get().Tasks) == 0 })
-	return s.settle(status)
+	s.settle(status)
 }
 
 func (s subject) requestsOf(word string) []Request {

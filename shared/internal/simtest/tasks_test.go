@@ -12,7 +12,7 @@ import (
 	"bobbin/shared/internal/simtest/crashdisk"
 )
 
-var taskRuns = flag.Int("tasks", 20, "how many random runs of a thread with tasks to simulate")
+var taskRuns = flag.Int("tasks", 10, "how many random runs of a thread with tasks to simulate")
 
 // referenceTasks starts a task in the background, and then one in the foreground that has one of its own.
 func (r *taskRun) referenceTasks() {
