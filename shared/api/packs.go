@@ -53,8 +53,14 @@ type PackSource struct {
 	Transfer  string      `json:"transfer,omitempty" jsonschema:"An upload: a zip, or with files their content, one after another."`
 	Files     []AddedFile `json:"files,omitempty"`
 	Name      string      `json:"name,omitempty" jsonschema:"The name of the upload's folder or zip, for a SKILL.md that has none."`
+	Folder    string      `json:"folder,omitempty" jsonschema:"Where the upload holds several packs, the folder of one, or the end of that."`
 	Example   string      `json:"example,omitempty"`
 	Installed string      `json:"installed,omitempty"`
+}
+
+// PackFolders is the result of packs.browse.
+type PackFolders struct {
+	Folders []string `json:"folders"`
 }
 
 // PackOffer is what a user is shown before installing.

@@ -28,6 +28,7 @@ var (
 	PromptsDelete = define[PromptRef, Empty]("prompts.delete", "Deletes a prompt. Threads that name it go on without it.")
 
 	PacksList    = define[Empty, PackList]("packs.list", "Lists the installed packs, and the examples.")
+	PacksBrowse  = define[PackSource, PackFolders]("packs.browse", "Lists the folders of the packs in an upload, such as a repository's zip, and leaves it open.", slow)
 	PacksInspect = define[PackSource, PackOffer]("packs.inspect", "Checks a pack and says what it asks for. It changes nothing, and leaves the upload open.", slow)
 	PacksInstall = define[InstallParams, Pack]("packs.install", "Installs a pack, enabled, in place of any of its name. Threads use it from their next request.", slow)
 	PacksUpdate  = define[PackChange, Pack]("packs.update", "Turns a pack on or off, for every thread.")

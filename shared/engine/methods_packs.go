@@ -14,6 +14,7 @@ import (
 
 func init() {
 	handle(api.PacksList, (*Engine).listPacks)
+	handle(api.PacksBrowse, (*Engine).browsePacks)
 	handle(api.PacksInspect, (*Engine).inspectPack)
 	handle(api.PacksInstall, (*Engine).installPack)
 	handle(api.PacksUpdate, (*Engine).updatePack)
@@ -27,6 +28,14 @@ func init() {
 func (e *Engine) listPacks(context.Context, api.Empty) (api.PackList, error) {
 	examples, err := pack.Examples()
 	return api.PackList{Packs: e.packs.List(), Examples: examples}, err
+}
+
+func (e *Engine) browsePacks(_ context.Context, from api.PackSource) (found api.PackFolders, err error) {
+	err = e.withPackSource(from, func(source pack.Source) error {
+		found.Folders = source.Folders()
+		return nil
+	})
+	return found, err
 }
 
 func (e *Engine) inspectPack(_ context.Context, from api.PackSource) (offer api.PackOffer, err error) {
@@ -55,17 +64,23 @@ func (e *Engine) installPack(_ context.Context, params api.InstallParams) (api.P
 }
 
 // withCandidate lends work a pack that could be installed.
-func (e *Engine) withCandidate(from api.PackSource, work func(*pack.Candidate) error) (err error) {
-	inspect := func(source pack.Source, err error) error {
-		var read *pack.Candidate
-		if err == nil {
-			read, err = pack.Inspect(source)
-		}
+func (e *Engine) withCandidate(from api.PackSource, work func(*pack.Candidate) error) error {
+	return e.withPackSource(from, func(source pack.Source) error {
+		read, err := pack.Inspect(source.Only(from.Folder))
 		if err == nil {
 			err = e.packs.CheckRoom(read.Pack)
 		}
 		if err == nil {
 			err = work(read)
+		}
+		return err
+	})
+}
+
+func (e *Engine) withPackSource(from api.PackSource, work func(pack.Source) error) error {
+	use := func(source pack.Source, err error) error {
+		if err == nil {
+			err = work(source)
 		}
 		if err != nil {
 			return api.Errorf(api.KindOf(err), "The pack cannot be installed: %s.", strings.TrimSuffix(err.Error(), "."))
@@ -76,19 +91,19 @@ func (e *Engine) withCandidate(from api.PackSource, work func(*pack.Candidate) e
 	case len(given) != 1:
 		return api.Errorf(api.Invalid, "Give one of transfer, example and installed.")
 	case from.Example != "":
-		return inspect(pack.Example(from.Example))
+		return use(pack.Example(from.Example))
 	case from.Installed != "":
 		installed, err := e.packs.Find(from.Installed)
 		if err != nil {
 			return err
 		}
-		return inspect(e.packs.Source(installed))
+		return use(e.packs.Source(installed))
 	}
 	return e.transfers.withUpload(from.Transfer, func(content *io.SectionReader) error {
 		if len(from.Files) > 0 {
-			return inspect(pack.FromFiles(from.Name, from.Files, content))
+			return use(pack.FromFiles(from.Name, from.Files, content))
 		}
-		return inspect(pack.FromZip(from.Name, content))
+		return use(pack.FromZip(from.Name, content))
 	})
 }
 

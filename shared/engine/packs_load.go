@@ -21,7 +21,7 @@ func (e *Engine) activePacks(loaded []string) []api.Pack {
 	return slices.DeleteFunc(e.packs.Enabled(), func(enabled api.Pack) bool { return !slices.Contains(loaded, enabled.Name) })
 }
 
-// withPacks adds what packs bring to a decision. Loading one changes the setup only if it has tools.
+// withPacks adds what packs bring to a decision. Loading a listed one changes the setup only if it has tools.
 func (c *change) withPacks(head turn.Head) turn.Head {
 	e := c.thread.engine
 	if len(e.packs.List()) == 0 || c.model.Cannot(transcript.FeatureTools) {
@@ -29,10 +29,12 @@ func (c *change) withPacks(head turn.Head) turn.Head {
 	}
 	const largestCatalog = 16 << 10
 	setup := &head.Setup
-	if catalog := pack.Catalog(e.packs.Enabled(), int(min(head.Window/6, largestCatalog))); catalog != "" {
+	catalog, loaded := pack.Catalog(e.packs.Enabled(), int(min(head.Window/6, largestCatalog))), e.activePacks(head.State.Packs.Loaded)
+	// After a summary, the tool brings back the instructions of an unlisted pack too.
+	if catalog != "" || len(loaded) > 0 {
 		setup.System, setup.Tools = setup.System+catalog, slices.Concat(setup.Tools, []transcript.ToolSpec{pack.Tool})
 	}
-	for _, active := range e.activePacks(head.State.Packs.Loaded) {
+	for _, active := range loaded {
 		// A later Bobbin may have taken a tool's name.
 		setup.Tools = slices.Concat(setup.Tools, slices.DeleteFunc(slices.Clone(active.Tools), func(tool transcript.ToolSpec) bool { return pack.IsBuiltIn(tool.Name) }))
 		if active.Turns > 0 {

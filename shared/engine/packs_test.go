@@ -133,6 +133,31 @@ func TestLoadingInstructionsOnlyAppendsToTheRequests(t *testing.T) {
 	}
 }
 
+func TestASkillThatWasWrittenForAnotherAgent(t *testing.T) {
+	r := openPackRig(t)
+	const skill = "---\nname: fix\ndescription: Fixes.\ndisable-model-invocation: true\nallowed-tools: Bash(git *)\ncontext: fork\n---\n" +
+		"Fix $ARGUMENTS with {baseDir}/a.py and ${CLAUDE_SKILL_DIR}/b.py.\nStatus: !`git status`"
+	source := api.PackSource{Transfer: r.upload([]byte(skill)).Transfer, Files: []api.AddedFile{{Path: "SKILL.md", Size: int64(len(skill))}}}
+	r.wantIn(strings.Join(do(r, api.PacksInspect, source).Notes, "\n"), "allowed-tools has no effect", "no effect: context.", "do not run when it loads")
+	do(r, api.PacksInstall, api.InstallParams{PackSource: source})
+	load := enginetest.Call("pack", `{"name":"fix"}`)
+	id := r.scripted(load, enginetest.Say("No."), load, enginetest.Say("Fixed."))
+	r.ask(id, "Fix it")
+	r.wantResults("error: There is no pack")
+	same(r, "what is offered before it is named", []bool{offers(r.lastRequest(), "pack"), strings.Contains(r.lastRequest().System, "Fixes.")}, []bool{false, false})
+	r.ask(id, "/fix the login")
+	r.wantIn(r.lastRequest().Last().Text, "what the user wrote after /fix", "has not been run", "with .packs/fix/a.py and .packs/fix/b.py.")
+	same(r, "whether it can be read again", offers(r.lastRequest(), "pack"), true)
+}
+
+func TestATaskReportsOnlyWhenItsPackHasHadItsTurns(t *testing.T) {
+	r := openPackRig(t)
+	r.install("nag", runtimeOf(1, `const handle = () => ({ continue: "Check it." })`))
+	id := r.scripted(enginetest.Call("task", `{"do":"start","prompts":["/nag Count."]}`), enginetest.Say("Six."), enginetest.Say("No, seven."), enginetest.Say("Done."))
+	same(r, "the parent's packs, and the requests", []int{len(r.ask(id, "Go").Packs), len(r.model.Requests())}, []int{0, 4})
+	r.wantIn(r.lastRequest().Last().Text, "No, seven.")
+}
+
 func TestAPacksStateFollowsRewindForkAndExport(t *testing.T) {
 	r := openPackRig(t)
 	r.install("tally", runtimeOf(0, counter))

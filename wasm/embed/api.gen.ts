@@ -42,6 +42,8 @@ export interface Methods {
   "prompts.delete": { params: PromptRef; result: Empty };
   /** Lists the installed packs, and the examples. */
   "packs.list": { params: Empty; result: PackList };
+  /** Lists the folders of the packs in an upload, such as a repository's zip, and leaves it open. */
+  "packs.browse": { params: PackSource; result: PackFolders };
   /** Checks a pack and says what it asks for. It changes nothing, and leaves the upload open. */
   "packs.inspect": { params: PackSource; result: PackOffer };
   /** Installs a pack, enabled, in place of any of its name. Threads use it from their next request. */
@@ -1777,6 +1779,11 @@ export interface PackChange {
   enabled: boolean;
 }
 
+/** PackFolders is the result of packs.browse. */
+export interface PackFolders {
+  folders: string[];
+}
+
 /** PackList is the result of packs.list. */
 export interface PackList {
   packs: Pack[];
@@ -1822,6 +1829,8 @@ export interface PackSource {
   files?: AddedFile[];
   /** The name of the upload's folder or zip, for a SKILL.md that has none. */
   name?: string;
+  /** Where the upload holds several packs, the folder of one, or the end of that. */
+  folder?: string;
   example?: string;
   installed?: string;
 }

@@ -109,10 +109,10 @@ func (c *Candidate) addTool(encoded json.RawMessage) error {
 	return nil
 }
 
-// IsBuiltIn reports whether a name is that of one of Bobbin's own tools.
+// IsBuiltIn reports whether a name is that of one of Bobbin's own tools, or is kept for those of MCP servers.
 func IsBuiltIn(name string) bool {
 	_, known := tools.Find(name)
-	return known || name == Tool.Name
+	return known || name == Tool.Name || strings.HasPrefix(name, "mcp_")
 }
 
 // HasTool reports whether a pack adds a tool.

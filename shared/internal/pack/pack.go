@@ -29,7 +29,7 @@ type Candidate struct {
 
 // Inspect reads every byte of a source, and holds no more than one file's.
 func Inspect(source Source) (*Candidate, error) {
-	files, top, err := rooted(source.files)
+	files, top, err := source.rooted()
 	if err != nil {
 		return nil, err
 	}

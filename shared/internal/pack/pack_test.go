@@ -111,6 +111,30 @@ func TestAZipAndItsFolderAreOnePack(t *testing.T) {
 	}
 }
 
+func TestOnePackIsChosenFromARepository(t *testing.T) {
+	skill := func(name string) string { return strings.Replace(plain, "notes", name, 1) }
+	source, err := pack.FromZip("main.zip", whole(zipped(t, files{
+		"main/template/SKILL.md": skill("template"), "main/skills/pdf/SKILL.md": skill("pdf"), "main/skills/pdf/Demo/SKILL.md": plain,
+		"main/skills/pdf-x/SKILL.md": skill("pdf-x"), "main/old/pdf-x/SKILL.md": skill("old"),
+	})))
+	if want := []string{"main/old/pdf-x", "main/skills/pdf-x", "main/skills/pdf", "main/template"}; err != nil || !slices.Equal(source.Folders(), want) {
+		t.Fatalf("got %q, %v", source.Folders(), err)
+	}
+	for only, want := range map[string]string{
+		"": "several packs", "pdf-x": "several packs", "df": "no pack in a folder",
+		"pdf": "is pdf with 1", ` skills\pdf-x\`: "is pdf-x with 0", "main/old/pdf-x/": "is old with 0",
+	} {
+		read, err := pack.Inspect(source.Only(only))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint("is ", read.Pack.Name, " with ", read.Pack.Bundled)
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%q gave %q, want %q", only, got, want)
+		}
+	}
+}
+
 func TestALinkIsLeftOut(t *testing.T) {
 	read, err := inspect(zipWith(t, func(archive *zip.Writer) error {
 		link := &zip.FileHeader{Name: "notes"}
@@ -192,6 +216,7 @@ func TestWhatIsWrongIsNamed(t *testing.T) {
 		{"turns must be", manifest(`{PIN,"turns":26}`)},
 		{"is not like example.org", manifest(`{"sites":["*"]}`)},
 		{`tool 1: the name "bash" is taken`, manifest(`{PIN,"tools":[{"name":"bash","description":""}]}`)},
+		{`"mcp_a" is taken`, manifest(`{PIN,"tools":[{"name":"mcp_a","description":""}]}`)},
 		{"must be a JSON Schema", manifest(`{PIN,"tools":[{"name":"a","description":"","parameters":{"type":"string"}}]}`)},
 		{"but the file has e3b0c442", manifest(`{"runtime":{"path":"r.js","sha256":"00"},"turns":1}`)},
 		{"not a .js or .wasm file", manifest(`{"runtime":{"path":"../r.js"},"turns":1}`)},

@@ -9,7 +9,7 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// Tool loads a pack. A model is offered it only along with a Catalog.
+// Tool loads a pack.
 var Tool = transcript.ToolSpec{
 	Name:        "pack",
 	Description: "Load a pack: get its instructions, files and tools.",
@@ -45,5 +45,6 @@ func briefing(pack api.Pack, instructions string, bundled []string) string {
 		}
 		text += "."
 	}
-	return text + " Follow its instructions:\n\n" + instructions
+	instructions, hints := adapt(pack.Name, instructions)
+	return text + hints + " Follow its instructions:\n\n" + instructions
 }

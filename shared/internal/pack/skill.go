@@ -54,9 +54,7 @@ func (c *Candidate) readSkill(folder string) error {
 		License: transcript.Clip(fields["license"], maxRemarkBytes), Compatibility: transcript.Clip(fields["compatibility"], maxRemarkBytes),
 		Unlisted: strings.EqualFold(fields["disable-model-invocation"], "true"),
 	}
-	if _, given := fields["allowed-tools"]; given {
-		c.Notes = append(c.Notes, "Its allowed-tools has no effect: a pack is allowed nothing that its thread is not.")
-	}
+	c.Notes = append(c.Notes, dialectNotes(fields, c.Instructions)...)
 	switch length := len([]rune(c.Pack.Name)); {
 	case length == 0 || length > maxNameLength:
 		return invalid("%s needs a name of 1 to %d letters, digits and hyphens", skillFile, maxNameLength)

@@ -2,11 +2,9 @@ package pack
 
 import (
 	"archive/zip"
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -17,6 +15,7 @@ import (
 // Source is the files that a pack is read from. Their paths are clean, and their sizes within the limits.
 type Source struct {
 	name  string
+	only  string
 	files []file
 	bytes int64
 	notes []string
@@ -148,39 +147,4 @@ func FromZip(name string, content *io.SectionReader) (Source, error) {
 		}
 	}
 	return source, nil
-}
-
-// rooted finds the highest SKILL.md, and gives the files of its folder by their paths from there.
-func rooted(all []file) (files []file, top string, _ error) {
-	var skills []string
-	for _, f := range all {
-		if strings.EqualFold(path.Base(f.path), skillFile) {
-			skills = append(skills, f.path)
-		}
-	}
-	depth := func(name string) int { return strings.Count(name, "/") }
-	slices.SortFunc(skills, func(a, b string) int { return cmp.Or(depth(a)-depth(b), strings.Compare(a, b)) })
-	switch {
-	case len(skills) == 0:
-		return nil, "", invalid("it has no %s", skillFile)
-	case len(skills) > 1 && depth(skills[1]) == depth(skills[0]):
-		return nil, "", invalid("it holds several packs, such as %.200q and %.200q; install each from its own folder", skills[0], skills[1])
-	}
-	top, _ = path.Split(skills[0])
-	for _, f := range all {
-		if f.path == skills[0] {
-			f.path = top + skillFile
-		}
-		if rest, inside := strings.CutPrefix(f.path, top); inside {
-			f.path = rest
-			files = append(files, f)
-		}
-	}
-	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path+"/", b.path+"/") })
-	for at := 1; at < len(files); at++ {
-		if before := files[at-1].path; strings.HasPrefix(files[at].path+"/", before+"/") {
-			return nil, "", invalid("it has two entries at %.200q", before)
-		}
-	}
-	return files, top, nil
 }
