@@ -25,7 +25,7 @@ func packCommand(data *folder) *cobra.Command {
 	cmd.AddCommand(
 		onPack("list", "List the installed packs, and the examples", 0, listPacks),
 		installPackCommand(data),
-		onPack("show NAME|FOLDER|ZIP", "Check a pack, and print what it asks for and its instructions", 1, showPack),
+		showPackCommand(data),
 		onPack("enable NAME", "Let threads use a pack", 1, switchPack(true)),
 		onPack("disable NAME", "Keep threads from using a pack", 1, switchPack(false)),
 		onPack("remove NAME", "Remove a pack", 1, removePack),
@@ -56,8 +56,9 @@ func listPacks(s *session, _ []string) error {
 func installPackCommand(data *folder) *cobra.Command {
 	cmd := &cobra.Command{Use: "install FOLDER|ZIP|EXAMPLE", Short: "Show what a pack asks for, and install it", Args: cobra.ExactArgs(1)}
 	yes := cmd.Flags().BoolP("yes", "y", false, "install it without asking")
+	only := onlyFlag(cmd)
 	cmd.RunE = data.command(needStore, func(s *session, args []string) error {
-		return s.withPack(args[0], false, func(source api.PackSource, offer api.PackOffer) (err error) {
+		return s.withPack(args[0], *only, false, func(source api.PackSource, offer api.PackOffer) (err error) {
 			describePack(s.notes, offer)
 			if offer.Replaces != "" {
 				s.note(terminal.Plain, "It replaces the installed pack of this name.")
@@ -81,14 +82,23 @@ func installPackCommand(data *folder) *cobra.Command {
 	return cmd
 }
 
-func showPack(s *session, args []string) error {
-	return s.withPack(args[0], true, func(_ api.PackSource, offer api.PackOffer) error {
-		if !s.json {
-			describePack(s.out, offer)
-			s.out.Linef(terminal.Plain, "\n%s", offer.Instructions)
-		}
-		return s.print(offer)
+func onlyFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("only", "", "where there are several packs, the `folder` of one, or the end of its path")
+}
+
+func showPackCommand(data *folder) *cobra.Command {
+	cmd := &cobra.Command{Use: "show NAME|FOLDER|ZIP", Short: "Check a pack, and print what it asks for and its instructions", Args: cobra.ExactArgs(1)}
+	only := onlyFlag(cmd)
+	cmd.RunE = data.command(needStore, func(s *session, args []string) error {
+		return s.withPack(args[0], *only, true, func(_ api.PackSource, offer api.PackOffer) error {
+			if !s.json {
+				describePack(s.out, offer)
+				s.out.Linef(terminal.Plain, "\n%s", offer.Instructions)
+			}
+			return s.print(offer)
+		})
 	})
+	return cmd
 }
 
 func describePack(to *terminal.Stream, offer api.PackOffer) {

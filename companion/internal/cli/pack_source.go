@@ -16,7 +16,7 @@ import (
 )
 
 // withPack inspects the pack at a path, or else the one of that name.
-func (s *session) withPack(named string, orInstalled bool, use func(api.PackSource, api.PackOffer) error) error {
+func (s *session) withPack(named, only string, orInstalled bool, use func(api.PackSource, api.PackOffer) error) error {
 	inspect := func(source api.PackSource) error {
 		offer, err := call(s, api.PacksInspect, source)
 		if err != nil {
@@ -43,7 +43,7 @@ func (s *session) withPack(named string, orInstalled bool, use func(api.PackSour
 		return err
 	}
 	whole, _ := filepath.Abs(named)
-	source, content := api.PackSource{Name: filepath.Base(whole)}, new(bytes.Buffer)
+	source, content := api.PackSource{Name: filepath.Base(whole), Folder: only}, new(bytes.Buffer)
 	switch {
 	case info.IsDir():
 		source.Files, err = s.readPackFolder(os.DirFS(named), content)
@@ -57,6 +57,11 @@ func (s *session) withPack(named string, orInstalled bool, use func(api.PackSour
 	}
 	return transfer.Upload(s.ctx, s.engine, content, func(upload string) error {
 		source.Transfer = upload
+		if found, err := call(s, api.PacksBrowse, source); err != nil {
+			return err
+		} else if only == "" && len(found.Folders) > 1 {
+			return api.Errorf(api.Invalid, "It holds several packs. Choose one with --only:\n  %s", strings.Join(found.Folders, "\n  "))
+		}
 		return inspect(source)
 	})
 }

@@ -17,7 +17,11 @@ var errDeclined = errors.New("the user declined")
 // askUser puts a question of the model's or a pack's, which grants nothing.
 func (s *session) askUser(thread api.Thread) (action, error) {
 	question := thread.Question
-	s.note(terminal.Bold, "%s asks: %s", cmp.Or(question.Pack, "Bobbin"), question.Text)
+	asker := "Bobbin"
+	if question.Pack != "" {
+		asker = "The pack " + question.Pack
+	}
+	s.note(terminal.Bold, "%s asks: %s", asker, question.Text)
 	if question.Kind == transcript.QuestionConfirm {
 		yes, err := s.user.Confirm(s.ctx, "Your answer?")
 		return s.answering(thread, yes), unanswered(err, "The thread waits for an answer. Give it with `bobbin continue %s --answer yes`, or no.", thread.ID)
