@@ -70,6 +70,8 @@ func TestPanelThreads(t *testing.T) {
 	t.Parallel()
 	playScenes(t, browser.Launch(t, withMouse), scenes{
 		"History":    panelHistory,
+		"Enquiries":  panelEnquiries,
+		"Packs":      panelPacks,
 		"Summary":    panelSummary,
 		"List":       panelList,
 		"Bundles":    panelBundles,

@@ -1,6 +1,7 @@
 // What a pack asks for, before it is installed and after.
 
 import { Download } from "lucide";
+import { useState } from "preact/hooks";
 import { limits, type Pack, type PackOffer, type PackSource } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
 import { formatBytes } from "../text/format";
@@ -10,9 +11,10 @@ import { filesOf, type Picked, sizeOf } from "../transfer/pick";
 import { runTransfer } from "../transfer/task";
 import { upload } from "../transfer/upload";
 import { Button } from "../ui/button";
-import { DialogForm, openDialog } from "../ui/dialog";
+import { awaitDialog, DialogForm, openDialog } from "../ui/dialog";
 import { Fold } from "../ui/fold";
-import { whileBusy } from "../ui/notices";
+import { LinkRow } from "../ui/link";
+import { attempt, whileBusy } from "../ui/notices";
 
 export async function offerPicked(picked: Picked): Promise<void> {
   const { name } = picked;
@@ -24,26 +26,61 @@ export async function offerPicked(picked: Picked): Promise<void> {
     );
   }
   const files = listOf(picked);
-  const transfer = await whileBusy(`Reading ${name}`, upload(new Blob(content), name));
-  const source: PackSource = { transfer, name, ...(files && { files }) };
-  try {
-    const offer = await whileBusy(`Checking ${name}`, engine.call("packs.inspect", source));
-    const install = () => engine.call("packs.install", { ...source, digest: offer.pack.digest });
-    openDialog(
-      `Install ${offer.pack.name}?`,
-      (close) => (
-        <DialogForm verb={offer.replaces ? "Replace" : "Install"} work={install} close={close}>
-          <Offer offer={offer} />
-          {offer.replaces && <p class="caveat">It replaces the installed pack of this name, in every thread.</p>}
-          <p class="hint">The model follows a pack as it follows you. Install only what you trust.</p>
-        </DialogForm>
-      ),
-      () => closeTransfer(transfer),
-    );
-  } catch (error) {
-    closeTransfer(transfer);
-    throw error;
-  }
+  const withUpload: WithUpload = async (use) => {
+    const transfer = await whileBusy(`Reading ${name}`, upload(new Blob(content), name));
+    try {
+      await use({ transfer, name, ...(files && { files }) });
+    } finally {
+      closeTransfer(transfer);
+    }
+  };
+  await withUpload(async (source) => {
+    const { folders } = await engine.call("packs.browse", source);
+    if (folders.length <= 1) await offerToInstall(source);
+    else openDialog(`Packs in ${name}`, () => <Collection folders={folders} withUpload={withUpload} />);
+  });
+}
+
+/** An installation uses up its upload, so each pack of a collection gets its own. */
+type WithUpload = (use: (source: PackSource) => Promise<unknown>) => Promise<void>;
+
+/** Settles when the user has decided, with whether the pack was installed. */
+async function offerToInstall(source: PackSource): Promise<boolean> {
+  const offer = await whileBusy("Checking the pack", engine.call("packs.inspect", source));
+  return awaitDialog(`Install ${offer.pack.name}?`, (close, succeeded) => (
+    <DialogForm
+      verb={offer.replaces ? "Replace" : "Install"}
+      work={() => engine.call("packs.install", { ...source, digest: offer.pack.digest }).then(succeeded)}
+      close={close}
+    >
+      <Offer offer={offer} />
+      {offer.replaces && <p class="caveat">It replaces the installed pack of this name, in every thread.</p>}
+      <p class="hint">The model follows a pack as it follows you. Install only what you trust.</p>
+    </DialogForm>
+  ));
+}
+
+function Collection({ folders, withUpload }: { folders: string[]; withUpload: WithUpload }) {
+  const [installed, setInstalled] = useState<string[]>([]);
+  const choose = (folder: string) =>
+    withUpload(async (source) => {
+      if (await offerToInstall({ ...source, folder })) setInstalled((before) => [...before, folder]);
+    });
+  return (
+    <div class="stack">
+      <p class="hint">Choose one to see what it asks for.</p>
+      <div class="group pack-collection">
+        {folders.map((folder) => (
+          <LinkRow
+            key={folder}
+            title={folder.slice(folder.lastIndexOf("/") + 1)}
+            hint={installed.includes(folder) ? "Installed" : folder}
+            to={() => attempt(() => choose(folder))}
+          />
+        ))}
+      </div>
+    </div>
+  );
 }
 
 /** A lone SKILL.md is a folder of one file, and any other file is a zip. */
