@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"bobbin/internal/modules/modulestest"
 	"bobbin/shared/api"
+	"bobbin/shared/engine"
 	"bobbin/shared/enginetest"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/simtest/crashdisk"
 	"bobbin/shared/transcript"
 )
@@ -235,6 +238,45 @@ func TestAnEndlessRuntimeHoldsUpNothingElse(t *testing.T) {
 	do(r, api.TurnSend, api.SendParams{Thread: id, Text: "/spin"})
 	r.eventually("the runtime to start", func() bool { return r.get(id).Activity.Kind == api.ActivityTool })
 	same(r, "the statuses", []api.Status{r.ask(other, "Hello").Status, do(r, api.TurnStop, api.ThreadRef{Thread: id}).Status}, []api.Status{api.StatusIdle, api.StatusStopped})
+}
+
+// hastyClock runs a pack's time out early.
+type hastyClock struct{ port.SystemClock }
+
+func (c hastyClock) AfterFunc(wait time.Duration, run func()) func() {
+	if wait == api.MaxPackSeconds*time.Second {
+		wait /= 100
+	}
+	return c.SystemClock.AfterFunc(wait, run)
+}
+
+func TestAnEndlessRuntimeEndsByItself(t *testing.T) {
+	r := openPackRig(t)
+	r.install("spin", runtimeOf(0, "function handle() { for (;;); }"))
+	r.must(r.Close())
+	var err error
+	r.Engine, err = engine.Open(engine.Ports{Disk: r.disk, HTTP: r.model, Modules: r.modules, Clock: hastyClock{}}, nil)
+	r.must(err)
+	defer func() { r.must(r.Close()) }()
+	r.ask(r.scripted(poke, enginetest.Say("Oh.")), "/spin")
+	r.wantIn(r.lastRequest().Last().Text, "error: The pack spin failed", "time limit of 5 s")
+}
+
+func TestAMoveNamesThePacksThatTheHostLacks(t *testing.T) {
+	onThread(t, func(m *moving) {
+		m.install("letters", map[string]string{"form.txt": "Dear"})
+		m.ask(m.thread, "/letters")
+		lacked := func() []string {
+			return do(m.rig, api.ThreadsCheckMove, api.MoveParams{Thread: m.thread, To: api.PlaceHost}).LackedPacks
+		}
+		m.host.install("letters", nil)
+		same(m.rig, "the packs that it has in another version", lacked(), []string{"letters"})
+		refuse(m.rig, api.Forbidden, "bobbin pack install letters.zip", api.HostsCopyPack, api.PackRef{Pack: "letters"})
+		m.wire.scope = api.ScopeFull
+		do(m.rig, api.HostsRefresh, api.Empty{})
+		do(m.rig, api.HostsCopyPack, api.PackRef{Pack: "letters"})
+		same(m.rig, "the packs that it lacks after a copy", len(lacked()), 0)
+	})
 }
 
 func TestAScriptCanAskAndUseAPack(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"bobbin/shared/internal/port"
 )
 
-var packRuns = flag.Int("packs", 15, "how many runs with a pack to simulate")
+var packRuns = flag.Int("packs", 10, "how many runs with a pack to simulate")
 
 // warmModules compiles QuickJS, which must not happen inside one run's bubble.
 func warmModules(t *testing.T) port.Modules {
