@@ -38,9 +38,9 @@ func (r *rig) packSource(name string, more map[string]string) api.PackSource {
 	return source
 }
 
-func (r *rig) install(name string, more map[string]string) api.Pack {
+func (r *rig) install(name string, more map[string]string) {
 	r.Helper()
-	return do(r, api.PacksInstall, api.InstallParams{PackSource: r.packSource(name, more)})
+	do(r, api.PacksInstall, api.InstallParams{PackSource: r.packSource(name, more)})
 }
 
 // runtimeOf is the files of a pack with the tool "poke", and with turns.

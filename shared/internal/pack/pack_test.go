@@ -122,7 +122,7 @@ func TestOnePackIsChosenFromARepository(t *testing.T) {
 	}
 	for only, want := range map[string]string{
 		"": "several packs", "pdf-x": "several packs", "df": "no pack in a folder",
-		"pdf": "is pdf with 1", ` skills\pdf-x\`: "is pdf-x with 0", "main/old/pdf-x/": "is old with 0",
+		"pdf": "is pdf with 1", `skills\pdf-x\`: "is pdf-x with 0", "main/old/pdf-x/": "is old with 0",
 	} {
 		read, err := pack.Inspect(source.Only(only))
 		got := fmt.Sprint(err)
@@ -179,9 +179,9 @@ func TestWhatIsWrongIsNamed(t *testing.T) {
 		}
 		return zipped(t, all)
 	}
-	laughs := "---\na: &a [x,x,x,x,x,x,x,x,x]\n"
+	laughs := []byte("---\na: &a [x,x,x,x,x,x,x,x,x]\n")
 	for level := 'b'; level <= 'z'; level++ {
-		laughs += fmt.Sprintf("%c: &%[1]c [%s]\n", level, strings.Repeat("*"+string(level-1)+",", 9))
+		laughs = fmt.Appendf(laughs, "%c: &%[1]c [%s]\n", level, strings.Repeat("*"+string(level-1)+",", 9))
 	}
 	for _, test := range []struct {
 		cause   string
@@ -194,7 +194,7 @@ func TestWhatIsWrongIsNamed(t *testing.T) {
 		{"between two lines of ---", with("SKILL.md", "# Notes")},
 		{"between two lines of ---", with("SKILL.md", "---\nname: a\ndescription: b\n")},
 		{"has no description", with("SKILL.md", "---\nname: a\ndescription:\n---\n")},
-		{"has no description", with("SKILL.md", laughs+"description: *z\n---\n")},
+		{"has no description", with("SKILL.md", string(laughs)+"description: *z\n---\n")},
 		{"cannot be read", with("SKILL.md", "---\n- a\n- b\n---\n")},
 		{"needs a name", with("SKILL.md", "---\nname: ../..\ndescription: b\n---\n")},
 		{"its limit is 256 KiB", with("SKILL.md", plain+strings.Repeat("a", 256<<10))},
