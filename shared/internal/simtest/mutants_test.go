@@ -88,7 +88,7 @@ func writeOverlay(t *testing.T, edits []edit) string {
 	for _, edit := range edits {
 		original, err := filepath.Abs(edit.file)
 		must(err)
-		from, changed := original, filepath.Join(dir, filepath.Base(edit.file))
+		from, changed := original, filepath.Join(dir, filepath.Base(filepath.Dir(original))+"-"+filepath.Base(original))
 		if replaced[original] != "" {
 			from = changed
 		}

@@ -43,7 +43,7 @@ func playScripts(t *testing.T, scenario func(*sim)) {
 
 var scriptBugs = map[string]plantedBug{
 	"runs a cut-off script again on Retry": {
-		edit{"../turn/control.go", "if d.State.Status == Interrupted && d.State.InScript() {", "if IF { d.State.Script = Script{} }\nif d.State.Status == Interrupted && d.State.InScript() {"}, scriptTwice,
+		edit{"../turn/control.go", "if d.State.Status == Interrupted && d.State.InScript() {", "if IF { d.State.Script = Script{} }\nif d.State.Status == Interrupted && d.State.InScript() {"}, nestedTwice,
 	},
 	"sends a call again whose outcome is unknown": {
 		edit{"../turn/calls.go", "case state.InScript():", "case IF && state.InScript() && outcome == transcript.OutcomeUnknown:\nstate.Issued = state.Answered\ncase state.InScript():"}, nestedTwice,
