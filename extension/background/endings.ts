@@ -17,6 +17,7 @@ export const headlines: Partial<Record<Ending["status"], string>> = {
   failed: "Bobbin’s turn failed",
   interrupted: "Bobbin was interrupted",
   stopped: "Bobbin has stopped",
+  unknown: "A saved script was cut off",
   missed: "A scheduled run was missed",
 };
 

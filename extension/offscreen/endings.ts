@@ -13,8 +13,15 @@ export function watchEndings(report: (ending: Ending) => Promise<unknown>): (eve
   const running = new Map<string, string>();
   /** The threads whose turn is only a run of a saved script. That has an event of its own, which says whether it worked. */
   const scripted = new Set<string>();
+  /** The saved scripts that have been seen to run. Any other was cut off by the browser's end, which no turn reports. */
+  const watched = new Set<string>();
   return ({ type, thread = "", state, message, run }) => {
-    if (run?.status === "failed" || run?.status === "missed") {
+    if (run?.status === "running") watched.add(run.script);
+    if (
+      run?.status === "failed" ||
+      run?.status === "missed" ||
+      (run?.status === "unknown" && !watched.has(run.script))
+    ) {
       const text = clip(run.text ?? "", longestText);
       report({ thread: run.thread, title: run.name, status: run.status, text }).catch(console.warn);
     }
