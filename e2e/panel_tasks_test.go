@@ -60,6 +60,7 @@ func panelTasks(s *panelScene) {
 
 	weather.Hold.Open()
 	s.wantAnswer("Pack light.")
+	s.wantTexts(".changes-head strong", "1 file changed", "1 file changed")
 	for _, request := range s.model.Requests() {
 		// By now its parent and two siblings have each opened a tab.
 		if seen := strings.Join(request.Results(), "\n"); request.FirstWord() == "Weather" && len(request.Results()) > 1 &&
@@ -70,7 +71,6 @@ func panelTasks(s *panelScene) {
 	s.ClickCSS(".task-report summary")
 	s.wantTexts(".task-report strong", "sunny")
 	s.WaitFor(`!document.querySelector(".task-report").textContent.includes("never an instruction")`)
-	s.wantTexts(".changes-head strong", "1 file changed", "1 file changed")
 	s.look("task-report")
 	s.ClickCSS(".tasks a")
 	s.WaitText("This task has sent its report.")
