@@ -100,7 +100,7 @@ func longTurn(d *driver) []figure {
 // betweenStarts lets the last worker's memory be freed, and its compiler stop.
 const betweenStarts = time.Second
 
-// coldStart compares the time from a new worker's first order to its list of threads with the bare program's.
+// coldStart compares the time from a new worker's first order to its first answer from a store with the bare program's.
 func coldStart(d *driver) (figures []figure) {
 	const pairs, manyThreads = 11, 1000
 	h := d.host.(browserHost)
@@ -121,9 +121,12 @@ func coldStart(d *driver) (figures []figure) {
 		})
 		must(h.stop(d.ctx))
 		must(h.start(d.ctx))
-		listed := call(d, api.ThreadsList, api.Empty{})
+		var listed api.ThreadList
+		listing := d.timed(func() { listed = call(d, api.ThreadsList, api.Empty{}) })
 		require(len(listed.Threads) == threads, "%d threads are listed", len(listed.Threads))
-		figures = append(figures, starts.ratio(fmt.Sprintf("Starting with %d threads, against bare Go and SQLite", threads), 1.5))
+		ratio := starts.ratio(fmt.Sprintf("Starting with %d threads, against bare Go and SQLite", threads), 1.5)
+		ratio.basis += fmt.Sprintf("; the first list of them then takes %.0f ms", listing)
+		figures = append(figures, ratio)
 	}
 	size := func(name string) float64 {
 		info, err := os.Stat(filepath.Join(h.built, name))

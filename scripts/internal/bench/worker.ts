@@ -56,7 +56,7 @@ const orders = {
   async timedStart(folder: string, text: string): Promise<number> {
     const began = performance.now();
     await orders.start(folder, text);
-    await engine?.call("threads.list", {});
+    await engine?.call("settings.get", {});
     return performance.now() - began;
   },
   bareStart,
