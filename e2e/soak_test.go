@@ -24,7 +24,7 @@ var soakWork = []func(a *pageAgent, n int){
 		source := fmt.Sprintf(`await files.write("double.txt", "double " + %d * 2); return await tools.read({ path: "double.txt" })`, n)
 		a.call("code", pageArgs{"source": source}).ok(fmt.Sprint("double ", n*2))
 	},
-	func(a *pageAgent, n int) {
+	func(a *pageAgent, _ int) {
 		a.read(pageArgs{}).ok("Counter")
 	},
 	func(a *pageAgent, n int) {

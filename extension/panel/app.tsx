@@ -6,7 +6,6 @@ import { GrantsScreen } from "./scripts/grants-screen";
 import { ScriptScreen } from "./scripts/script-screen";
 import { ScriptsScreen } from "./scripts/scripts-screen";
 import { InstructionsScreen } from "./settings/instructions-screen";
-import { SettingsScreen } from "./settings/settings-screen";
 import { SitesScreen } from "./settings/sites-screen";
 import { StorageScreen } from "./settings/storage-screen";
 import { FirstRun } from "./setup/first-run";
@@ -25,6 +24,7 @@ import { Mark } from "./ui/icon";
 import { lazy } from "./ui/lazy";
 import { Opening } from "./ui/screen";
 
+const SettingsScreen = lazy(async () => (await import("./settings/settings-screen")).SettingsScreen);
 const FilesScreen = lazy(async () => (await import("./files/files-screen")).FilesScreen);
 const PacksScreen = lazy(async () => (await import("./packs/packs-screen")).PacksScreen);
 const ChangesScreen = lazy(async () => (await import("./changes/changes-screen")).ChangesScreen);

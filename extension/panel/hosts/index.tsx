@@ -9,7 +9,6 @@ import type { MenuItem } from "../ui/menu";
 import { attempt } from "../ui/notices";
 import { host } from "./state";
 
-export const HostSection = lazy(async () => (await import("./host-section")).HostSection);
 export const HostBar = lazy(async () => (await import("./host-bar")).HostBar);
 export const OutOfReach = lazy(async () => (await import("./out-of-reach")).OutOfReach);
 

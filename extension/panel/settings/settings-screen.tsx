@@ -1,6 +1,6 @@
 import { Plus } from "lucide";
 import { inExtension } from "../host";
-import { HostSection } from "../hosts";
+import { HostSection } from "../hosts/host-section";
 import { addConnection, chooseModel } from "../setup/model-setup";
 import { defaultModel, setDefaultModel } from "../state/models";
 import { connections, settings } from "../state/overview";

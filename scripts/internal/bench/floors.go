@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -28,7 +29,7 @@ type tape struct {
 func (t *tape) model(script *enginetest.Model) *enginetest.Model {
 	at := 0
 	return &enginetest.Model{Site: func(ctx context.Context, request engine.HTTPRequest) (engine.HTTPResponse, error) {
-		if request.Method != "POST" {
+		if request.Method != http.MethodPost {
 			return script.Do(ctx, request)
 		}
 		if t.last = request.Body; at == 0 {
