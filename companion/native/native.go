@@ -37,9 +37,9 @@ type Host struct {
 
 // Open starts the engine on the folder dir, which it makes if need be. While another
 // host has the folder, it fails with the kind api.Locked. The listener gets every
-// event in order, and must neither block nor call the host.
-func Open(dir string, listener func(api.Event)) (*Host, error) {
-	return open(dir, listener, engine.Ports{})
+// event in order, and must neither block nor call the host. Every thread is offered the tools.
+func Open(dir string, listener func(api.Event), tools ...engine.Tool) (*Host, error) {
+	return open(dir, listener, engine.Ports{Tools: tools})
 }
 
 // OpenPaired is Open for a server: the threads of its paired browsers use those browsers' page tools.

@@ -69,6 +69,8 @@ func (c *change) startCall(intent store.Intent) error {
 		report = barredReport(barred)
 	case intent.Inner != 0 && hostFunctionNamed(call.Name) != nil:
 		return hostFunctionNamed(call.Name)(c, intent, call, files)
+	case c.thread.engine.appTool(call.Name) != nil:
+		return c.startAppCall(intent, call, files)
 	case tool.Spec.Name == tools.Code.Spec.Name:
 		return c.startScript(intent, call, files)
 	case tool.Spec.Name == "":

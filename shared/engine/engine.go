@@ -49,8 +49,8 @@ type Engine struct {
 	storeID string
 	// hostRunner takes the commands that go to the paired host.
 	hostRunner *hostrunner.Client
-	// tools is every tool that this host offers.
-	tools []transcript.ToolSpec
+	// tools is every tool of Bobbin's that this host offers, and appTools those of the app.
+	tools, appTools []transcript.ToolSpec
 
 	// ctx ends when the engine closes.
 	ctx    context.Context
@@ -88,12 +88,17 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	if ports.Random == nil {
 		ports.Random = rand.Reader
 	}
+	appTools, err := declare(ports.Tools)
+	if err != nil {
+		return nil, err
+	}
 	pages := newPages(&ports)
 	e := &Engine{
 		pages:     pages,
 		ports:     ports,
 		broker:    broker.Broker{HTTP: ports.HTTP, App: ports.App, Clock: ports.Clock},
 		tools:     offeredTools(ports),
+		appTools:  appTools,
 		recovered: make(chan struct{}),
 		threads:   map[string]*thread{},
 		building:  map[string]bool{},

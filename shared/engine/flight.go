@@ -12,7 +12,7 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// effect performs an attempt. It runs without the thread's lock.
+// effect performs an attempt. It runs without the thread's lock. An empty receipt leaves the attempt open.
 type effect func(ctx context.Context, f *flight) store.Receipt
 
 // flight is an attempt whose effect is under way.
@@ -27,6 +27,8 @@ type flight struct {
 	firstKey  string
 	// script is set for a script's own attempt, which outlives its intent.
 	script *scriptRun
+	// asksOnly means that the effect was an earlier engine's, and that this one asks what became of it.
+	asksOnly bool
 
 	// entry is a model request's place in the ledger. Only the effect touches the other three.
 	entry      store.Entry
@@ -66,7 +68,7 @@ func (t *thread) start(f *flight) {
 		}
 		// An effect that panics leaves the outcome unknown.
 		receipt := store.Receipt{Outcome: transcript.OutcomeUnsent}
-		if ctx.Err() == nil {
+		if ctx.Err() == nil || f.asksOnly {
 			receipt.Outcome = transcript.OutcomeUnknown
 			_ = survive(func() error {
 				receipt = f.perform(ctx, f)
@@ -87,7 +89,9 @@ func (t *thread) land(f *flight, receipt store.Receipt) {
 		if f.firstStep != nil {
 			t.hold(f.firstStep.Attempt(), store.Receipt{Outcome: transcript.OutcomeUnsent})
 		}
-		t.hold(f.ticket.Attempt(), receipt)
+		if receipt.Outcome != "" {
+			t.hold(f.ticket.Attempt(), receipt)
+		}
 		_ = t.change(nil) // A failure is published as the thread's problem, and the receipt stays held.
 	}
 }

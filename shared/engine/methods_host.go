@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"bobbin/shared/api"
@@ -32,7 +33,7 @@ func (e *Engine) meta(context.Context, api.Empty) (api.Meta, error) {
 	if e.ports.Runner != nil && noSandbox(e.ports.Runner) == "" {
 		meta.Capabilities = append(meta.Capabilities, "sandbox")
 	}
-	for _, tool := range e.tools {
+	for _, tool := range slices.Concat(e.tools, e.appTools) {
 		meta.Capabilities = append(meta.Capabilities, "tool:"+tool.Name)
 	}
 	return meta, nil

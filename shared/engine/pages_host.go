@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"bobbin/shared/api"
@@ -88,7 +89,7 @@ func (e *Engine) toolsOf(thread string) []transcript.ToolSpec {
 	if e.pages.relay != nil && !e.isPaired(thread) {
 		offered = e.pages.unpaired
 	}
-	if api.TaskDepth(thread) >= api.MaxTaskDepth {
+	if offered = slices.Concat(offered, e.appTools); api.TaskDepth(thread) >= api.MaxTaskDepth {
 		return without(offered, tools.Task.Spec)
 	}
 	return offered

@@ -12,6 +12,8 @@ type Ports struct {
 	HTTP HTTP
 	// App may be nil: threads then have only the file tools.
 	App App
+	// Tools are the app's own, which every thread is offered.
+	Tools []Tool
 	// Browsers, for a host with no App, has the page tools of a browser's threads run in that browser.
 	Browsers Browsers
 	// Runner may be nil: threads then have no commands and no terminal.

@@ -18,16 +18,27 @@ func (t *thread) hold(attempt store.Attempt, receipt store.Receipt) {
 }
 
 // settleAttempts gives a receipt to every attempt that is no longer under way. One
-// that this engine knows nothing about was cut off by a crash, and so is unknown.
+// that this engine knows nothing about was cut off by a crash, and so is unknown, unless the app knows better.
 func (c *change) settleAttempts() error {
 	open, err := c.OpenAttempts()
 	if err != nil {
 		return err
 	}
+	// A script that was cut off ends only once the app has answered for its last call.
+	var awaitsApp int64
 	for _, attempt := range open {
+		if f := c.thread.flights[attempt.ID]; f != nil && f.asksOnly {
+			awaitsApp = attempt.Parent
+		}
 		receipt, held := c.thread.held[attempt.Name]
 		if !held {
-			if attempt.IsTask() || c.thread.flights[attempt.ID] != nil || c.thread.flights[attempt.Parent] != nil || c.thread.commands[attempt.Name] != nil {
+			if attempt.IsTask() || c.thread.flights[attempt.ID] != nil || c.thread.flights[attempt.Parent] != nil || c.thread.commands[attempt.Name] != nil || attempt.ID == awaitsApp {
+				continue
+			}
+			if asked, err := c.askApp(attempt); err != nil {
+				return err
+			} else if asked {
+				awaitsApp = attempt.Parent
 				continue
 			}
 			receipt, c.cutOff = store.Receipt{Outcome: transcript.OutcomeUnknown}, true

@@ -35,7 +35,7 @@ func (e *Engine) setupFor(thread string, info store.Info, m *model) (transcript.
 	case m.Cannot(transcript.FeatureTools):
 		setup = transcript.Setup{System: noToolsPrompt}
 	case m.ContextTokens <= turn.SmallWindow:
-		setup.Tools = tools.Compact(setup.Tools)
+		setup.Tools = append(tools.Compact(setup.Tools), e.appTools...)
 	}
 	settings, err := e.host.Settings()
 	if err != nil {

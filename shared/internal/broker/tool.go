@@ -43,6 +43,14 @@ func (b Broker) Run(ctx context.Context, ticket *store.Ticket, call ToolCall, st
 	return call.Tool.Outside(&toolRun{ctx: ctx, app: b.App, call: call, attempt: ticket.Attempt(), steps: steps}, call.Arguments)
 }
 
+// Perform runs a tool of the app's own under a ticket.
+func Perform(ticket *store.Ticket, run func() transcript.Report) transcript.Report {
+	if !ticket.Use() {
+		return transcript.Reportf(transcript.OutcomeError, noTicket)
+	}
+	return Checked(run())
+}
+
 // toolRun is the tools.App of one tool call.
 type toolRun struct {
 	ctx     context.Context
@@ -97,11 +105,11 @@ func (r *toolRun) perform(attempt store.Attempt, name string, args any) transcri
 	if err != nil {
 		return transcript.Reportf(transcript.OutcomeUnknown, "The call was cut off (%s), so it may or may not have taken effect.", strings.TrimSuffix(err.Error(), "."))
 	}
-	return checked(report)
+	return Checked(report)
 }
 
-// checked keeps a faulty executor from putting the thread into a state that has no way out.
-func checked(report transcript.Report) transcript.Report {
+// Checked keeps a faulty executor from putting the thread into a state that has no way out.
+func Checked(report transcript.Report) transcript.Report {
 	if len(report.Text) > api.MaxStepBytes {
 		report.Text = transcript.Clip(report.Text, api.MaxStepBytes) + "\n[The rest was over the limit for one result, and was dropped.]"
 	}

@@ -38,6 +38,9 @@ func (t *Ticket) Attempt() Attempt { return t.attempt }
 // Use spends the ticket, and reports whether the effect may happen.
 func (t *Ticket) Use() bool { return t != nil && t.valid.CompareAndSwap(true, false) }
 
+// Spent is the ticket of an attempt whose effect is in the past. It allows nothing.
+func Spent(attempt Attempt) *Ticket { return &Ticket{attempt: attempt} }
+
 // Reserve records an attempt at an intent.
 func (tx *Tx) Reserve(intent Intent) (*Ticket, error) {
 	return tx.reserve(Attempt{Intent: intent.ID})

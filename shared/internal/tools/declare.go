@@ -1,0 +1,40 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"bobbin/shared/api"
+	"bobbin/shared/transcript"
+)
+
+// portableName is what every provider accepts.
+var portableName = regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`)
+
+// Declare checks a tool that is not Bobbin's own, since a provider refuses the whole request for a bad one.
+func Declare(name, description string, schema json.RawMessage) (transcript.ToolSpec, error) {
+	var root struct {
+		Type       string
+		Properties map[string]json.RawMessage
+		Required   []string
+	}
+	var compact bytes.Buffer
+	var err error
+	switch {
+	case !portableName.MatchString(name):
+		err = api.Errorf(api.Invalid, "the name %.80q must be a letter and up to 63 more letters, digits, _ or -", name)
+	case IsReserved(name):
+		err = api.Errorf(api.Invalid, "the name %q is taken", name)
+	case api.CheckDepth(schema) != nil || json.Unmarshal(schema, &root) != nil || root.Type != "object" || json.Compact(&compact, schema) != nil:
+		err = api.Errorf(api.Invalid, `its parameters must be a JSON Schema with "type": "object"`)
+	}
+	return transcript.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: compact.String()}, err
+}
+
+// IsReserved reports whether a name is one that Bobbin gives to its own tools, or to those of MCP servers.
+func IsReserved(name string) bool {
+	_, known := Find(name)
+	return known || name == "pack" || name == "mcp" || strings.HasPrefix(name, "mcp_")
+}
