@@ -61,7 +61,7 @@ func (p *pair) killDuring(id string, to api.Place, step string, victim api.Place
 				}
 				save(p.browser)
 				save(p.host)
-				map[api.Place]func(){api.PlaceBrowser: p.browser.kill, api.PlaceHost: p.host.kill}[victim]()
+				map[api.Place]func(){api.PlaceBrowser: p.browser.Kill, api.PlaceHost: p.host.kill}[victim]()
 				panic(http.ErrAbortHandler)
 			})
 		}

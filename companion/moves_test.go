@@ -47,7 +47,7 @@ func TestAThreadMovesToTheHostAndBack(t *testing.T) {
 	moved := p.move(id, api.PlaceHost)
 	p.same("the moved thread", []any{moved.ID, moved.Place, moved.Status, moved.SpendLimit}, []any{id, api.PlaceHost, api.StatusRunning, 5.0})
 	<-there.Reached()
-	p.browser.kill()
+	p.browser.Kill()
 	there.Open()
 	p.eventually("the host ends the turn", func() bool { return call(p.host, api.ThreadsGet, ref).Status == api.StatusIdle })
 	p.same("the instructions on the host", strings.Count(p.model.Requests()[3].System, "Write in Welsh."), 1)

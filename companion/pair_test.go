@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"bobbin/internal/modelserver"
+	"bobbin/internal/stdiotest"
 	"bobbin/shared/api"
 	"bobbin/shared/enginetest"
 )
@@ -29,7 +30,7 @@ type pair struct {
 	*testing.T
 	model   *enginetest.Model
 	dir     string
-	browser *session
+	browser *stdiotest.Session
 	host    client
 	proxy   *httptest.Server
 	target  atomic.Pointer[url.URL]
@@ -67,7 +68,7 @@ func newPair(t *testing.T) *pair {
 var pairModel = api.ModelRef{Connection: "c", Model: enginetest.ModelName}
 
 func (p *pair) startBrowser() {
-	p.browser = start(p.T, exec.CommandContext(p.Context(), program, "--dir", p.dir, "api"))
+	p.browser = stdiotest.Start(p.T, exec.CommandContext(p.Context(), program, "--dir", p.dir, "api"))
 }
 
 func (p *pair) startHost() {

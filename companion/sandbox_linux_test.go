@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"bobbin/companion/internal/sandbox"
+	"bobbin/internal/stdiotest"
 	"bobbin/shared/api"
 )
 
@@ -32,7 +33,7 @@ func TestACommandCannotFillTheDisk(t *testing.T) {
 	}
 	// The host runs with a small disk of its own.
 	dir := t.TempDir()
-	small := start(t, exec.CommandContext(t.Context(), "bwrap",
+	small := stdiotest.Start(t, exec.CommandContext(t.Context(), "bwrap",
 		"--dev-bind", "/", "/", "--unshare-user", "--die-with-parent", "--size", "67108864", "--tmpfs", dir, program, "--dir", dir, "api"))
 	if missing := must(api.SandboxGet.Call(t.Context(), small, api.Empty{})).Missing; missing != "" {
 		t.Skip("there is no sandbox within a sandbox, because " + missing)

@@ -1,66 +1,177 @@
 package e2e
 
 import (
-	"io"
+	"bufio"
 	"net/http"
 	"net/http/httptest"
-	"slices"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"bobbin/e2e/internal/browser"
 	"bobbin/internal/build"
 	"bobbin/internal/modelserver"
-	"bobbin/shared/api"
+	"bobbin/internal/stdiotest"
 	"bobbin/shared/enginetest"
 )
 
-type embedResult struct {
-	Error, Reply string
-	Refusals     []api.ErrorKind
+// embedApp is an empty folder outside the checkout, into which npm has installed the packed tarball.
+type embedApp struct {
+	checkout build.Checkout
+	dir      string
 }
 
-// TestEmbed runs the built package in an ordinary web page.
 func TestEmbed(t *testing.T) {
 	t.Parallel()
 	checkout, err := build.Find(t.Context())
+	check(t, err)
+	tarball, err := checkout.EmbedTarball(t.Context(), t.TempDir())
+	check(t, err)
+	app := embedApp{checkout, t.TempDir()}
+	check(t, build.Quietly(app.command(t, "npm", "install", tarball, "--prefix", app.dir, "--offline", "--no-audit", "--cache", t.TempDir())))
+	check(t, os.CopyFS(app.dir, os.DirFS("testdata/embed")))
+
+	t.Run("NodeExampleOrdersOnceThoughKilled", app.nodeExample)
+	t.Run("BrowserExampleOrdersOnceThoughKilled", app.browserExample)
+	t.Run("Types", app.types)
+	t.Run("Scenes", app.scenes)
+	t.Run("Contract", app.contract)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-	built := t.TempDir()
-	if err := checkout.Embed(t.Context(), built); err != nil {
-		t.Fatal(err)
-	}
-	model := enginetest.NewModel(enginetest.Sequence(enginetest.Say("Hello, app.")))
+}
+
+func (a embedApp) command(t *testing.T, program string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir, command.Env = a.dir, append(os.Environ(), "API_KEY="+sealedKey)
+	return command
+}
+
+// repeatingModel makes one call in each turn, and then says its result.
+func repeatingModel(call func(prompt string) enginetest.Reply) *enginetest.Model {
+	model := enginetest.NewModel(func(request enginetest.Request) enginetest.Reply {
+		if last := request.Last(); last.Role == "tool" {
+			results := request.Results()
+			return enginetest.Say(results[len(results)-1])
+		}
+		return call(request.Prompt())
+	})
 	model.Key = sealedKey
+	return model
+}
+
+func orderingModel() *enginetest.Model {
+	return repeatingModel(func(string) enginetest.Reply { return enginetest.Call("order", `{"item":"tea"}`) })
+}
+
+func (a embedApp) nodeExample(t *testing.T) {
+	model := orderingModel()
+	args := []string{"node_modules/bobbin/examples/node.mjs", modelserver.Serve(t, model) + "/v1", enginetest.ModelName}
+	finish := func(want string, requests int) {
+		t.Helper()
+		output, err := a.command(t, "node", args...).CombinedOutput()
+		orders, _ := os.ReadFile(filepath.Join(a.dir, "orders.txt"))
+		if err != nil || !strings.HasSuffix(string(output), want) || strings.Count(string(orders), "tea") != 1 || len(model.Requests()) != requests {
+			t.Fatalf("After %d requests, the orders are %q, and it ended with %v:\n%s", len(model.Requests()), orders, err, output)
+		}
+		check(t, os.RemoveAll(filepath.Join(a.dir, "shop")))
+		check(t, os.Remove(filepath.Join(a.dir, "orders.txt")))
+	}
+	finish("Ordering tea…\nThe thread is idle.\nReply: Ordered.\n", 2)
+
+	killed := a.command(t, "node", args...)
+	killed.Stderr = t.Output()
+	output, err := killed.StdoutPipe()
+	check(t, err)
+	check(t, killed.Start())
+	for line, lines := "", bufio.NewReader(output); err == nil && !strings.HasPrefix(line, "Ordering"); {
+		line, err = lines.ReadString('\n')
+	}
+	_, _ = killed.Process.Kill(), killed.Wait()
+	check(t, err)
+	finish("Reply: Ordered earlier.\n", 4)
+}
+
+func (a embedApp) browserExample(t *testing.T) {
+	model := orderingModel()
 	routes := http.NewServeMux()
-	routes.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<title>App</title>") })
-	routes.Handle("/worker.js", http.FileServer(http.Dir("testdata/embed")))
-	routes.Handle("/package/", http.StripPrefix("/package/", http.FileServer(http.Dir(built))))
+	routes.Handle("/", http.FileServer(http.Dir(a.dir)))
 	routes.Handle("/v1/", modelserver.Handler(model))
 	site := httptest.NewServer(routes)
 	t.Cleanup(site.Close)
-	page := browser.Launch(t).Open(site.URL)
-
-	run := func(t *testing.T, scenario string) embedResult {
-		order := map[string]string{"scenario": scenario, "baseUrl": site.URL + "/v1", "key": sealedKey}
-		page := page.With(t)
-		page.Run(`{
-			globalThis.result = undefined;
-			const worker = new Worker("/worker.js", { type: "module" });
-			worker.onmessage = ({ data }) => { result = data; worker.terminate() };
-			worker.postMessage(` + browser.Literal(order) + `);
-		}`)
-		page.WaitFor("result")
-		result := browser.Eval[embedResult](page, "result")
-		if result.Error != "" {
-			t.Fatal(result.Error)
-		}
-		return result
+	b := browser.Launch(t)
+	order := func() *browser.Page {
+		page := b.Open(site.URL + "/node_modules/bobbin/examples/browser/")
+		page.Type("Base URL", site.URL+"/v1")
+		page.Type("Model", enginetest.ModelName)
+		page.Type("Key", sealedKey)
+		return page
 	}
-	t.Run("ConversationOutlivesItsOnlyEngine", func(t *testing.T) {
-		got := run(t, "conversation")
-		if got.Reply != "Hello, app." || !slices.Equal(got.Refusals, []api.ErrorKind{api.Locked, api.Invalid, api.Unavailable}) {
-			t.Errorf("The reply was %q. A second engine, keys.put and a call after close gave %v.", got.Reply, got.Refusals)
-		}
+	page := order()
+	// The worker stands still in mid-call, so that a slow machine cannot miss the moment.
+	page.Run(`{
+		const post = Worker.prototype.postMessage;
+		Worker.prototype.postMessage = function (message) {
+			this.addEventListener("message", ({ data }) => data.startsWith("Ordering") && this.terminate());
+			post.call(this, message);
+		};
+	}`)
+	page.Click("Order tea")
+	page.WaitText("Ordering tea…")
+	b.Kill()
+	b.Start()
+	page = order()
+	page.Click("Order tea")
+	page.WaitText("Reply:")
+	orders := browser.Eval[int](page, `caches.open("orders").then((orders) => orders.keys()).then((keys) => keys.length)`)
+	if got := browser.Eval[string](page, `document.querySelector("pre").textContent`); !strings.HasSuffix(got, "Reply: Ordered earlier.\n") || orders != 1 || len(model.Requests()) != 2 {
+		t.Errorf("After %d requests there are %d orders, and the page says %q.", len(model.Requests()), orders, got)
+	}
+	refusal := browser.Eval[string](page, `import("../../browser.js").then(({ open }) => open({ store: "shop" })).catch((error) => error.message)`)
+	if !strings.Contains(refusal, "dedicated worker") {
+		t.Errorf("A page that opens OPFS itself is told %q.", refusal)
+	}
+}
+
+func (a embedApp) types(t *testing.T) {
+	for _, setting := range [][]string{
+		{"--module", "nodenext", "--lib", "es2023", "--types", "node", "--typeRoots", a.checkout.Path("node_modules/@types")},
+		{"--module", "preserve", "--lib", "es2023,webworker"},
+	} {
+		tsc := []string{a.checkout.Path("node_modules/typescript/bin/tsc"), "--noEmit", "--strict", "--target", "es2023", "typed.mts"}
+		check(t, build.Quietly(a.command(t, "node", append(tsc, setting...)...)))
+	}
+}
+
+func (a embedApp) scenes(t *testing.T) {
+	model := repeatingModel(func(prompt string) enginetest.Reply {
+		line, _, _ := strings.Cut(prompt, "\n")
+		tool, args, _ := strings.Cut(line, " ")
+		return enginetest.Call(tool, args)
+	})
+	host := serveCompanion(t)
+	scenes := a.command(t, "node", "scenes.mjs")
+	scenes.Env = append(scenes.Env, "MODEL_URL="+modelserver.Serve(t, model)+"/v1", "HOST_URL="+host.url, "HOST_PROGRAM="+host.program, "HOST_DIR="+host.dir)
+	check(t, build.Quietly(scenes))
+}
+
+func (a embedApp) contract(t *testing.T) {
+	check(t, a.checkout.Module("e2e/testdata/embed/stdio.ts", a.dir, "stdio", "bobbin"))
+	check(t, os.Rename(filepath.Join(a.dir, "stdio.js"), filepath.Join(a.dir, "stdio.mjs")))
+	store, kill := t.TempDir(), func() {}
+	enginetest.Contract(t, enginetest.Host{
+		Serve: modelserver.Serve,
+		Start: func(t *testing.T) enginetest.Session {
+			kill()
+			session := stdiotest.Start(t, a.command(t, "node", "stdio.mjs", store))
+			kill = session.Kill
+			return session
+		},
 	})
 }

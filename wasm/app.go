@@ -19,6 +19,11 @@ type app struct{ host js.Value }
 func (a app) Tools() []string { return jsbridge.ToStrings(a.host.Get("tools")) }
 
 func (a app) Call(ctx context.Context, call engine.AppCall) (transcript.Report, error) {
+	return reportOf(ctx, a.host.Get("call"), call)
+}
+
+// reportOf passes a call to an async function, which answers with the JSON of a report.
+func reportOf(ctx context.Context, function js.Value, call any) (transcript.Report, error) {
 	var report transcript.Report
 	encoded, err := json.Marshal(call)
 	if err != nil {
@@ -26,7 +31,7 @@ func (a app) Call(ctx context.Context, call engine.AppCall) (transcript.Report, 
 	}
 	signal, release := jsbridge.Signal(ctx)
 	defer release()
-	answer, err := jsbridge.Await(ctx, a.host.Call("call", jsbridge.FromBytes(encoded), signal))
+	answer, err := jsbridge.Await(ctx, function.Invoke(jsbridge.FromBytes(encoded), signal))
 	if err != nil {
 		return report, err
 	}

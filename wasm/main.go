@@ -35,6 +35,9 @@ func open([]js.Value) (any, error) {
 	if tools := host.Get("app"); tools.Truthy() {
 		ports.App = app{tools}
 	}
+	if tools := host.Get("tools"); tools.Truthy() {
+		ports.Tools = appTools(tools)
+	}
 	if start := host.Get("startMachine"); start.Truthy() {
 		ports.Runner = linux.New(machineStarter(start), linux.UsualPace)
 	}

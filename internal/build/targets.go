@@ -11,8 +11,6 @@ import (
 	"sync"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
-
-	"bobbin/shared/api"
 )
 
 // WasmEnv makes the go command target the browser.
@@ -71,35 +69,6 @@ func (c Checkout) panelAssets(dir string) error {
 		return err
 	}
 	return c.copyInto(filepath.Join(dir, "icons"), icons...)
-}
-
-// Embed replaces dir with the npm package that runs the engine in any web app.
-func (c Checkout) Embed(ctx context.Context, dir string) error {
-	if err := c.prepare(ctx, dir); err != nil {
-		return err
-	}
-	if err := errors.Join(c.bundle(dir, esbuild.FormatESModule, entry("wasm/embed/index.ts", "index")), c.moduleWorker(dir)); err != nil {
-		return err
-	}
-	if err := Quietly(c.Node(ctx, "typescript/bin/tsc", "--project", "tsconfig.embed.json", "--outDir", dir)); err != nil {
-		return err
-	}
-	manifest, err := json.MarshalIndent(map[string]any{
-		"name":    "bobbin",
-		"version": api.Version,
-		"license": "MIT",
-		"type":    "module",
-		"exports": map[string]string{
-			".": "./index.js", "./bobbin.wasm": "./bobbin.wasm", "./module-worker.js": "./module-worker.js", "./quickjs.wasm": "./quickjs.wasm",
-		},
-	}, "", "  ")
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(dir, "package.json"), append(manifest, '\n'), 0o644); err != nil {
-		return err
-	}
-	return c.Engine(ctx, dir)
 }
 
 // Companion writes the bobbin program into dir, without the web app, and returns its path.

@@ -42,13 +42,9 @@ type ToolCall struct {
 // declare checks an app's tools, and gives them as a model is offered them.
 func declare(own []Tool) (specs []transcript.ToolSpec, _ error) {
 	for _, tool := range own {
-		spec, err := tools.Declare(tool.Name, tool.Description, tool.Schema)
-		switch {
-		case err != nil:
-		case tool.Run == nil:
+		spec, err := tools.Declare(tool.Name, tool.Description, tool.Schema, specs)
+		if err == nil && tool.Run == nil {
 			err = api.Errorf(api.Invalid, "it has nothing to run")
-		case slices.ContainsFunc(specs, func(other transcript.ToolSpec) bool { return other.Name == tool.Name }):
-			err = api.Errorf(api.Invalid, "another has that name")
 		}
 		if err != nil {
 			return nil, api.Errorf(api.Invalid, "The tool %.80q cannot be offered: %w.", tool.Name, err)

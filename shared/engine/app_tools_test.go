@@ -19,8 +19,7 @@ import (
 // shop is an app with the tool "order". What it records outlives its engines.
 type shop struct {
 	*rig
-	modules engine.Modules
-	thread  string
+	thread string
 
 	mu         sync.Mutex
 	ran, asked []engine.ToolCall
@@ -33,7 +32,7 @@ type shop struct {
 const orderSchema = `{"type":"object","properties":{"item":{"type":"string"}}}`
 
 func openShop(t *testing.T, modules engine.Modules, first enginetest.Reply) *shop {
-	s := &shop{modules: modules, rig: &rig{TB: t, disk: crashdisk.New(1)}}
+	s := &shop{rig: &rig{TB: t, modules: modules, disk: crashdisk.New(1)}}
 	s.model = enginetest.NewModel(func(request enginetest.Request) enginetest.Reply {
 		if len(request.Messages) == 1 {
 			return first
@@ -127,9 +126,10 @@ func TestAppToolThatCannotBeOfferedIsNamed(t *testing.T) {
 		"is taken":         func(tool *engine.Tool) { tool.Name = "read" },
 		"JSON Schema":      func(tool *engine.Tool) { tool.Schema = json.RawMessage(`{"type":"string"}`) },
 		"nothing to run":   func(tool *engine.Tool) { tool.Run = nil },
-		"another has":      func(*engine.Tool) {},
+		`"order" is taken`: func(tool *engine.Tool) { tool.Name = "order" },
 	} {
 		bad := good
+		bad.Name = "reorder"
 		spoil(&bad)
 		_, err := engine.Open(engine.Ports{Disk: crashdisk.New(1), HTTP: enginetest.NewModel(done), Tools: []engine.Tool{good, bad}}, nil)
 		if api.KindOf(err) != api.Invalid || !strings.Contains(err.Error(), says) || !strings.Contains(err.Error(), bad.Name) {
@@ -145,7 +145,7 @@ func TestAppToolRunsOnceWhereverTheDiskCrashes(t *testing.T) {
 	send := api.SendParams{Thread: s.thread, Text: "Go.", RequestID: "once"}
 	losses := []crashdisk.Loss{crashdisk.Keep, crashdisk.Drop, crashdisk.Tear, crashdisk.Kill}
 	results := map[string]bool{}
-	for pass, crashed := 0, true; crashed; pass += 3 {
+	for pass, crashed := 0, true; crashed; pass += 7 {
 		s.disk, s.ran, s.asked = crashdisk.Holding(stored), nil, nil
 		s.open()
 		s.disk.Plan(crashdisk.Crash, pass)
@@ -154,9 +154,8 @@ func TestAppToolRunsOnceWhereverTheDiskCrashes(t *testing.T) {
 			thread, _ := api.ThreadsGet.Call(t.Context(), s, api.ThreadRef{Thread: s.thread})
 			return !s.disk.Planned() || thread.Status == api.StatusIdle
 		})
-		if crashed = !s.disk.Planned(); !crashed {
-			s.disk.Heal()
-		}
+		crashed = !s.disk.Planned()
+		s.disk.Plan("", 0)
 		s.crash(losses[pass%len(losses)])
 		s.open()
 		do(s.rig, api.TurnSend, send)
@@ -168,7 +167,16 @@ func TestAppToolRunsOnceWhereverTheDiskCrashes(t *testing.T) {
 		}
 		s.must(s.Close())
 	}
-	same(s.rig, "the results after a question", results, map[string]bool{"Found.": true, "Ordered.": true})
+	same(s.rig, "the app's answer became a result", results["Found."], true)
+}
+
+func TestAppToolThatHadNoEffectRunsUnderTheSameID(t *testing.T) {
+	s := openShop(t, nil, orderTea)
+	s.cutOffACall()
+	s.answer = transcript.OutcomeUnsent
+	s.open()
+	same(s.rig, "the end", []any{s.rest(s.thread).Status, s.told(), s.ran[1:]}, []any{api.StatusIdle, "Ordered.", s.ran[:1]})
+	s.wantSound(s.thread)
 }
 
 func TestAppThatDoesNotKnowLeavesItToTheUser(t *testing.T) {

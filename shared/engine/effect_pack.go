@@ -20,7 +20,7 @@ import (
 func (e *Engine) packWith(tool string) (api.Pack, bool) {
 	enabled := e.packs.Enabled()
 	at := slices.IndexFunc(enabled, func(other api.Pack) bool { return pack.HasTool(other, tool) })
-	if at < 0 || pack.IsBuiltIn(tool) {
+	if at < 0 || tools.IsReserved(tool) {
 		return api.Pack{}, false
 	}
 	return enabled[at], true

@@ -26,6 +26,10 @@ func metaStatesTheLimits(t *trial) {
 func everyMethodIsAnswered(t *trial) {
 	for _, method := range api.Methods() {
 		_, err := t.Call(t.Context(), method.Name, json.RawMessage(`{"noSuchField":1}`))
+		if group, _, _ := strings.Cut(method.Name, "."); (group == "sandbox" || group == "runner") && method.Host && api.KindOf(err) == api.Unavailable {
+			t.wantText(err.Error(), "does not answer") // Only a companion has these.
+			continue
+		}
 		t.wantError(method.Name, err, api.Invalid, "noSuchField")
 	}
 }

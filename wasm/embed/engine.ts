@@ -1,35 +1,24 @@
 import type { ApiError, ApiEvent, Methods, Vault } from "./api.gen";
-import { type App, appHost } from "./app";
-import { type FolderSource, foldersHost } from "./folders";
-import { type GrantSource, httpHost, type KeySource, type TokenSource } from "./http";
+import { Disk, type HeldStore, type Store } from "./disk";
+import { type Explain, type GrantSource, httpHost, type KeySource, type TokenSource } from "./http";
 import { decodeJSON, encodeJSON } from "./json";
-import { machineStarter } from "./linux";
-import { modulesHost } from "./modules";
-import { Folder } from "./opfs";
+import { modulesHost, type Workers } from "./modules";
 import { BobbinError, codes, messageOf } from "./rpc";
-import { startProgram } from "./runtime";
-import { spoolIn } from "./spool";
+import { type Program, startProgram } from "./runtime";
 
-export interface EngineOptions {
-  /** The URL of bobbin.wasm. */
-  wasm: string | URL;
-  /** The folder of the origin private file system that holds the threads: "bobbin" by default. */
-  folder?: string;
-  /** The engine never sees a key. Without this, requests go without one. */
+/** What an engine runs on. */
+export interface Platform {
+  wasm: Program["wasm"];
+  store: Store;
+  workers?: Workers;
   keys?: KeySource;
-  /** Nor does it see a token. With this, `hosts.attach` pairs it with a host. */
   tokens?: TokenSource;
-  /** Nor the secret of an HTTP grant. Without this, a grant that names a header sends nothing. */
   grants?: GrantSource;
-  /** Without this, threads have only the file tools. */
-  app?: App;
-  /** The URL of worker.js in the extension's linux folder. Without this, threads run no commands. */
-  linux?: string | URL;
-  /** The URL of module-worker.js, which has quickjs.wasm beside it. Without this, threads run no scripts. */
-  modules?: string | URL;
-  /** Without this, no folder on disk can be linked. */
-  folders?: FolderSource;
-  /** Hears every event in order, `ready` first. */
+  explain?: Explain;
+  /** More of what wasm/main.go reads. */
+  ports(ended: Promise<unknown>): object;
+  /** Resolves once nothing that an ended engine began can act any more. Until then, the store stays held. */
+  drained?(): Promise<unknown>;
   onEvent?: (event: ApiEvent) => void;
 }
 
@@ -52,59 +41,48 @@ interface Core {
   knows(method: string): boolean;
 }
 
-const usualFolder = "bobbin";
-const lockWaitMilliseconds = 5000;
-
-/** Opens the engine. It needs a dedicated worker, and fails with `locked` while another has the folder. */
-export async function openEngine(options: EngineOptions): Promise<Engine> {
-  const folder = options.folder ?? usualFolder;
+export async function startEngine(platform: Platform): Promise<Engine> {
   const life = new Life();
+  let released: Promise<unknown> | undefined;
   try {
-    await holdLock(`bobbin:${folder}`, life.ended);
-    const core = await openCore(options, await Folder.open(folder), life);
+    const store = await platform.store();
+    const disk = new Disk(store.files);
+    released = life.ended.then(async () => {
+      disk.close();
+      await platform.drained?.();
+      await store.release();
+    });
+    const core = await openCore(platform, store, disk, life);
     return {
       call: (method, params) => call(core, life, method, params),
       announceVault: ({ state }) => life.run(() => core.announceVault(state)),
-      close: () => life.run(core.close).finally(() => life.end("The engine is closed. Open it again.")),
+      close: () =>
+        life.run(core.close).finally(() => {
+          life.end("The engine is closed. Open it again.");
+          return released;
+        }),
       ended: life.ended,
     };
   } catch (error) {
     const message = `The engine could not start: ${messageOf(error)}`;
     life.end(message);
+    await released;
     throw error instanceof BobbinError ? error : new BobbinError("unavailable", message);
   }
 }
 
-function holdLock(name: string, until: Promise<unknown>): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const hold = () => {
-      resolve();
-      return until;
-    };
-    navigator.locks.request(name, { signal: AbortSignal.timeout(lockWaitMilliseconds) }, hold).catch(() => {
-      reject(new BobbinError("locked", "Another engine has these threads open. Close it, and try again."));
-    });
-  });
-}
-
-async function openCore(options: EngineOptions, disk: Folder, life: Life): Promise<Core> {
-  const { wasm, keys, tokens, grants, app, linux, modules, folders, onEvent } = options;
-  void life.ended.then(() => disk.close());
+async function openCore(platform: Platform, store: HeldStore, disk: Disk, life: Life): Promise<Core> {
+  const { wasm, keys, tokens, grants, explain, workers, onEvent } = platform;
   const host = {
+    ...platform.ports(life.ended),
     disk,
-    http: httpHost(keys ?? (() => undefined), tokens, spoolIn(`${options.folder ?? usualFolder}-spool`), grants),
-    room: async () => {
-      const { quota = Number.MAX_SAFE_INTEGER, usage = 0 } = await navigator.storage.estimate();
-      return quota - usage;
-    },
-    app: app && appHost(app),
-    startMachine: linux && machineStarter(linux, life.ended),
-    modules: modules && modulesHost(modules, life.ended),
-    folders: folders && foldersHost(folders),
+    http: httpHost(keys ?? (() => undefined), tokens, store.spool, grants, explain),
+    room: store.room,
+    modules: workers && modulesHost(workers, life.ended),
     // Deferred, so that a listener can neither throw into Go nor enter it again.
     notify: (bytes: Uint8Array) => queueMicrotask(() => onEvent?.(decodeJSON<{ params: ApiEvent }>(bytes).params)),
   };
-  await startProgram({
+  const stop = await startProgram({
     wasm,
     host,
     imports: (memory) => disk.imports(memory),
@@ -113,11 +91,12 @@ async function openCore(options: EngineOptions, disk: Folder, life: Life): Promi
       life.end(`The engine crashed (${reason}). Check whether this took effect before you repeat it.`);
     },
   });
+  void life.ended.then(stop);
   return life.run(() => Reflect.get(host, "open")());
 }
 
 async function call<R>(core: Core, life: Life, method: string, params: unknown): Promise<R> {
-  if (/^(keys\.|vault\.|hosts\.connect$)/.test(method)) {
+  if (/^(keys\.|vault\.|secrets\.|grants\.putSecret$|hosts\.connect$)/.test(method)) {
     throw new BobbinError("invalid", `The engine holds no keys, and its host has no ${method}.`, codes.noSuchMethod);
   }
   const encoded = encodeJSON(params ?? {});

@@ -26,7 +26,10 @@ interface RequestHead {
   alone?: boolean;
 }
 
-class NotSentError extends Error {
+/** Says why a fetch failed: with a NotSentError only if the request never reached a server. */
+export type Explain = (origin: string, signal: AbortSignal, error: unknown) => Promise<Error>;
+
+export class NotSentError extends Error {
   override readonly name = "NotSentError";
 }
 
@@ -40,7 +43,13 @@ const redirectStatus = 302;
 const leastSpooled = 256 << 10;
 
 /** The JavaScript half of wasm/internal/fetch. */
-export function httpHost(keys: KeySource, tokens?: TokenSource, spool?: Spool, grants?: GrantSource) {
+export function httpHost(
+  keys: KeySource,
+  tokens?: TokenSource,
+  spool?: Spool,
+  grants?: GrantSource,
+  explain: Explain = probe,
+) {
   return async (encoded: string, body: Uint8Array<ArrayBuffer>, signal: AbortSignal) => {
     const head: RequestHead = JSON.parse(encoded);
     const { request, spellings } = await prepare(head, keys, tokens, grants).catch((error) => {
@@ -54,9 +63,9 @@ export function httpHost(keys: KeySource, tokens?: TokenSource, spool?: Spool, g
     const response = await fetch(request, { ...bare, signal, body: spooled || (body.length > 0 ? body : null) })
       .finally(sent.resolve)
       .catch(async (error) => {
-        if (head.alone && !signal.aborted)
+        if (head.alone && explain === probe && !signal.aborted)
           throw new Error("no response came, and the browser does not say whether it was sent");
-        throw signal.aborted ? error : await explain(new URL(request.url).origin, signal);
+        throw signal.aborted ? error : await explain(new URL(request.url).origin, signal, error);
       });
     return {
       // fetch hides a redirect's own status.
@@ -112,7 +121,7 @@ export async function sendKey(token: Key, connection: string, key: string): Prom
 
 // fetch fails in the same way whether a connection was refused or was cut after the request
 // went out. A server that answers a request with no key and no body may have got the first.
-async function explain(origin: string, signal: AbortSignal): Promise<Error> {
+async function probe(origin: string, signal: AbortSignal): Promise<Error> {
   try {
     const limit = AbortSignal.any([signal, AbortSignal.timeout(probeMilliseconds)]);
     await fetch(origin, { ...bare, method: "HEAD", signal: limit });

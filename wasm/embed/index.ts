@@ -1,8 +1,9 @@
-// Bobbin's engine for web apps. Open it in a dedicated worker; reach it from pages with Server and Client.
+// What the extension builds on. The npm package's entries are sdk/browser.ts and node/index.ts.
 export * from "./api.gen";
 export type { App, AppCall } from "./app";
 export { Client, type ClientOptions } from "./client";
-export { type Engine, type EngineOptions, openEngine } from "./engine";
+export type { Engine } from "./engine";
+export { type EngineOptions, openEngine } from "./extension";
 export type { FolderSource } from "./folders";
 export { type GrantSource, type Key, type KeySource, sendKey, type TokenSource } from "./http";
 export { BobbinError, type Port } from "./rpc";

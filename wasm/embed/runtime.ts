@@ -6,10 +6,11 @@ declare class Go {
   importObject: WebAssembly.Imports;
   run(instance: WebAssembly.Instance): Promise<void>;
   _resume(): void;
+  _scheduledTimeouts: Map<number, ReturnType<typeof setTimeout>>;
 }
 
 export interface Program {
-  wasm: string | URL;
+  wasm: string | URL | WebAssembly.Module;
   /** Go knows it as jsbridge.Host. */
   host: object;
   imports(memory: () => ArrayBuffer): WebAssembly.Imports;
@@ -18,8 +19,8 @@ export interface Program {
   onEnd(cause: unknown): void;
 }
 
-/** Starts a Go program, and returns once its main has had to wait for the first time. */
-export async function startProgram({ wasm, host, imports, args = [], onEnd }: Program): Promise<void> {
+/** Starts a Go program, and returns once its main has had to wait for the first time. What it returns ends the program. */
+export async function startProgram({ wasm, host, imports, args = [], onEnd }: Program): Promise<() => void> {
   const go = new Go();
   go.argv.push(...args);
   go.exit = onEnd;
@@ -39,12 +40,19 @@ export async function startProgram({ wasm, host, imports, args = [], onEnd }: Pr
     }
   };
 
-  const { instance } = await WebAssembly.instantiateStreaming(fetch(wasm), {
-    ...go.importObject,
-    ...imports(() => memory.buffer),
-  });
+  const all = { ...go.importObject, ...imports(() => memory.buffer) };
+  const instance =
+    wasm instanceof WebAssembly.Module
+      ? await WebAssembly.instantiate(wasm, all)
+      : (await WebAssembly.instantiateStreaming(fetch(wasm as string | URL), all)).instance;
   const memory: WebAssembly.Memory = instance.exports.mem as WebAssembly.Memory;
   Reflect.set(globalThis, "bobbinHost", host);
   go.run(instance).catch(onEnd);
   Reflect.deleteProperty(globalThis, "bobbinHost");
+  return () => {
+    go._resume = () => {};
+    // A timer would keep its memory, and a Node process, alive.
+    for (const timer of go._scheduledTimeouts.values()) clearTimeout(timer);
+    go._scheduledTimeouts.clear();
+  };
 }

@@ -1,10 +1,8 @@
 package pack
 
 import (
-	"bytes"
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -79,9 +77,6 @@ func (c *Candidate) take(m manifest) error {
 	return c.readRuntime(m.Runtime)
 }
 
-// toolName is what every provider accepts.
-var toolName = regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`)
-
 func (c *Candidate) addTool(encoded json.RawMessage) error {
 	tool := struct {
 		Name        string          `json:"name"`
@@ -91,28 +86,11 @@ func (c *Candidate) addTool(encoded json.RawMessage) error {
 	if err := strictjson.Decode(encoded, &tool); err != nil {
 		return err
 	}
-	var root struct {
-		Type       string
-		Properties map[string]struct{}
-		Required   []string
+	spec, err := tools.Declare(tool.Name, tool.Description, tool.Parameters, c.Pack.Tools)
+	if err == nil {
+		c.Pack.Tools = append(c.Pack.Tools, spec)
 	}
-	var schema bytes.Buffer
-	switch {
-	case !toolName.MatchString(tool.Name):
-		return invalid("the name %.80q must be a letter and up to 63 more letters, digits, _ or -", tool.Name)
-	case IsBuiltIn(tool.Name) || HasTool(c.Pack, tool.Name):
-		return invalid("the name %q is taken", tool.Name)
-	case json.Unmarshal(tool.Parameters, &root) != nil || root.Type != "object" || json.Compact(&schema, tool.Parameters) != nil:
-		return invalid(`its parameters must be a JSON Schema with "type": "object"`)
-	}
-	c.Pack.Tools = append(c.Pack.Tools, transcript.ToolSpec{Name: tool.Name, Description: strings.TrimSpace(tool.Description), Schema: schema.String()})
-	return nil
-}
-
-// IsBuiltIn reports whether a name is that of one of Bobbin's own tools, or is kept for those of MCP servers.
-func IsBuiltIn(name string) bool {
-	_, known := tools.Find(name)
-	return known || name == Tool.Name || strings.HasPrefix(name, "mcp_")
+	return err
 }
 
 // HasTool reports whether a pack adds a tool.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"bobbin/shared/api"
@@ -14,10 +15,10 @@ import (
 var portableName = regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`)
 
 // Declare checks a tool that is not Bobbin's own, since a provider refuses the whole request for a bad one.
-func Declare(name, description string, schema json.RawMessage) (transcript.ToolSpec, error) {
+func Declare(name, description string, schema json.RawMessage, beside []transcript.ToolSpec) (transcript.ToolSpec, error) {
 	var root struct {
 		Type       string
-		Properties map[string]json.RawMessage
+		Properties map[string]struct{}
 		Required   []string
 	}
 	var compact bytes.Buffer
@@ -25,7 +26,7 @@ func Declare(name, description string, schema json.RawMessage) (transcript.ToolS
 	switch {
 	case !portableName.MatchString(name):
 		err = api.Errorf(api.Invalid, "the name %.80q must be a letter and up to 63 more letters, digits, _ or -", name)
-	case IsReserved(name):
+	case IsReserved(name) || slices.ContainsFunc(beside, func(other transcript.ToolSpec) bool { return other.Name == name }):
 		err = api.Errorf(api.Invalid, "the name %q is taken", name)
 	case api.CheckDepth(schema) != nil || json.Unmarshal(schema, &root) != nil || root.Type != "object" || json.Compact(&compact, schema) != nil:
 		err = api.Errorf(api.Invalid, `its parameters must be a JSON Schema with "type": "object"`)

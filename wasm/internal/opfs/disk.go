@@ -1,7 +1,7 @@
 //go:build js && wasm
 
-// Package opfs is the Disk port over a folder of the origin private file system.
-// Its other half is wasm/embed/opfs.ts.
+// Package opfs is the Disk port over a folder of the origin private file system, or over one
+// that the host gives the same form. Its other half is wasm/embed/disk.ts.
 package opfs
 
 import (
