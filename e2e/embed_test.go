@@ -53,6 +53,11 @@ func (a embedApp) command(t *testing.T, program string, args ...string) *exec.Cm
 	return command
 }
 
+// node does without the optimiser, which takes 7 seconds of a core at each start.
+func (a embedApp) node(t *testing.T, args ...string) *exec.Cmd {
+	return a.command(t, "node", append([]string{"--no-wasm-tier-up", "--no-wasm-dynamic-tiering"}, args...)...)
+}
+
 // repeatingModel makes one call in each turn, and then says its result.
 func repeatingModel(call func(prompt string) enginetest.Reply) *enginetest.Model {
 	model := enginetest.NewModel(func(request enginetest.Request) enginetest.Reply {
@@ -75,7 +80,7 @@ func (a embedApp) nodeExample(t *testing.T) {
 	args := []string{"node_modules/bobbin/examples/node.mjs", modelserver.Serve(t, model) + "/v1", enginetest.ModelName}
 	finish := func(want string, requests int) {
 		t.Helper()
-		output, err := a.command(t, "node", args...).CombinedOutput()
+		output, err := a.node(t, args...).CombinedOutput()
 		orders, _ := os.ReadFile(filepath.Join(a.dir, "orders.txt"))
 		if err != nil || !strings.HasSuffix(string(output), want) || strings.Count(string(orders), "tea") != 1 || len(model.Requests()) != requests {
 			t.Fatalf("After %d requests, the orders are %q, and it ended with %v:\n%s", len(model.Requests()), orders, err, output)
@@ -85,7 +90,7 @@ func (a embedApp) nodeExample(t *testing.T) {
 	}
 	finish("Ordering tea…\nThe thread is idle.\nReply: Ordered.\n", 2)
 
-	killed := a.command(t, "node", args...)
+	killed := a.node(t, args...)
 	killed.Stderr = t.Output()
 	output, err := killed.StdoutPipe()
 	check(t, err)
@@ -145,7 +150,7 @@ func (a embedApp) types(t *testing.T) {
 		{"--module", "preserve", "--lib", "es2023,webworker"},
 	} {
 		tsc := []string{a.checkout.Path("node_modules/typescript/bin/tsc"), "--noEmit", "--strict", "--target", "es2023", "typed.mts"}
-		check(t, build.Quietly(a.command(t, "node", append(tsc, setting...)...)))
+		check(t, build.Quietly(a.node(t, append(tsc, setting...)...)))
 	}
 }
 
@@ -156,7 +161,7 @@ func (a embedApp) scenes(t *testing.T) {
 		return enginetest.Call(tool, args)
 	})
 	host := serveCompanion(t)
-	scenes := a.command(t, "node", "scenes.mjs")
+	scenes := a.node(t, "scenes.mjs")
 	scenes.Env = append(scenes.Env, "MODEL_URL="+modelserver.Serve(t, model)+"/v1", "HOST_URL="+host.url, "HOST_PROGRAM="+host.program, "HOST_DIR="+host.dir)
 	check(t, build.Quietly(scenes))
 }
@@ -169,7 +174,7 @@ func (a embedApp) contract(t *testing.T) {
 		Serve: modelserver.Serve,
 		Start: func(t *testing.T) enginetest.Session {
 			kill()
-			session := stdiotest.Start(t, a.command(t, "node", "stdio.mjs", store))
+			session := stdiotest.Start(t, a.node(t, "stdio.mjs", store))
 			kill = session.Kill
 			return session
 		},

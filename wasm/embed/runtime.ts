@@ -41,9 +41,10 @@ export async function startProgram({ wasm, host, imports, args = [], onEnd }: Pr
   };
 
   const all = { ...go.importObject, ...imports(() => memory.buffer) };
+  // Awaiting an instance, with nothing else to do, Node would first wait seconds for its optimiser.
   const instance =
     wasm instanceof WebAssembly.Module
-      ? await WebAssembly.instantiate(wasm, all)
+      ? new WebAssembly.Instance(wasm, all)
       : (await WebAssembly.instantiateStreaming(fetch(wasm as string | URL), all)).instance;
   const memory: WebAssembly.Memory = instance.exports.mem as WebAssembly.Memory;
   Reflect.set(globalThis, "bobbinHost", host);

@@ -14,16 +14,24 @@ export class Server {
   readonly #listening = notification(presence.listening, { server: crypto.randomUUID() });
   /** The ids heard so far, for as long as a client may still pass on what it overheard. */
   #early: Set<unknown> | undefined = new Set();
+  readonly #timer = setTimeout(() => {
+    this.#early = undefined;
+  }, overheardMilliseconds);
 
   constructor(port: Port, handler: Handler) {
     this.#port = port;
     this.#handler = handler;
-    port.addEventListener("message", ({ data }) => this.#receive(data));
+    port.addEventListener("message", this.#hear);
     port.postMessage(this.#listening);
-    setTimeout(() => {
-      this.#early = undefined;
-    }, overheardMilliseconds);
   }
+
+  /** Stops answering. The port stays open. */
+  close(): void {
+    clearTimeout(this.#timer);
+    this.#port.removeEventListener("message", this.#hear);
+  }
+
+  readonly #hear = ({ data }: MessageEvent): void => this.#receive(data);
 
   /** Sends an event to every client. */
   publish(event: ApiEvent): void {

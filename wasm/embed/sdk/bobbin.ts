@@ -46,12 +46,18 @@ export class Bobbin {
     return this.#hub.listen(options);
   }
 
-  /** Answers the clients that `connect({ port })` makes at the port's other end. */
+  /** Answers the clients that `connect({ port })` makes at the port's other end, until it closes. */
   serve(port: MessageChannelEnd): void {
-    const server = new Server(port as Port, ((method, params) => this.call(method as Method, params as never)) as Handler);
+    const server = new Server(
+      port as Port,
+      ((method, params) => this.call(method as Method, params as never)) as Handler,
+    );
     void (async () => {
       for await (const event of this.events()) server.publish(event);
-    })().catch(() => {}); // Their calls fail with the cause.
+    })()
+      // Its clients wait for the next engine.
+      .catch(() => {})
+      .finally(() => server.close());
   }
 
   /** Stops an engine that `open` started, and frees its store. After `connect`, it only disconnects. */
