@@ -56,11 +56,11 @@ func catalogPage(pages int, served *atomic.Int64) http.HandlerFunc {
 }
 
 func catalogCSV(pages int) string {
-	table := "name,price\n"
+	table := []byte("name,price\n")
 	for item := range pages * 10 {
-		table += fmt.Sprintf("Item %d,%d.50\n", item, item*3)
+		table = fmt.Appendf(table, "Item %d,%d.50\n", item, item*3)
 	}
-	return table
+	return string(table)
 }
 
 func scriptPagesThroughASite(a *pageAgent) {

@@ -52,6 +52,7 @@ func TestAThreadGoesToTheHostAndBack(t *testing.T) {
 
 	s.connects()
 	s.movesInMidTurn()
+	s.holdsAScriptToTheBrowsersSwitch()
 	s.usesPagesUntilTheBrowserCloses()
 	s.worksOnTheHostsFiles()
 	s.copesWithAHostThatIsAway()
@@ -107,6 +108,17 @@ func (s *pairedScene) movesInMidTurn() {
 	s.WaitText("Runs on your computer")
 	s.wantAnswer("Drawn.")
 	s.wantPreviewText("42 spools")
+}
+
+func (s *pairedScene) holdsAScriptToTheBrowsersSwitch() {
+	browser.Call(s.engine, api.SettingsSet, api.SettingsChange{PageRead: new(false)})
+	source := `for (const _ of "12") console.log(await tools.page_open({url: ` + browser.Literal(s.shop) + `}).catch((error) => error.outcome))`
+	s.script(enginetest.Call("code", pageArgs{"source": source}), enginetest.Say("Refused."))
+	s.send("Peek")
+	s.Click("Not now")
+	s.wantAnswer("Refused.")
+	s.wantParts(s.lastRequest().Last().Text, "denied\ndenied\n")
+	s.allowPages()
 }
 
 func (s *pairedScene) usesPagesUntilTheBrowserCloses() {
@@ -199,7 +211,7 @@ func (s *pairedScene) comesBackWhole() {
 	s.script(enginetest.Say("Welcome back."))
 	s.ask("Go on", "Welcome back.")
 	before := []string{"List what to buy at " + s.shop, "Listed."}
-	s.wantTranscript(append(before, "Draw it", "Drawn.", "Order it", "Ordered.", "Go on", "Welcome back.")...)
+	s.wantTranscript(append(before, "Draw it", "Drawn.", "Peek", "Refused.", "Order it", "Ordered.", "Go on", "Welcome back.")...)
 	s.wantFile("list.txt", "thread, needles")
 	s.wantFile("order.txt", "ordered")
 	s.wantFile("downloads/receipt.csv", "paid,12")
