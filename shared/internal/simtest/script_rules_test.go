@@ -137,37 +137,48 @@ var (
 	accountLine = regexp.MustCompile(`(?m)^(\d+)\. \S+ .*: (done|failed|denied|not done|cut off)[^:(]*?(?:\((\d+) steps? done\))?$`)
 )
 
-// checkResult holds a script's result to what the world has seen. tally is the file that its edits add to.
-func (r *scriptRun) checkResult(p *plan, outcome transcript.Outcome, text, tally string) {
-	lie := func(n *nested, said string) {
-		done, inDoubt := n.stepsDone()
-		r.failf("%s: %s of %s, with %d of %d steps done (in doubt: %t), and the tally %q:\n%s", falseAccount, said, n.id, done, len(n.steps), inDoubt, tally, text)
-	}
-	happened := func(n *nested) bool {
-		return n.done() && (len(n.steps) > 0 || strings.Contains(tally, n.id+" "))
-	}
+// scriptResult is what the model was told of a script. tally is the file that its edits add to.
+type scriptResult struct {
+	*scriptRun
+	text, tally string
+}
+
+func (r scriptResult) lie(n *nested, said string) {
+	done, inDoubt := n.stepsDone()
+	r.failf("%s: %s of %s, with %d of %d steps done (in doubt: %t), and the tally %q:\n%s", falseAccount, said, n.id, done, len(n.steps), inDoubt, r.tally, r.text)
+}
+
+func (r scriptResult) happened(n *nested) bool {
+	return n.done() && (len(n.steps) > 0 || strings.Contains(r.tally, n.id+" "))
+}
+
+// check holds a result to what the world has seen.
+func (r scriptResult) check(p *plan, outcome transcript.Outcome) {
 	r.counts["results checked: "+string(outcome)]++
-	heard := heardLine.FindAllStringSubmatch(text, -1)
+	heard := heardLine.FindAllStringSubmatch(r.text, -1)
 	if outcome == transcript.OutcomeOK && (p.lost || len(heard) != len(p.calls)) {
-		r.failf("%s: %s is a success:\n%s", falseAccount, p.name, text)
+		r.failf("%s: %s is a success:\n%s", falseAccount, p.name, r.text)
 	}
 	for _, line := range heard {
 		n := r.nested[line[1]]
-		if (line[2] == model.OK) != happened(n) {
-			lie(n, line[2])
+		if (line[2] == model.OK) != r.happened(n) {
+			r.lie(n, line[2])
 		}
 		for _, e := range n.steps {
 			if line[2] == model.OK && !strings.Contains(line[3], fmt.Sprintf("Effect %d.", e.ID)) {
-				lie(n, "another's result")
+				r.lie(n, "another's result")
 			}
 		}
 	}
 	// A rewind to before its start leaves it open whether a script ran.
-	if outcome == transcript.OutcomeOK || (strings.Contains(text, "It may have run") && !strings.Contains(text, "The script had made")) {
-		return
+	if outcome != transcript.OutcomeOK && (!strings.Contains(r.text, "It may have run") || strings.Contains(r.text, "The script had made")) {
+		r.checkAccount(p)
 	}
+}
+
+func (r scriptResult) checkAccount(p *plan) {
 	fates, stepsTold := map[int]string{}, map[int]int{}
-	for _, line := range accountLine.FindAllStringSubmatch(text, -1) {
+	for _, line := range accountLine.FindAllStringSubmatch(r.text, -1) {
 		number, _ := strconv.Atoi(line[1])
 		fates[number] = line[2]
 		stepsTold[number], _ = strconv.Atoi(line[3])
@@ -176,16 +187,16 @@ func (r *scriptRun) checkResult(p *plan, outcome transcript.Outcome, text, tally
 		done, inDoubt := n.stepsDone()
 		switch fate := fates[n.number]; {
 		case fate == "done":
-			if !happened(n) && (len(n.steps) > 0 || !strings.Contains(text, "were rewound")) {
-				lie(n, fate)
+			if !r.happened(n) && (len(n.steps) > 0 || !strings.Contains(r.text, "were rewound")) {
+				r.lie(n, fate)
 			}
 		case fate == "cut off" && len(n.steps) > 0:
 			// A receipt that was not stored leaves one step in doubt, and only a crash a call that never came.
 			if told := stepsTold[n.number]; told > done || told < done-1 || (p.lost && n.number > p.reached) {
-				lie(n, fate)
+				r.lie(n, fate)
 			}
-		case happened(n) || inDoubt || stepsTold[n.number] != done:
-			lie(n, fmt.Sprintf("%q", fate))
+		case r.happened(n) || inDoubt || stepsTold[n.number] != done:
+			r.lie(n, fmt.Sprintf("%q", fate))
 		}
 	}
 }

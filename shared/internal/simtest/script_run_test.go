@@ -137,7 +137,8 @@ func (r *scriptRun) answerTo(e *effect) answer {
 func (r *scriptRun) newScript() string {
 	p := &plan{name: r.name("script")}
 	r.plans[p.name] = p
-	source := "// " + p.name + "\nconst hear = (id, call) => call.then((text) => console.log('heard', id, 'ok', text.replaceAll('\\n', ' ')), (e) => console.log('heard', id, e.outcome, '-'));\n"
+	var source strings.Builder
+	source.WriteString("// " + p.name + "\nconst hear = (id, call) => call.then((text) => console.log('heard', id, 'ok', text.replaceAll('\\n', ' ')), (e) => console.log('heard', id, e.outcome, '-'));\n")
 	for number := range 1 + r.random.IntN(7) {
 		n := &nested{plan: p, number: number + 1, id: fmt.Sprint(p.name, ".", number+1)}
 		p.calls, r.nested[n.id] = append(p.calls, n), n
@@ -156,12 +157,12 @@ func (r *scriptRun) newScript() string {
 		for _, made := range outside.reply.Calls {
 			call, n.steps = fmt.Sprintf("tools.%s(%s)", made.Name, made.Arguments), make([]*effect, outside.result.Calls[0].Steps)
 		}
-		source += fmt.Sprintf("%shear(%q, %s);\n", pick(r.sim, "await ", "await ", ""), n.id, call)
+		fmt.Fprintf(&source, "%shear(%q, %s);\n", pick(r.sim, "await ", "await ", ""), n.id, call)
 		if r.random.IntN(10) == 0 {
-			source += "await new Promise((go) => setTimeout(go, 3000));\n"
+			source.WriteString("await new Promise((go) => setTimeout(go, 3000));\n")
 		}
 	}
-	return source + pick(r.sim, "", "", "", "throw new Error('late')")
+	return source.String() + pick(r.sim, "", "", "", "throw new Error('late')")
 }
 
 var scriptName = regexp.MustCompile(`// (script\d+)`)
@@ -200,7 +201,7 @@ func (r *scriptRun) look() (view api.Thread, shown bool) {
 		block := message.Blocks[0]
 		if p := plans[block.Result.Call]; p != nil && !r.checked[p.name+block.Text] {
 			r.checked[p.name+block.Text] = true
-			r.checkResult(p, block.Result.Outcome, block.Text, string(tally.Data))
+			scriptResult{r, block.Text, string(tally.Data)}.check(p, block.Result.Outcome)
 		}
 	}
 	return view, true
