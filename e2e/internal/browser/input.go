@@ -91,42 +91,6 @@ func (p *Page) Upload(name string, paths ...string) {
 	}
 }
 
-// aim gives the centre of an element or text node, or throws if a user could not click it now.
-const aim = `async function () {
-	const element = this.nodeType === Node.TEXT_NODE ? this.parentElement : this;
-	const range = new Range();
-	range.selectNode(this);
-	const centre = () => {
-		const [box] = (this === element ? element : range).getClientRects();
-		if (!box) throw "it is hidden";
-		return [box.x + box.width / 2, box.y + box.height / 2];
-	};
-	element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-	const before = centre();
-	await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-	const point = centre();
-	if (String(point) !== String(before)) throw "it is moving";
-	if (element.closest(":disabled, [aria-disabled=true]")) throw "it is disabled";
-	const hit = element.getRootNode().elementFromPoint(...point);
-	if (element.contains(hit) || hit?.closest("label")?.control === element) return point;
-	element.scrollIntoView({ block: "center", behavior: "instant" });
-	throw "it is covered by " + hit?.outerHTML.slice(0, 200);
-}`
-
-func (p *Page) click(what string, find func() (runtime.RemoteObjectID, error)) {
-	p.t.Helper()
-	p.Activate()
-	var point [2]float64
-	Eventually(p.t, fmt.Sprintf("%q to be clickable", what), func() error {
-		element, err := find()
-		if err == nil {
-			point, err = callOn[[2]float64](p, element, aim)
-		}
-		return err
-	})
-	p.Do(chromedp.MouseEvent("mouseMoved", point[0], point[1]), chromedp.MouseClickXY(point[0], point[1]))
-}
-
 // named finds the one node with a name, in the first set of roles that has any.
 func (p *Page) named(name string, roleSets ...[]string) (runtime.RemoteObjectID, error) {
 	document, err := p.object("document")
