@@ -45,9 +45,10 @@ func newPusher(dir auth.Dir, public string, log *slog.Logger) *pusher {
 	return &pusher{dir: dir, contact: cmp.Or(public, "bobbin@localhost"), log: log, replies: map[string]string{}, scripted: map[string]bool{}, endings: make(chan ending, 64)}
 }
 
+const pushedBytes = 200
+
 // notice takes the engine's events, which come one at a time.
 func (p *pusher) notice(event api.Event) {
-	const textBytes = 200
 	reply, running := p.replies[event.Thread]
 	if message := event.Message; message != nil && message.Run != nil {
 		p.scripted[event.Thread] = true
@@ -56,9 +57,9 @@ func (p *pusher) notice(event api.Event) {
 	}
 	switch state, run := event.State, event.Run; {
 	case run != nil && (run.Status == api.RunFailed || run.Status == api.RunMissed):
-		p.push(ending{run.Thread, transcript.Clip(run.Name, textBytes), string(run.Status), transcript.Clip(run.Text, textBytes)})
+		p.push(ending{run.Thread, transcript.Clip(run.Name, pushedBytes), string(run.Status), transcript.Clip(run.Text, pushedBytes)})
 	case running && event.Message != nil && event.Message.Role == transcript.RoleAssistant:
-		p.replies[event.Thread] = strings.Clone(transcript.Clip(event.Message.Text(), textBytes))
+		p.replies[event.Thread] = strings.Clone(transcript.Clip(event.Message.Text(), pushedBytes))
 	case event.Type == api.EventDeleted:
 		delete(p.replies, event.Thread)
 	case state == nil:
@@ -66,17 +67,21 @@ func (p *pusher) notice(event api.Event) {
 		p.replies[event.Thread] = reply
 	case running:
 		delete(p.replies, event.Thread)
-		if reply = cmp.Or(state.Reason, reply); state.Question != nil {
-			reply = state.Question.Text
-		}
-		// A push must show something, and neither a move nor a task's end is news.
-		if state.Status == api.StatusMoved || (state.Parent != "" && !state.HoldsTask()) {
-			return
-		}
-		// A run has an event of its own, which says whether it worked.
-		if state.Status != api.StatusIdle || !p.scripted[event.Thread] {
-			p.push(ending{event.Thread, transcript.Clip(state.Title, textBytes), string(state.Status), transcript.Clip(reply, textBytes)})
-		}
+		p.turnEnded(event.Thread, state, reply)
+	}
+}
+
+func (p *pusher) turnEnded(thread string, state *api.Thread, reply string) {
+	if reply = cmp.Or(state.Reason, reply); state.Question != nil {
+		reply = state.Question.Text
+	}
+	// A push must show something, and neither a move nor a task's end is news.
+	if state.Status == api.StatusMoved || (state.Parent != "" && !state.HoldsTask()) {
+		return
+	}
+	// A run has an event of its own, which says whether it worked.
+	if state.Status != api.StatusIdle || !p.scripted[thread] {
+		p.push(ending{thread, transcript.Clip(state.Title, pushedBytes), string(state.Status), transcript.Clip(reply, pushedBytes)})
 	}
 }
 

@@ -27,15 +27,15 @@ func check(call grant.Call) (grant.Request, error) {
 }
 
 func TestWhatIsSentIsWhatWasMatched(t *testing.T) {
-	const v1 = "https://api.example.org/v1"
+	const v1, pasted = "https://api.example.org/v1", " HTTPS://API.Example.ORG:443/%761/x\r\n"
 	for given, want := range map[string]string{
 		v1: v1, v1 + "/": v1 + "/", v1 + "?a=b c&d=é#top": v1 + "?a=b%20c&d=%C3%A9",
-		" HTTPS://API.Example.ORG:443/%761/x\r\n": v1 + "/x",
-		v1 + "/a/./b/%2E%2e/c/..":                 v1 + "/a/",
-		"https://api.example.org/x/../v1/y":       v1 + "/y",
-		v1 + "/group%2fproject/100%":              v1 + "/group%2Fproject/100%25",
-		v1 + "/a..b/...?up=../..":                 v1 + "/a..b/...?up=../..",
-		"http://open.example.org:08080":           "http://open.example.org:8080/",
+		pasted:                              v1 + "/x",
+		v1 + "/a/./b/%2E%2e/c/..":           v1 + "/a/",
+		"https://api.example.org/x/../v1/y": v1 + "/y",
+		v1 + "/group%2fproject/100%":        v1 + "/group%2Fproject/100%25",
+		v1 + "/a..b/...?up=../..":           v1 + "/a..b/...?up=../..",
+		"http://open.example.org:08080":     "http://open.example.org:8080/",
 	} {
 		if request, err := check(grant.Call{URL: given}); err != nil || request.URL != want {
 			t.Errorf("%q gave %q, %v; want %q", given, request.URL, err, want)
@@ -44,7 +44,7 @@ func TestWhatIsSentIsWhatWasMatched(t *testing.T) {
 }
 
 func TestURLsOutsideTheGrants(t *testing.T) {
-	for _, given := range strings.Fields(`
+	for given := range strings.FieldsSeq(`
 		https://api.example.org https://api.example.org/v10 https://api.example.org/v1-admin https://api.example.org/V1
 		https://api.example.org//v1 https://api.example.org/v1%2Fx https://api.example.org/v1;x https://api.example.org/?/v1 https://api.example.org#/v1
 		https://api.example.org/v1/.. https://api.example.org/v1/%2e%2e/x https://api.example.org/v1/.%2E/x https://api.example.org/v1/a/../../x

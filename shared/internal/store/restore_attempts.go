@@ -45,6 +45,19 @@ func (r *restorer) addAttempt(a AttemptRecord) error {
 			r.cutOff = a.Attempt
 		}
 	}
+	if err := checkReceipt(a); err != nil {
+		return err
+	}
+	if report := a.Receipt.Report; report != nil {
+		report.Question = nil
+	}
+	if err := r.insertAttempt(a.Attempt); err != nil {
+		return err
+	}
+	return r.db.Exec("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", a.ID, string(a.Outcome), a.Settled, orNull(a.Adopted), asJSON(a.Receipt))
+}
+
+func checkReceipt(a AttemptRecord) error {
 	// A step that is done is answered with its report, in place of being run.
 	report, doneStep := a.Receipt.Report, a.Parent != 0 && a.Call == nil && a.Outcome == transcript.OutcomeOK
 	if !slices.Contains(outcomes, a.Outcome) || (doneStep && (report == nil || report.Outcome != a.Outcome)) {
@@ -53,16 +66,10 @@ func (r *restorer) addAttempt(a AttemptRecord) error {
 	if ending := a.Receipt.Ending; ending != nil && ending.Status == api.JobRunning {
 		return broken("the receipt of attempt %d says that it is running", a.ID)
 	}
-	if report != nil {
-		if slices.ContainsFunc(report.Images, func(image transcript.Image) bool { return !fitsImage(image) }) {
-			return broken("the receipt of attempt %d has a malformed image", a.ID)
-		}
-		report.Question = nil
+	if report != nil && slices.ContainsFunc(report.Images, func(image transcript.Image) bool { return !fitsImage(image) }) {
+		return broken("the receipt of attempt %d has a malformed image", a.ID)
 	}
-	if err := r.insertAttempt(a.Attempt); err != nil {
-		return err
-	}
-	return r.db.Exec("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", a.ID, string(a.Outcome), a.Settled, orNull(a.Adopted), asJSON(a.Receipt))
+	return nil
 }
 
 // checkPlace keeps a step from passing for one of another call, which would then be skipped.
