@@ -2,15 +2,29 @@ package e2e
 
 import (
 	"bufio"
+	"context"
 	"flag"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 
+	"bobbin/e2e/internal/browser"
 	"bobbin/internal/build"
 )
 
 var givenCompanion = flag.String("companion", "", "serve with this bobbin `program`, and do not build one")
+
+var builtCompanion = sync.OnceValues(func() (string, error) {
+	if *givenCompanion != "" {
+		return *givenCompanion, nil
+	}
+	checkout, err := build.Find(context.Background())
+	if err != nil {
+		return "", err
+	}
+	return checkout.CompanionWithApp(context.Background(), browser.Scratch())
+})
 
 // companion is the shipped bobbin program, serving a folder of its own.
 type companion struct {
@@ -20,13 +34,9 @@ type companion struct {
 }
 
 func serveCompanion(t *testing.T) *companion {
-	c := &companion{t: t, dir: t.TempDir(), program: *givenCompanion}
-	if c.program == "" {
-		checkout, err := build.Find(t.Context())
-		c.must(err)
-		c.program, err = checkout.CompanionWithApp(t.Context(), t.TempDir())
-		c.must(err)
-	}
+	program, err := builtCompanion()
+	c := &companion{t: t, dir: t.TempDir(), program: program}
+	c.must(err)
 	c.serve("127.0.0.1:0")
 	return c
 }

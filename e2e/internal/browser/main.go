@@ -28,6 +28,9 @@ func Main(m *testing.M) {
 	m.Run()
 }
 
+// Scratch is a folder for what a package's tests build once and share.
+func Scratch() string { return scratch }
+
 // Built is the folder of the built extension, which no test may change.
 func Built(t testing.TB) string {
 	t.Helper()
