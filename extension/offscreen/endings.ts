@@ -32,7 +32,8 @@ export function watchEndings(report: (ending: Ending) => Promise<unknown>): (eve
       running.set(thread, clip(text, longestText).replace(/[*`#|]/g, ""));
     }
     if (type === "deleted") running.delete(thread);
-    if (!state) return;
+    // Another agent's every call is a turn.
+    if (!state || state.agent?.drives) return;
     const reply = running.get(thread);
     if (state.status === "running") running.set(thread, reply ?? "");
     else if (running.delete(thread)) {

@@ -4,7 +4,10 @@ import type { Waiting } from "../background/attention";
 /** Tells the service worker when a thread comes to rest, and which threads wait for an answer. */
 export function watchThreads(call: (method: string, params: unknown) => Promise<unknown>): (event: ApiEvent) => void {
   const waiting = new Map<string, Waiting>();
-  const note = ({ id, title, question }: Thread) => {
+  /** The threads of other agents, which are idle between any two calls. */
+  const driven = new Set<string>();
+  const note = ({ id, title, question, agent }: Thread) => {
+    if (agent?.drives) driven.add(id);
     if (question) waiting.set(id, { thread: id, title, question: question.id, text: question.text });
     else waiting.delete(id);
   };
@@ -22,6 +25,7 @@ export function watchThreads(call: (method: string, params: unknown) => Promise<
     if (type === "ready" || type === "host") recall().catch(console.warn);
     if (state) note(state);
     if (type === "deleted") waiting.delete(thread);
+    if (status === "idle" && driven.has(thread)) return;
     if (status && status !== "running") void report(thread);
     else if (waited && !waiting.has(thread)) void report(state?.status === "running" ? undefined : thread);
   };

@@ -29,7 +29,7 @@ var bans = []ban{
 	{from: `bobbin/companion/.*`, on: `bobbin/wasm.*`, reason: "hosts share code only through the core"},
 	{from: `bobbin/wasm.*`, on: `bobbin/companion/.*`, reason: "hosts share code only through the core"},
 	{from: product, on: testingAid, except: `bobbin/internal/(linux(/.*)?|modules)`, reason: "the reference model must stay independent, and no test aid may ship"},
-	{from: `bobbin/wasm`, on: `net/http|database/sql|github.com/google/jsonschema-go/.*|github.com/tetratelabs/wazero.*`, reason: "each adds megabytes to the wasm file"},
+	{from: `bobbin/wasm`, on: `net/http|database/sql|github.com/google/jsonschema-go/.*|github.com/tetratelabs/wazero.*|github.com/modelcontextprotocol/.*`, reason: "each adds megabytes to the wasm file"},
 }
 
 // The standard library uses these itself, so only a direct import counts.

@@ -18,6 +18,7 @@ const (
 	EventOutput      EventType = "output"
 	EventFolder      EventType = "folder"
 	EventPage        EventType = "page"
+	EventAgent       EventType = "agent"
 	EventDeleted     EventType = "deleted"
 	EventSettings    EventType = "settings"
 	EventConnections EventType = "connections"
@@ -44,6 +45,7 @@ var EventDocs = map[EventType]string{
 	EventOutput:      "The command `source` has written more, or has ended: call output.read.",
 	EventFolder:      "Work on the linked folder has come as far as `progress`, or, without that, has ended.",
 	EventPage:        "A host has the page call `source` for the thread's browser, and says so each second until pages.take.",
+	EventAgent:       "A host has the request `source` from another agent, and tells every browser so each second until agents.take.",
 	EventDeleted:     "The thread was deleted.",
 	EventSettings:    "The settings changed; `settings` holds them.",
 	EventConnections: "A connection was saved or deleted.",

@@ -31,6 +31,8 @@ const (
 	ObstacleFolder ObstacleKind = "folder"
 	// ObstacleTask is a thread that is a task of another.
 	ObstacleTask ObstacleKind = "task"
+	// ObstacleAgent is a thread whose calls another agent makes.
+	ObstacleAgent ObstacleKind = "agent"
 	// ObstacleStore is a thread that is damaged, or cannot be written now.
 	ObstacleStore ObstacleKind = "store"
 )

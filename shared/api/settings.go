@@ -43,6 +43,8 @@ type Settings struct {
 	SearchURL string             `json:"searchUrl,omitempty" jsonschema:"The search engine that the user chose, with %s for the query."`
 	Blocked   []string           `json:"blocked,omitempty" jsonschema:"Hosts that no page tool reaches, with their subdomains."`
 	Grants    []transcript.Grant `json:"grants,omitempty" jsonschema:"What the user has allowed always."`
+
+	OtherAgents bool `json:"otherAgents,omitempty" jsonschema:"Agents on the paired host may use the page tools and hand over tasks, through bobbin mcp."`
 }
 
 // SettingsChange holds the settings to change.
@@ -57,4 +59,6 @@ type SettingsChange struct {
 	ThreadLimit  *float64 `json:"threadLimit,omitempty" jsonschema:"0 removes the limit."`
 	DayLimit     *float64 `json:"dayLimit,omitempty" jsonschema:"0 removes the limit."`
 	SearchURL    *string  `json:"searchUrl,omitempty" jsonschema:"Empty brings back the default."`
+
+	OtherAgents *bool `json:"otherAgents,omitempty" jsonschema:"Turning it off stops all that is under way for them. A change of host turns it off."`
 }

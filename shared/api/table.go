@@ -165,6 +165,10 @@ var (
 	PagesReport = define[PageReport, Empty]("pages.report", "Gives the host a page call's result.", forBrowser, unforwarded)
 	PagesAllow  = define[QuestionRef, Thread]("pages.allow", "Tells the host that the user has allowed a `paired` question. It grants nothing: the browser asks again unless it has the answer itself.", forBrowser, unforwarded)
 
+	AgentsAsk   = define[AgentRequest, AgentAnswer]("agents.ask", "Has a paired browser do one thing for another agent, at most once. `bobbin mcp` calls this.", slow)
+	AgentsTake  = define[AgentTake, AgentRequest]("agents.take", "Gives an agent's request to a browser. One that is over, or has another taker, is a conflict.", forBrowser)
+	AgentsReply = define[AgentReply, Empty]("agents.reply", "Gives the host the answer to a request that was taken.", forBrowser)
+
 	HostsFind           = define[HostAddress, HostAddress]("hosts.find", "Checks that a host answers at an address, and returns that tidied. It sends no token.", slow)
 	HostsConnect        = define[ConnectParams, Host]("hosts.connect", "Pairs with a host, in place of any other. The token is kept like a key, for that origin alone.", byHost, slow)
 	HostsAttach         = define[HostAddress, Host]("hosts.attach", "The core's part of hosts.connect, for a host whose token the HTTP port already adds.", slow)

@@ -57,6 +57,7 @@ type Thread struct {
 	Packs       []string               `json:"packs,omitempty" jsonschema:"The names of the packs that it has loaded."`
 	SpendLimit  float64                `json:"spendLimit,omitempty" jsonschema:"Its own limit in US dollars, in place of the setting threadLimit."`
 	Commands    CommandPlace           `json:"commands,omitempty" jsonschema:"Present while its commands go to the paired host."`
+	Agent       Agent                  `json:"agent,omitzero" jsonschema:"The other agent that it works for."`
 }
 
 // UnknownStep is an attempt whose outcome nobody knows.

@@ -32,6 +32,8 @@ type change struct {
 	// cutOff means that an attempt of an earlier owner was found open.
 	cutOff  bool
 	rewound bool
+	// stopper is who a Stop is put down to, if not the user.
+	stopper string
 }
 
 // change runs one transaction, and so one flush: it stores the receipts that are
@@ -77,6 +79,9 @@ func (t *thread) transact(work func(*change) error) error {
 				}
 			}
 			err := c.obeyParent()
+			if err == nil {
+				err = c.obeyAgentSwitch()
+			}
 			if err == nil {
 				err = c.drive()
 			}

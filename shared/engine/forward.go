@@ -141,6 +141,8 @@ func (e *Engine) hear(l *link, event api.Event) {
 	switch {
 	case event.Type == api.EventDeleted:
 		e.noteDeleted(l, event.Thread)
+	case event.Type == api.EventAgent && len(event.Source) <= api.MaxNameBytes:
+		e.hearAgent(l, event.Source)
 	case event.Type == api.EventPage:
 		e.hearPageCall(l, api.PageCallRef{Thread: event.Thread, Attempt: event.Source})
 	case event.Type == api.EventThread && event.State != nil && event.State.ID == event.Thread:

@@ -69,7 +69,8 @@ func (e *Engine) setSettings(_ context.Context, change api.SettingsChange) (api.
 			return api.Settings{}, err
 		}
 	}
-	return e.changeSettings(func(settings *api.Settings) {
+	settings, err := e.changeSettings(func(settings *api.Settings) {
+		assign(&settings.OtherAgents, change.OtherAgents)
 		assign(&settings.Instructions, change.Instructions)
 		assign(&settings.SearchURL, change.SearchURL)
 		assign(&settings.ThreadLimit, change.ThreadLimit)
@@ -84,6 +85,10 @@ func (e *Engine) setSettings(_ context.Context, change api.SettingsChange) (api.
 			settings.DefaultModel = change.DefaultModel
 		}
 	})
+	if err == nil && change.OtherAgents != nil && !*change.OtherAgents {
+		err = e.dismissAgents()
+	}
+	return settings, err
 }
 
 func assign[T any](field, given *T) {

@@ -82,7 +82,13 @@ func (e *Engine) replaceLink(next store.Pairing) error {
 	e.linking.Lock()
 	defer e.linking.Unlock()
 	var old store.Pairing
-	if l := e.link.Load(); l != nil {
+	l := e.link.Load()
+	if l == nil || l.paired().Store != next.Store {
+		if err := e.shutOutAgents(); err != nil {
+			return err
+		}
+	}
+	if l != nil {
 		l.close()
 		old = l.paired()
 	}

@@ -44,7 +44,7 @@ func (e *Engine) restore(ctx context.Context, from *bundle.Bundle) (api.Thread, 
 	}
 	info, now := head.Info, e.now()
 	info.Sites, info.Folder, info.Departure, info.Guidance = nil, store.Link{}, store.Departure{}, store.Guidance{}
-	info.HostRunner, info.Errand = nil, store.Errand{}
+	info.HostRunner, info.Errand, info.Agent = nil, store.Errand{}, api.Agent{}
 	// A limit of the thread's own could exceed the user's, and a bundle carries no authority.
 	info.Created, info.SpendLimit, info.Prompt = min(max(info.Created, 0), now), 0, transcript.Clip(info.Prompt, api.MaxNameBytes)
 	if err := tidyInfo(&info); err != nil {

@@ -104,6 +104,9 @@ func (e *Engine) updateThread(ctx context.Context, params api.UpdateParams) (api
 			return err
 		}
 		info := &c.At.Info
+		if info.Agent.Drives && params.Connection+params.Model != "" {
+			return api.Errorf(api.Conflict, "Another agent makes this thread's calls, so it takes no model. Fork it to go on yourself.")
+		}
 		connection, model := cmp.Or(params.Connection, info.Connection), cmp.Or(strings.TrimSpace(params.Model), info.Model)
 		if connection != info.Connection || model != info.Model {
 			info.Connection, info.Model, info.ContextTokens = connection, model, 0

@@ -132,19 +132,24 @@ func (e *Engine) stop(_ context.Context, ref api.ThreadRef) (api.Thread, error) 
 			return nil
 		}
 		err := t.change(func(c *change) error { return c.stop() })
-		if err != nil {
-			// Even when the stop cannot be recorded, nothing more may happen in the world.
-			t.stopWanted = t.stalled()
-			t.giveUpWaiting(func(cmd *command) bool { return cmd.job == 0 })
-			for _, flight := range t.flights {
-				flight.cancel()
-			}
-			for _, task := range t.shown.Tasks {
-				e.visitSoon(task)
-			}
-		}
+		t.cancelUnlessRecorded(err)
 		return err
 	})
+}
+
+// cancelUnlessRecorded follows a stop. Even when that cannot be recorded, nothing more may happen in the world.
+func (t *thread) cancelUnlessRecorded(failure error) {
+	if failure == nil {
+		return
+	}
+	t.stopWanted = t.stalled()
+	t.giveUpWaiting(func(cmd *command) bool { return cmd.job == 0 })
+	for _, flight := range t.flights {
+		flight.cancel()
+	}
+	for _, task := range t.shown.Tasks {
+		t.engine.visitSoon(task)
+	}
 }
 
 func (c *change) stop() error {
@@ -157,7 +162,7 @@ func (c *change) stop() error {
 	if err != nil {
 		return err
 	}
-	var stop turn.Stop
+	stop := turn.Stop{By: c.stopper}
 	if flight := c.thread.flightOf(intent.ID); flight != nil {
 		stop.Underway, stop.Partial = true, flight.streamed()
 		if cmd := c.thread.commands[flight.ticket.Attempt().Name]; cmd != nil {

@@ -83,6 +83,9 @@ func (t *thread) obstacles() []api.Obstacle {
 	if err := notForTasks(t.id, "be moved"); err != nil {
 		found = append(found, api.Obstacle{Kind: api.ObstacleTask, Message: err.Error()})
 	}
+	if t.shown.Agent.Drives {
+		found = append(found, api.Obstacle{Kind: api.ObstacleAgent, Message: "Another agent makes this thread's calls, so it stays in the browser. Fork it, and move the fork."})
+	}
 	if at, _ := t.store.Position(); at.Info.Folder.ID != "" {
 		found = append(found, api.Obstacle{
 			Kind: api.ObstacleFolder, Message: "This thread is linked to a folder, which cannot go with it. Apply its changes, unlink the folder, and move it then.",

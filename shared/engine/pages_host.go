@@ -25,9 +25,14 @@ type pages struct {
 	// relay is set on a host, and unpaired then holds the tools of the threads that are no browser's.
 	relay    *relay.Host
 	unpaired []transcript.ToolSpec
+	// agents is set on a host too.
+	agents *relay.Agents
 
 	// errands holds, in a browser, the host's calls that it is at work on.
 	errands sync.Map
+	// leases holds, by thread, the calls that another agent still follows. handovers keeps such agents to their limit of tasks.
+	leases    sync.Map
+	handovers sync.Mutex
 }
 
 // newPages makes the paired browsers the App of a host that has none.
@@ -37,6 +42,7 @@ func newPages(ports *Ports) *pages {
 		p.relay = &relay.Host{Clock: ports.Clock, Browsers: ports.Browsers, Announce: func(call api.PageCallRef) {
 			p.events.emit(api.Event{Type: api.EventPage, Thread: call.Thread, Source: call.Attempt})
 		}}
+		p.agents = &relay.Agents{Clock: ports.Clock, Announce: func(id string) { p.events.emit(api.Event{Type: api.EventAgent, Source: id}) }}
 		ports.App, p.unpaired = p.relay, tools.Offered(nil, ports.Runner, ports.Modules)
 	}
 	return p

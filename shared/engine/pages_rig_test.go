@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -187,7 +188,7 @@ func (w *wire) publish(event api.Event) {
 	defer w.mu.Unlock()
 	encoded, _ := json.Marshal(event)
 	for stream := range w.streams {
-		if stream <- w.asTold(encoded); event.Type == api.EventPage {
+		if stream <- w.asTold(encoded); event.Type == api.EventPage || event.Type == api.EventAgent {
 			stream <- w.asTold(encoded)
 		}
 	}
@@ -227,7 +228,7 @@ func (w *wire) Do(ctx context.Context, request engine.HTTPRequest) (engine.HTTPR
 		return engine.HTTPResponse{Status: 200, Body: w.follow(ctx)}, nil
 	}
 	result, err := host.Call(ctx, method, request.Body)
-	if method == api.PagesTake.Name || method == api.PagesReport.Name {
+	if slices.Contains([]string{api.PagesTake.Name, api.PagesReport.Name, api.AgentsTake.Name, api.AgentsReply.Name}, method) {
 		_, _ = host.Call(ctx, method, request.Body)
 	}
 	status := 200

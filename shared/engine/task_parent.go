@@ -78,6 +78,7 @@ func taskInfo(launch taskLaunch, now int64) store.Info {
 	info := launch.parent
 	info.Title, info.Pinned, info.Created, info.Updated = launch.ticket.Attempt().Job.Command, false, now, now
 	info.Sites, info.SpendLimit, info.Folder, info.Errand = nil, 0, store.Link{}, store.Errand{Base: launch.root}
+	info.Agent = api.Agent{}
 	return info
 }
 

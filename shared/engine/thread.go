@@ -41,6 +41,7 @@ type thread struct {
 	fenced  int64
 	gate    folderGate
 	leaving *leaving
+	agent   agentWatch
 
 	// reported means that a task's end is on its way to the parent.
 	reported bool
@@ -144,7 +145,7 @@ func (t *thread) load() error {
 		_ = t.engine.host.Reconcile(t.id, at.LastAttempt) // Should this fail, the thread's next request does it.
 		t.engine.moves.noteFrozen(t.id, at.Info.Departure)
 	}
-	if unfinished {
+	if unfinished || t.isAbandoned(t.shown.Status) {
 		_ = t.change(nil) // A failure is published as the thread's problem, and reading still works.
 	}
 	return nil

@@ -32,7 +32,7 @@ func (t *thread) view() (api.Thread, error) {
 		view.Commands = api.CommandsOnHost
 	}
 	view.Parent, _ = api.ParentOf(t.id)
-	view.Ended = info.Errand.End
+	view.Ended, view.Agent = info.Errand.End, info.Agent
 	if view.Tasks, err = t.runningTasks(); err != nil {
 		return api.Thread{}, err
 	}
@@ -104,6 +104,7 @@ func (t *thread) show(view api.Thread, events []api.Event) {
 		events = append(events, api.Event{Type: api.EventStatus, Status: view.Status})
 	}
 	t.shown = view
+	t.agent.wake()
 	t.engine.catalog.note(view.ThreadSummary)
 	if t.engine.remote.has(t.id) {
 		return // The host speaks for it.

@@ -33,6 +33,7 @@ type Message struct {
 	Files []string `json:"files,omitempty" jsonschema:"The workspace files that the user attached. A folder ends with a slash."`
 	Facts string   `json:"facts,omitempty" jsonschema:"What the model is told after the user's text: the date, the shared tab, the mentions and the attached files."`
 
+	Agent    string    `json:"agent,omitempty" jsonschema:"The name of the other agent that sent it, or whose calls a note introduces."`
 	Mentions []Mention `json:"mentions,omitempty"`
 	Tasks    []int64   `json:"tasks,omitempty" jsonschema:"The numbers of the tasks that a result is about, or of the one whose report a note is."`
 

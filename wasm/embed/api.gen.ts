@@ -276,6 +276,12 @@ export interface Methods {
   "pages.report": { params: PageReport; result: Empty };
   /** Tells the host that the user has allowed a `paired` question. It grants nothing: the browser asks again unless it has the answer itself. */
   "pages.allow": { params: QuestionRef; result: Thread };
+  /** Has a paired browser do one thing for another agent, at most once. `bobbin mcp` calls this. */
+  "agents.ask": { params: AgentRequest; result: AgentAnswer };
+  /** Gives an agent's request to a browser. One that is over, or has another taker, is a conflict. */
+  "agents.take": { params: AgentTake; result: AgentRequest };
+  /** Gives the host the answer to a request that was taken. */
+  "agents.reply": { params: AgentReply; result: Empty };
   /** Checks that a host answers at an address, and returns that tidied. It sends no token. */
   "hosts.find": { params: HostAddress; result: HostAddress };
   /** Pairs with a host, in place of any other. The token is kept like a key, for that origin alone. */
@@ -430,6 +436,63 @@ export interface AddedFile {
   path: string;
   size: number;
 }
+
+/** Agent is the other agent that a thread works for, through `bobbin mcp`. */
+export interface Agent {
+  /** What it calls itself, which nothing checks. */
+  name: string;
+  /** It makes the calls itself, and the thread has no model. Otherwise it has handed over a task. */
+  drives?: boolean;
+}
+
+/** AgentAnswer is the result of agents.ask. */
+export interface AgentAnswer {
+  state: AgentState;
+  browser?: string;
+  thread?: string;
+  message?: number;
+  /** Once it has ended. */
+  outcome?: Outcome;
+  /** Led by the outcome, unless that is ok. */
+  text?: string;
+  images?: Image[];
+}
+
+/** AgentReply is the params of agents.reply. */
+export interface AgentReply extends AgentTake {
+  answer: AgentAnswer;
+}
+
+/** AgentRequest is the params of agents.ask. */
+export interface AgentRequest {
+  do: AgentVerb;
+  /** The name to show. */
+  agent?: string;
+  /** From an earlier answer: only that browser may take it. */
+  browser?: string;
+  thread?: string;
+  /** To follow a call: from its first answer. */
+  message?: number;
+  tool?: string;
+  /** A task's prompt, or else the arguments as JSON. */
+  input?: string;
+}
+
+/** AgentState says what came of a request. */
+export type AgentState = "ended" | "pending" | "off" | "away" | "lost";
+
+/** AgentTake is the params of agents.take. */
+export interface AgentTake {
+  /** The source of an event of the type agent. */
+  request: string;
+  /** The id of its host store. */
+  browser: string;
+  /** A random id. Without one, the browser declines, as otherAgents is off. */
+  taker?: string;
+}
+
+/** AgentVerb is what another agent asks of a browser. */
+export type AgentVerb = "call" | "task" | "follow" | "stop" | "read";
 
 /** AnswerParams are the params of turn.answer. */
 export interface AnswerParams {
@@ -772,7 +835,7 @@ export type EntryKind = "file" | "link" | "folder" | "other" | "gone";
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "deleted" | "settings" | "connections" | "prompts" | "scripts" | "grants" | "packs" | "pull" | "vault" | "host" | "move";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "agent" | "deleted" | "settings" | "connections" | "prompts" | "scripts" | "grants" | "packs" | "pull" | "vault" | "host" | "move";
 
 /** Excerpt is a part of a workspace file, as the user saw it. */
 export interface Excerpt {
@@ -1522,6 +1585,8 @@ export interface Message {
   files?: string[];
   /** What the model is told after the user's text: the date, the shared tab, the mentions and the attached files. */
   facts?: string;
+  /** The name of the other agent that sent it, or whose calls a note introduces. */
+  agent?: string;
   mentions?: Mention[];
   /** The numbers of the tasks that a result is about, or of the one whose report a note is. */
   tasks?: number[];
@@ -1722,7 +1787,7 @@ export interface Obstacle {
 }
 
 /** ObstacleKind is the stable part of an Obstacle. */
-export type ObstacleKind = "connection" | "size" | "room" | "folder" | "task" | "store";
+export type ObstacleKind = "connection" | "size" | "room" | "folder" | "task" | "agent" | "store";
 
 /** Outcome is how an effect or a tool call ended. */
 export type Outcome = "ok" | "error" | "denied" | "stopped" | "unknown" | "question" | "unsent";
@@ -2414,6 +2479,8 @@ export interface Settings {
   blocked?: string[];
   /** What the user has allowed always. */
   grants?: Grant[];
+  /** Agents on the paired host may use the page tools and hand over tasks, through bobbin mcp. */
+  otherAgents?: boolean;
 }
 
 /** SettingsChange holds the settings to change. */
@@ -2430,6 +2497,8 @@ export interface SettingsChange {
   dayLimit?: number;
   /** Empty brings back the default. */
   searchUrl?: string;
+  /** Turning it off stops all that is under way for them. A change of host turns it off. */
+  otherAgents?: boolean;
 }
 
 /** Setup is the fixed prefix of a thread's model requests. It is stored in the thread so that a new build cannot change bytes that a provider has cached or signed. */
@@ -2678,6 +2747,8 @@ export interface Thread extends ThreadSummary {
   spendLimit?: number;
   /** Present while its commands go to the paired host. */
   commands?: CommandPlace;
+  /** The other agent that it works for. */
+  agent?: Agent;
 }
 
 /** ThreadList is the result of threads.list. */

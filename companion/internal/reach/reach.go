@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"net/http"
 	"sync"
 
 	"bobbin/companion/internal/auth"
@@ -25,9 +24,8 @@ type Engine interface {
 
 // Open reaches the engine. With paused, one that it has to start lets no turn go on.
 func Open(dir string, paused bool) (_ Engine, err error) {
-	if host, found := auth.Dir(dir).Announced(); found {
-		// This transport knows no proxy, which must not see the secret.
-		return served{host, &http.Client{Transport: new(http.Transport)}}, nil
+	if host, found := Served(dir); found {
+		return host, nil
 	}
 	engine := &own{dir: auth.Dir(dir)}
 	if paused {

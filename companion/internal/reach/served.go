@@ -18,6 +18,13 @@ type served struct {
 	client *http.Client
 }
 
+// Served reaches the engine only if a host is running.
+func Served(dir string) (_ Engine, found bool) {
+	host, found := auth.Dir(dir).Announced()
+	// This transport knows no proxy, which must not see the secret.
+	return served{host, &http.Client{Transport: new(http.Transport)}}, found
+}
+
 func lost(cause error) error {
 	return api.Errorf(api.Unavailable, "The connection to `bobbin serve` was lost (%w). Check what took effect before you repeat it.", cause)
 }

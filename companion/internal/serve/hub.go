@@ -50,7 +50,7 @@ func (h *hub) publish(event api.Event) {
 	h.add(everything, event)
 	if owner := h.owners.Of(auth.Thread(event.Thread)); owner != "" {
 		h.add(owner, event)
-	} else if event.Type == api.EventConnections {
+	} else if event.Type == api.EventConnections || event.Type == api.EventAgent {
 		for audience := range h.rings {
 			if audience != everything {
 				h.add(audience, event)

@@ -4,6 +4,7 @@ import { threads } from "../state/overview";
 import { count, siteOf } from "../text/format";
 import { Ways } from "../thread/ways";
 import { confirmDanger } from "../ui/dialog";
+import { AgentSwitch } from "./agents";
 import { ConnectForm } from "./connect-form";
 import { Reason } from "./reason";
 import { host } from "./state";
@@ -35,6 +36,7 @@ export function HostSection() {
             <Paired paired={paired} />
           )}
         </div>
+        {paired.state !== "none" && paired.scope !== "runner" && <AgentSwitch />}
       </div>
     </section>
   );

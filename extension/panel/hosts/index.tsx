@@ -10,6 +10,7 @@ import { attempt } from "../ui/notices";
 import { host } from "./state";
 
 export const HostBar = lazy(async () => (await import("./host-bar")).HostBar);
+export const AgentBar = lazy(async () => (await import("./agents")).AgentBar);
 export const OutOfReach = lazy(async () => (await import("./out-of-reach")).OutOfReach);
 
 /** Whether the thread lives where this panel cannot use it now. */

@@ -63,7 +63,13 @@ function UserEntry({ thread, entry: { message }, last }: Props) {
   };
   return (
     <article class="entry user" data-message={message.id}>
-      <h2 class="unseen">You</h2>
+      {message.agent ? (
+        <h2 class="hint sender">
+          From <bdi>{message.agent}</bdi>
+        </h2>
+      ) : (
+        <h2 class="unseen">You</h2>
+      )}
       {editing && !damaged ? (
         <Editor thread={thread} message={message} close={() => setEditing(false)} />
       ) : (
@@ -179,12 +185,9 @@ function NoteEntry({ thread, entry: { message } }: Props) {
   if (message.run) return <RunEntry message={message} run={message.run} />;
   const [task] = message.tasks ?? [];
   if (task) return <TaskReport thread={thread} message={message} number={task} />;
+  const plain = message.agent ? `Calls from ${message.agent}` : "Bobbin added a note for the model";
   return (
-    <Fold
-      class="entry divider"
-      message={message.id}
-      head={message.pack ? describeNote(message.pack) : "Bobbin added a note for the model"}
-    >
+    <Fold class="entry divider" message={message.id} head={message.pack ? describeNote(message.pack) : plain}>
       {() => (message.pack ? <Scrolling text={textOf(message)} /> : <p>{textOf(message)}</p>)}
     </Fold>
   );

@@ -5,7 +5,7 @@ import { showJobs } from "../commands/background";
 import { FilesButton } from "../files/files-button";
 import { FolderBar, openFolder } from "../folder";
 import { inExtension, openInTab } from "../host";
-import { commandItems, HostBar, isOutOfReach, OutOfReach, useReturns } from "../hosts";
+import { AgentBar, commandItems, HostBar, isOutOfReach, OutOfReach, useReturns } from "../hosts";
 import { packItems } from "../packs/thread-packs";
 import { UsageButton } from "../spend/thread-usage";
 import { draftOf } from "../state/draft";
@@ -41,7 +41,8 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
   const summary = listed ?? state;
   const damaged = kindOf(failure) === "corrupt" || (summary !== undefined && isDamaged(summary));
   const elsewhere = summary !== undefined && isOutOfReach(summary);
-  const readOnly = damaged || Boolean(summary?.ended) || (elsewhere && summary.status === "moved");
+  const driven = state?.agent?.drives === true;
+  const readOnly = damaged || driven || Boolean(summary?.ended) || (elsewhere && summary.status === "moved");
   const returns = useReturns(elsewhere);
 
   // A store that could not be read may be readable once its problem has passed.
@@ -68,7 +69,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
         {summary && (
           <Menu
             label="Thread actions"
-            items={() => threadMenu(summary, state && !damaged && !elsewhere && !state.ended ? extraItems(state) : [])}
+            items={() => threadMenu(summary, state && !readOnly && !elsewhere ? extraItems(state) : [])}
           />
         )}
         {!wide.value && <NewThreadButton />}
@@ -92,6 +93,7 @@ export function ThreadScreen({ id, target }: { id: string; target: number | unde
       )}
       {state?.folder && !damaged && <FolderBar thread={state} link={state.folder} />}
       {state && (state.place || state.moving || state.commands) && !elsewhere && <HostBar thread={state} />}
+      {state?.agent && !damaged && !elsewhere && <AgentBar thread={state} agent={state.agent} />}
       <Announcer open={open} />
       {summary?.ended && !damaged && <TaskEnded task={summary} />}
       {!readOnly && (

@@ -30,6 +30,8 @@ export function changeModel(thread: Thread): void {
 
 export function TurnCard({ thread }: { thread: Thread }) {
   if (thread.ended) return null;
+  // The other agent is told how its call ended, and decides what comes next.
+  if (thread.agent?.drives) return thread.question && <QuestionCard thread={thread.id} question={thread.question} />;
   const lost =
     settings.value &&
     !thread.place &&

@@ -72,6 +72,10 @@ func (t *Thread) Context() (turn.Context, error) {
 		if err != nil {
 			return turn.Context{}, err
 		}
+		// No model reads a thread that another agent drives, so only its last call counts.
+		if at.Info.Agent.Drives && message.ID < at.State.Reply {
+			break
+		}
 		if entries, id = append(entries, message), previous; message.Run != nil {
 			id = message.Run.After
 		}

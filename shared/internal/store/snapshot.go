@@ -74,7 +74,7 @@ func (s *Snapshot) readHead(t *Thread) error {
 	}
 	s.link, s.Departure = at.Info.Folder, at.Info.Departure
 	at.Info.Sites, at.Info.Folder, at.Info.Departure, at.Info.HostRunner = nil, Link{}, Departure{}, nil
-	at.Info.Errand = Errand{}
+	at.Info.Errand, at.Info.Agent = Errand{}, api.Agent{}
 	s.Head, s.counters = Head{Info: at.Info, Revision: at.Head, Undo: at.Undo}, at.Counters
 	if at.IsFirst(at.ClosedIntents + 1) {
 		s.Head.Intent = at.ClosedIntents + 1

@@ -40,6 +40,8 @@ type Info struct {
 	Folder Link `json:"folder,omitzero"`
 	// So is HostRunner, which is set while the thread's commands go to the paired host.
 	HostRunner *api.RunnerInfo `json:"hostRunner,omitempty"`
+	// And Agent, which lets other agents reach the thread.
+	Agent api.Agent `json:"agent,omitzero"`
 
 	// Errand is set in a task. A copy of a task is a thread of the user's own.
 	Errand Errand `json:"errand,omitzero"`

@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -26,6 +27,8 @@ func (Sent) apply(d *decision) error {
 
 // Stop is the user's Stop. The thread must not be stopped already.
 type Stop struct {
+	// By begins a sentence that names who stopped it, if not the user.
+	By string
 	// Underway means that the first open intent's effect had begun.
 	Underway bool
 	// StepsDone counts that effect's finished steps.
@@ -37,9 +40,9 @@ type Stop struct {
 }
 
 func (s Stop) apply(d *decision) error {
-	state := &d.State
+	state, who := &d.State, cmp.Or(s.By, "The user")
 	if state.InScript() {
-		s = Stop{Result: &transcript.Report{Outcome: transcript.OutcomeStopped, Text: "The user stopped the script."}}
+		s = Stop{Result: &transcript.Report{Outcome: transcript.OutcomeStopped, Text: who + " stopped the script."}}
 		d.leaveScript()
 	}
 	switch {
@@ -51,9 +54,9 @@ func (s Stop) apply(d *decision) error {
 		d.addResult(*s.Result)
 	case s.Underway:
 		d.addResult(transcript.Reportf(transcript.OutcomeStopped,
-			"The user stopped this call while it ran, so it may have taken effect.%s Check before doing it again.", stepsDone(s.StepsDone)))
+			"%s stopped this call while it ran, so it may have taken effect.%s Check before doing it again.", who, stepsDone(s.StepsDone)))
 	default:
-		d.addResult(transcript.Reportf(transcript.OutcomeStopped, "The user stopped the turn before this could finish.%s", stepsDone(max(s.StepsDone, state.StepsDone))))
+		d.addResult(transcript.Reportf(transcript.OutcomeStopped, "%s stopped the turn before this could finish.%s", who, stepsDone(max(s.StepsDone, state.StepsDone))))
 	}
 	d.skipCalls("the user stopped the turn")
 	d.halt(Stopped, "")
