@@ -27,7 +27,9 @@ func TestEmbed(t *testing.T) {
 	t.Parallel()
 	checkout, err := build.Find(t.Context())
 	check(t, err)
-	tarball, err := checkout.EmbedTarball(t.Context(), t.TempDir())
+	built := t.TempDir()
+	check(t, checkout.Embed(t.Context(), built))
+	tarball, err := checkout.PackEmbed(t.Context(), built, t.TempDir())
 	check(t, err)
 	app := embedApp{checkout, t.TempDir()}
 	check(t, build.Quietly(app.command(t, "npm", "install", tarball, "--prefix", app.dir, "--offline", "--no-audit", "--cache", t.TempDir())))

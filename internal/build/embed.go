@@ -82,19 +82,8 @@ func (c Checkout) embedTypes(ctx context.Context, dir string) error {
 	})
 }
 
-// EmbedTarball builds the npm package, packs it into dir, and returns the tarball's path.
-func (c Checkout) EmbedTarball(ctx context.Context, dir string) (string, error) {
-	built, err := os.MkdirTemp("", "bobbin-embed-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(built)
-	if dir, err = filepath.Abs(dir); err != nil {
-		return "", err
-	}
-	if err := errors.Join(os.MkdirAll(dir, 0o755), c.Embed(ctx, built)); err != nil {
-		return "", err
-	}
+// PackEmbed packs what Embed has built into dir, which must be absolute, and returns the tarball's path.
+func (c Checkout) PackEmbed(ctx context.Context, built, dir string) (string, error) {
 	// npm would keep a copy of every tarball in the user's cache.
 	pack := c.Command(ctx, nil, "npm", "pack", built, "--offline", "--cache", filepath.Join(built, "node_modules"), "--pack-destination", dir)
 	return filepath.Join(dir, embedName+"-"+api.Version+".tgz"), Quietly(pack)

@@ -100,10 +100,11 @@ func dropKey(path string) error {
 func (r release) npm(ctx context.Context) error {
 	built := filepath.Join(r.scratch, "embed")
 	r.begin(".tgz")
-	if err := r.checkout.Embed(ctx, built); err != nil {
+	if err := errors.Join(r.checkout.Embed(ctx, built), r.addNotices(built)); err != nil {
 		return err
 	}
-	return errors.Join(r.addNotices(built), build.Quietly(r.checkout.Command(ctx, nil, "npm", "pack", built, "--pack-destination", r.dir)))
+	_, err := r.checkout.PackEmbed(ctx, built, r.dir)
+	return err
 }
 
 func (r release) companion(ctx context.Context, system build.System) error {
