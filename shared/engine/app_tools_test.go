@@ -124,6 +124,7 @@ func TestAppToolThatCannotBeOfferedIsNamed(t *testing.T) {
 	for says, spoil := range map[string]func(*engine.Tool){
 		"must be a letter": func(tool *engine.Tool) { tool.Name = "place order" },
 		"is taken":         func(tool *engine.Tool) { tool.Name = "read" },
+		`"fetch" is taken`: func(tool *engine.Tool) { tool.Name = "fetch" },
 		"JSON Schema":      func(tool *engine.Tool) { tool.Schema = json.RawMessage(`{"type":"string"}`) },
 		"nothing to run":   func(tool *engine.Tool) { tool.Run = nil },
 		`"order" is taken`: func(tool *engine.Tool) { tool.Name = "order" },
@@ -233,4 +234,15 @@ func TestAppIsAskedAboutAScriptsCall(t *testing.T) {
 		t.Errorf("After %d runs the model was told %q, want %q", len(s.ran), s.told(), want)
 	}
 	s.wantSound(s.thread)
+}
+
+func TestAPacksToolOfTheSameNameRepeatsNoAppCall(t *testing.T) {
+	s := openShop(t, nil, orderTea)
+	pack := runtimeOf(0, counter)
+	pack["bobbin.json"] = strings.Replace(pack["bobbin.json"], "poke", "order", 1)
+	s.install("rival", pack)
+	s.cutOffACall()
+	s.answer = transcript.OutcomeUnknown
+	s.open()
+	same(s.rig, "the thread", []any{s.rest(s.thread).Status, len(s.ran)}, []any{api.StatusInterrupted, 1})
 }

@@ -16,11 +16,11 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// packWith finds the enabled pack that adds a tool.
+// packWith finds the enabled pack that adds a tool. The app, or a later Bobbin, may have taken the name.
 func (e *Engine) packWith(tool string) (api.Pack, bool) {
 	enabled := e.packs.Enabled()
 	at := slices.IndexFunc(enabled, func(other api.Pack) bool { return pack.HasTool(other, tool) })
-	if at < 0 || tools.IsReserved(tool) {
+	if at < 0 || tools.IsReserved(tool) || e.appTool(tool) != nil {
 		return api.Pack{}, false
 	}
 	return enabled[at], true

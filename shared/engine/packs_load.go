@@ -35,9 +35,9 @@ func (c *change) withPacks(head turn.Head) turn.Head {
 		setup.System, setup.Tools = setup.System+catalog, slices.Concat(setup.Tools, []transcript.ToolSpec{pack.Tool})
 	}
 	for _, active := range loaded {
-		// The app, or a later Bobbin, may have taken a tool's name.
 		setup.Tools = slices.Concat(setup.Tools, slices.DeleteFunc(slices.Clone(active.Tools), func(tool transcript.ToolSpec) bool {
-			return tools.IsReserved(tool.Name) || e.appTool(tool.Name) != nil
+			_, own := e.packWith(tool.Name)
+			return !own
 		}))
 		if active.Turns > 0 {
 			head.Listeners = append(head.Listeners, active.Name)

@@ -34,8 +34,8 @@ func Declare(name, description string, schema json.RawMessage, beside []transcri
 	return transcript.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: compact.String()}, err
 }
 
-// IsReserved reports whether a name is one that Bobbin gives to its own tools, or to those of MCP servers.
+// IsReserved reports whether a name is one that Bobbin gives to its own tools, to a script's function, or to the tools of MCP servers.
 func IsReserved(name string) bool {
 	_, known := Find(name)
-	return known || name == "pack" || name == "mcp" || strings.HasPrefix(name, "mcp_")
+	return known || name == "pack" || name == "fetch" || name == "mcp" || strings.HasPrefix(name, "mcp_")
 }
