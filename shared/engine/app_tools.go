@@ -121,9 +121,13 @@ func (c *change) askApp(attempt store.Attempt) (bool, error) {
 	if tool == nil || tool.Recover == nil {
 		return false, nil
 	}
+	asked := t.appCall(intent, call.Arguments)
+	if attempt.Call != nil && attempt.Call.Cut {
+		asked.Args = nil
+	}
 	if e.ctx.Err() == nil && !e.ports.Paused {
 		t.start(&flight{intent: intent, ticket: store.Spent(attempt), asksOnly: true, perform: func(ctx context.Context, _ *flight) store.Receipt {
-			report := tool.Recover(ctx, t.appCall(intent, call.Arguments))
+			report := tool.Recover(ctx, asked)
 			if report.Outcome != transcript.OutcomeUnsent {
 				report = broker.Checked(report)
 			}

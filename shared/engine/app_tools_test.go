@@ -246,3 +246,11 @@ func TestAPacksToolOfTheSameNameRepeatsNoAppCall(t *testing.T) {
 	s.open()
 	same(s.rig, "the thread", []any{s.rest(s.thread).Status, len(s.ran)}, []any{api.StatusInterrupted, 1})
 }
+
+func TestAppIsNotAskedWithShortenedArguments(t *testing.T) {
+	s := openShop(t, modulestest.Open(t), enginetest.Call("code", map[string]string{"source": `await tools.order({item: "tea".repeat(400)})`}))
+	s.cutOffACall()
+	s.open()
+	s.rest(s.thread)
+	same(s.rig, "the questions", s.asked, []engine.ToolCall{{ID: s.ran[0].ID, Thread: s.thread}})
+}

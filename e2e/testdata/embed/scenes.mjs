@@ -71,8 +71,11 @@ test("the next engine asks about the calls that close cut off, once they have en
   assert.equal(ended, answers.length);
 
   const again = [];
-  const recover = ({ id, args: { n } }) => ((asked[n] = id), answers[n].outcome ? answers[n] : assert.fail());
-  const second = await open({ store, keys, tools: { work: tool((_, { id }) => (again.push(id), "Ran."), recover) } });
+  const recover = ({ id, args: { n } = { n: 0 } }) => ((asked[n] = id), answers[n].outcome ? answers[n] : assert.fail());
+  // The first call no longer fits, and yet it ran.
+  const stricter = { ...parameters, properties: { n: { minimum: 1 } } };
+  const work = { ...tool((_, { id }) => (again.push(id), "Ran."), recover), parameters: stricter };
+  const second = await open({ store, keys, tools: { work } });
   const ends = [];
   for (const { id } of threads) {
     const { status } = await second.thread(id).settled();

@@ -14,8 +14,9 @@ import (
 // InnerCall makes an attempt one of a script's calls.
 type InnerCall struct {
 	Name string `json:"name"`
-	// Arguments may be cut short.
 	Arguments string `json:"arguments"`
+	// Cut means that the arguments were shortened, and are only fit to be shown.
+	Cut bool `json:"cut,omitempty"`
 }
 
 // shownBytes is how much of a call's arguments and result is kept. A script never runs again, so they are only shown.
@@ -55,9 +56,10 @@ func shownArguments(arguments string) string {
 func innerPrefix(reply int64, call int) string { return fmt.Sprintf("%d/%d/#", reply, call) }
 
 func innerAttempt(script int64, intent Intent, call transcript.Call) Attempt {
+	kept := shownArguments(call.Arguments)
 	return Attempt{
 		Intent: intent.ID, Parent: script, Step: innerStep(intent),
-		Call: &InnerCall{Name: transcript.Clip(call.Name, api.MaxNameBytes), Arguments: shownArguments(call.Arguments)},
+		Call: &InnerCall{Name: transcript.Clip(call.Name, api.MaxNameBytes), Arguments: kept, Cut: kept != call.Arguments},
 	}
 }
 

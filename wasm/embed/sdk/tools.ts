@@ -16,7 +16,8 @@ export interface Tool<Args = unknown> {
   run(args: Args, call: ToolCall): unknown;
   /**
    * Says what became of a call that a crash or `close` cut off. It must not act, and may be asked more than once.
-   * Without it, or if it throws, the outcome is unknown. `args` is absent for a script's call with very long ones.
+   * Without it, or if it throws, the outcome is unknown. `args` is absent if they do not fit `parameters`, and for a
+   * script's call with more than 1,000 bytes of them.
    */
   recover?(call: ToolCall & { args?: Args }): Recovery | Promise<Recovery>;
 }
@@ -114,8 +115,9 @@ async function run(tool: Tool, validator: Validator, { args, ...call }: Call): P
 }
 
 async function recover(tool: Tool, validator: Validator, call: Call): Promise<Report> {
-  if (call.args !== undefined && faultOf(validator, call.args)) return { outcome: "unsent" };
-  const answer = await tool.recover?.(call);
+  // They may have fitted the schema of the app's version before this one, so only the app knows whether it ran.
+  const args = call.args === undefined || faultOf(validator, call.args) ? undefined : call.args;
+  const answer = await tool.recover?.({ ...call, args });
   switch (answer?.outcome) {
     case "done":
       return success(answer.result);
