@@ -242,9 +242,14 @@ func (c *change) head() (turn.Head, error) {
 // observe has the turn decide on an observation, and stores its proposal.
 func (c *change) observe(observation turn.Observation) error {
 	head, err := c.head()
-	if err == nil {
-		head, err = c.withScriptAccount(head, observation)
+	if err != nil {
+		return err
 	}
+	return c.decide(head, observation)
+}
+
+func (c *change) decide(head turn.Head, observation turn.Observation) error {
+	head, err := c.withScriptAccount(head, observation)
 	if err != nil {
 		return err
 	}

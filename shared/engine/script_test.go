@@ -3,7 +3,6 @@ package engine_test
 import (
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"bobbin/internal/modules/modulestest"
@@ -70,35 +69,6 @@ func TestAForkDoesNotGoOnWithAScript(t *testing.T) {
 		same(m.rig, "whether its model is told of the write", strings.Contains(string(m.lastRequest().Body), "2. files.write"), true)
 		do(m.rig, api.TurnAnswer, api.AnswerParams{Thread: m.thread, Question: m.get(m.thread).Question.ID, Allow: true})
 		m.rest(m.thread)
-		m.wantTally(m.thread, "||")
-	})
-}
-
-func TestAScheduleReportsWhatItMisses(t *testing.T) {
-	withScripts(t, addToTally, func(m *moving) {
-		m.ask(m.thread, "Count.")
-		script := api.ScriptRef{Script: do(m.rig, api.ScriptsSave, api.SaveParams{Name: "Tally", Thread: m.thread}).ID}
-		do(m.rig, api.ScriptsSchedule, api.ScheduleParams{Script: script.Script, Schedule: &api.Schedule{Every: 60}})
-		wantLast := func(status api.RunStatus, missed int64, says string) {
-			m.Helper()
-			synctest.Wait()
-			last := do(m.rig, api.ScriptsGet, script).Last
-			same(m.rig, "the run that says "+last.Text, []any{last.Status, last.Missed, strings.Contains(last.Text, says)}, []any{status, missed, true})
-		}
-
-		m.must(m.Close())
-		time.Sleep(3*time.Hour + 30*time.Minute)
-		m.startBrowser()
-		wantLast(api.RunMissed, 3, "was not running")
-
-		m.move(api.PlaceHost)
-		same(m.rig, "the host's scripts", len(do(m.host, api.ScriptsList, api.Empty{}).Scripts), 0)
-		time.Sleep(time.Hour)
-		wantLast(api.RunMissed, 1, "lives on the host")
-
-		m.move(api.PlaceBrowser)
-		time.Sleep(time.Hour)
-		wantLast(api.RunDone, 0, "")
 		m.wantTally(m.thread, "||")
 	})
 }

@@ -171,11 +171,7 @@ func (c *change) wakeFor(landed turn.Head) (err error) {
 	if landed.Reports, err = c.untoldReports(landed.State); err != nil {
 		return err
 	}
-	proposal, err := turn.Decide(landed, turn.Woken{})
-	if err != nil {
-		return err
-	}
-	return c.apply(proposal)
+	return c.decide(landed, turn.Woken{})
 }
 
 func (t *thread) runningTasks() (ids []string, err error) {

@@ -38,6 +38,8 @@ func (r RunSaved) apply(d *decision) error {
 		r.Run.After = d.Context.Messages[len(d.Context.Messages)-3].Run.After
 		r.Note += " The runs directly before it are left out."
 	}
+	// Neither a pack nor a report that is already here may turn the run into a model request.
+	d.Listeners, d.State = nil, state.WithTasks(func(task *Task) { task.Passed = d.Reports[task.ID] != "" })
 	d.finish()
 	d.resume()
 	state.Draft, state.Progress, state.Answers, state.TasksStarted = nil, nil, nil, 0

@@ -16,6 +16,8 @@ type Task struct {
 	Stop bool `json:"stop,omitempty"`
 	// Landed means that it ended on this line, which therefore has its files.
 	Landed bool `json:"landed,omitempty"`
+	// Passed means that its report goes with the next model request, but is no reason for one.
+	Passed bool `json:"passed,omitempty"`
 }
 
 // Wants reports whether the line still wants a task's work.
@@ -50,6 +52,7 @@ func (a TaskAnswered) apply(d *decision) error {
 type Woken struct{}
 
 func (Woken) apply(d *decision) error {
+	d.abandonCalls("") // A rewind into a saved script's run leaves the thread idle with that call open.
 	d.resume()
 	return nil
 }
@@ -70,7 +73,7 @@ func (d *decision) dropHeldTasks() {
 }
 
 func (d *decision) hasReports() bool {
-	return slices.ContainsFunc(d.State.Tasks, func(task Task) bool { return d.Reports[task.ID] != "" })
+	return slices.ContainsFunc(d.State.Tasks, func(task Task) bool { return d.Reports[task.ID] != "" && !task.Passed })
 }
 
 // tellReports gives each report a message of its own. Like a note, it waits until just before a request.
