@@ -126,7 +126,7 @@ func (c *change) wantedPack(messages []transcript.Message) (*api.Pack, error) {
 			tried = append(tried, message.Pack.Name)
 		}
 		if message.Role == transcript.RoleUser {
-			named = append(named, pack.Named(message.Text()))
+			named = append(named, e.packNamedBy(message))
 		}
 		if message.Tab != nil {
 			tabs = append(tabs, message.Tab.URL)
@@ -152,4 +152,13 @@ func (c *change) wantedPack(messages []transcript.Message) (*api.Pack, error) {
 		}
 	}
 	return nil, nil //nolint:nilnil // Mostly there is none.
+}
+
+// packNamedBy lets a task's prompt, which a model wrote, name only what a model may pick.
+func (e *Engine) packNamedBy(message transcript.Message) string {
+	named, _ := e.packs.Find(pack.Named(message.Text()))
+	if named.Unlisted && strings.HasSuffix(message.Facts, tools.TaskBriefing) {
+		return ""
+	}
+	return named.Name
 }

@@ -326,3 +326,15 @@ func TestADamagedStoreOfPacksHarmsNoThread(t *testing.T) {
 	r.install("letters", nil)
 	r.wantSound("")
 }
+
+func TestATasksPromptLoadsOnlyWhatAModelMayPick(t *testing.T) {
+	r := openPackRig(t)
+	r.install("poems", nil)
+	skill := []byte("---\nname: deploy\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip it.")
+	do(r, api.PacksInstall, api.InstallParams{PackSource: api.PackSource{
+		Transfer: r.upload(skill).Transfer, Files: []api.AddedFile{{Path: "SKILL.md", Size: int64(len(skill))}},
+	}})
+	said := enginetest.Say("Done.")
+	r.ask(r.scripted(enginetest.Call("task", `{"do":"start","prompts":["/deploy","/poems"]}`), said, said, said), "Go.")
+	same(r, "the tasks' packs", [][]string{r.get(r.titled("/deploy").ID).Packs, r.get(r.titled("/poems").ID).Packs}, [][]string{nil, {"poems"}})
+}

@@ -13,7 +13,7 @@ import (
 
 // InnerCall makes an attempt one of a script's calls.
 type InnerCall struct {
-	Name string `json:"name"`
+	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
 	// Cut means that the arguments were shortened, and are only fit to be shown.
 	Cut bool `json:"cut,omitempty"`
