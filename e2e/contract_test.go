@@ -23,7 +23,8 @@ func TestCommandsInLinux(t *testing.T) {
 func browserHost(suite *testing.T, options ...chromedp.ExecAllocatorOption) enginetest.Host {
 	var b *browser.Browser
 	return enginetest.Host{
-		Serve: modelserver.Serve,
+		Serve:          modelserver.Serve,
+		HidesRedirects: true,
 		Start: func(t *testing.T) enginetest.Session {
 			if b == nil {
 				b = browser.Launch(t, options...)

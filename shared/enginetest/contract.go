@@ -19,6 +19,8 @@ type Host struct {
 	Start func(t *testing.T) Session
 	// Serve makes model reachable by the engine until t ends, at an origin of its own, which it returns.
 	Serve func(t testing.TB, model *Model) string
+	// HidesRedirects means that its HTTP port cannot see where one leads, as in a browser.
+	HidesRedirects bool
 }
 
 // Session is a client's connection to one run of an engine.

@@ -9,7 +9,7 @@ import (
 )
 
 var grantChecks = []func(*trial){
-	scriptFetchesWhatIsGranted, scriptCannotLeaveItsGrants, scriptNeverSeesAGrantsSecret, cutOffRequestIsUnknown,
+	scriptFetchesWhatIsGranted, scriptCannotLeaveItsGrants, redirectIsFollowedWithinItsGrant, scriptNeverSeesAGrantsSecret, cutOffRequestIsUnknown,
 	withdrawnGrantStopsARunningScript, stopAndRewindEndAScriptInItsCall, modelLearnsOfGrantsByNotes,
 }
 
@@ -34,7 +34,8 @@ func scriptFetchesWhatIsGranted(t *trial) {
 func scriptCannotLeaveItsGrants(t *trial) {
 	web, other := t.site(), t.site()
 	web.grant("/api", "", "GET")
-	away := "/api/redirect?to=" + other.origin + "/api"
+	other.grant("/open", "", "GET")
+	away := "/api/redirect?to=" + other.origin + "/open"
 	t.wantResults(
 		web.fetching("/api-keys", ""), "denied: No grant allows GET",
 		web.fetching("/api/../admin", ""), "denied",
@@ -45,12 +46,26 @@ func scriptCannotLeaveItsGrants(t *trial) {
 		web.fetching("/api", `headers: {Cookie: "a=b"}`), "cannot set the header Cookie",
 		web.fetching("@"+strings.TrimPrefix(other.origin, "http://")+"/api", ""), "user name",
 		other.fetching("/api", ""), "denied",
-		web.fetching("/api/redirect?to=/admin", ""), "never followed",
-		web.fetching(away, `redirect: "follow"`), "never followed",
+		web.fetching("/api/redirect?to=/admin", ""), "not followed",
+		web.fetching(away, `redirect: "follow"`), "not followed",
 		`return (await fetch("`+web.origin+away+`", {redirect: "manual"})).ok`, "false",
 	)
 	web.wantSeen("GET /api/redirect?to=/admin", "GET "+away, "GET "+away)
 	other.wantSeen()
+}
+
+func redirectIsFollowedWithinItsGrant(t *trial) {
+	const path = "/api/redirect?to=echo"
+	web := t.site()
+	web.grant("/api", "", "POST")
+	source := `const reply = await fetch("` + web.origin + path + `", {method: "POST", body: "kept"}); return [reply.redirected, reply.url, await reply.text()].join()`
+	if t.host.HidesRedirects {
+		t.wantResults(source, "does not show where it leads")
+		web.wantSeen("POST " + path)
+		return
+	}
+	t.wantResults(source, "true,"+web.origin+"/api/echo,kept")
+	web.wantSeen("POST "+path, "POST /api/echo")
 }
 
 func scriptNeverSeesAGrantsSecret(t *trial) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -28,11 +27,13 @@ type fetched struct {
 	Text    string            `json:"text"`
 	Headers map[string]string `json:"headers"`
 	Data    []byte            `json:"data"`
+	// Final is the URL that redirects have led to.
+	Final string `json:"final,omitempty"`
 }
 
 var errTooSlow = fmt.Errorf("it took longer than %d s", api.MaxHTTPSeconds)
 
-// Fetch sends a script's request. It follows no redirect, since a browser does not show where one leads until it has gone there.
+// Fetch sends a script's request, and follows the redirects that its grant allows.
 func (b Broker) Fetch(ctx context.Context, ticket *store.Ticket, request grant.Request) transcript.Report {
 	if !ticket.Use() {
 		return transcript.Reportf(transcript.OutcomeError, noTicket)
@@ -40,19 +41,39 @@ func (b Broker) Fetch(ctx context.Context, ticket *store.Ticket, request grant.R
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer b.Clock.AfterFunc(api.MaxHTTPSeconds*time.Second, func() { cancel(errTooSlow) })()
-	response, err := b.HTTP.Do(ctx, request.HTTPRequest)
-	switch {
+	for {
+		response, err := b.HTTP.Do(ctx, request.HTTPRequest)
+		if err != nil {
+			return unanswered(ctx, request, err)
+		} else if !grant.IsRedirect(response.Status) {
+			return readResponse(ctx, request, response)
+		}
+		_ = response.Body.Close()
+		if request.TakesRedirect {
+			return answered(request, response, nil)
+		}
+		location := response.Header["location"]
+		if request, err = request.Follow(response.Status, location); err != nil {
+			return notFollowed(location, err)
+		}
+	}
+}
+
+func unanswered(ctx context.Context, request grant.Request, err error) transcript.Report {
+	switch cause := strings.TrimPrefix(err.Error(), port.ErrNotSent.Error()+": "); {
 	case errors.Is(err, port.ErrLocked):
 		return transcript.Reportf(transcript.OutcomeError, "Nothing was sent, because the grant's secret is in the vault, which the user must unlock.")
-	case errors.Is(err, port.ErrNotSent):
-		return transcript.Reportf(transcript.OutcomeError, "Nothing was sent (%s).", strings.TrimPrefix(err.Error(), port.ErrNotSent.Error()+": "))
-	case err != nil:
+	case !errors.Is(err, port.ErrNotSent):
 		return cutOff(ctx, err)
+	case request.Redirects > 0:
+		return notFollowed(request.URL, fmt.Errorf("that could not be reached (%s)", cause))
+	default:
+		return transcript.Reportf(transcript.OutcomeError, "Nothing was sent (%s).", cause)
 	}
+}
+
+func readResponse(ctx context.Context, request grant.Request, response port.HTTPResponse) transcript.Report {
 	defer func() { _ = response.Body.Close() }()
-	if slices.Contains([]int{301, 302, 303, 307, 308}, response.Status) {
-		return redirected(request, response)
-	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, api.MaxHTTPResponseBytes+1))
 	switch {
 	case err != nil:
@@ -61,7 +82,7 @@ func (b Broker) Fetch(ctx context.Context, ticket *store.Ticket, request grant.R
 		return transcript.Reportf(transcript.OutcomeError, "The request was made and had the status %d, but its response is over the limit of %d KiB. Ask for less at a time.",
 			response.Status, api.MaxHTTPResponseBytes>>10)
 	}
-	return answered(response, body)
+	return answered(request, response, body)
 }
 
 func cutOff(ctx context.Context, err error) transcript.Report {
@@ -71,21 +92,17 @@ func cutOff(ctx context.Context, err error) transcript.Report {
 	return transcript.Reportf(transcript.OutcomeUnknown, "The request was cut off (%s), so it may or may not have taken effect.", strings.TrimSuffix(err.Error(), "."))
 }
 
-func redirected(request grant.Request, response port.HTTPResponse) transcript.Report {
-	if request.TakesRedirect {
-		return answered(response, nil)
+func notFollowed(location string, cause error) transcript.Report {
+	if location != "" {
+		location = fmt.Sprintf(" to %.500q", location)
 	}
-	target := ""
-	if location := response.Header["location"]; location != "" {
-		target = fmt.Sprintf(" to %.500q", location)
-	}
-	return transcript.Reportf(transcript.OutcomeError,
-		`The request was made, and the server answered with a redirect%s, which is never followed. Use the final URL, or give {redirect: "manual"} to take that as the response.`, target)
+	return transcript.Reportf(transcript.OutcomeError, "The request was made, and the server answered with a redirect%s. That was not followed, because %v. "+
+		`Use the final URL, or give {redirect: "manual"} to take it as the response.`, location, cause)
 }
 
 var western = regexp.MustCompile(`(?i)charset="?(iso-8859-1|latin1|windows-1252)\b`)
 
-func answered(response port.HTTPResponse, body []byte) transcript.Report {
+func answered(request grant.Request, response port.HTTPResponse, body []byte) transcript.Report {
 	decoder := unicode.UTF8.NewDecoder()
 	if western.MatchString(response.Header["content-type"]) {
 		decoder = charmap.Windows1252.NewDecoder()
@@ -93,9 +110,13 @@ func answered(response port.HTTPResponse, body []byte) transcript.Report {
 	// Both decoders replace what they cannot read.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(decoder), body)
 	delete(response.Header, "set-cookie")
+	result := fetched{Status: response.Status, Text: string(text), Headers: response.Header, Data: body}
+	if request.Redirects > 0 {
+		result.Final = request.URL
+	}
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(fetched{Status: response.Status, Text: string(text), Headers: response.Header, Data: body}) // It holds nothing that JSON cannot.
+	_ = encoder.Encode(result) // It holds nothing that JSON cannot.
 	return transcript.Report{Outcome: transcript.OutcomeOK, Text: encoded.String()}
 }

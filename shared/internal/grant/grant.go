@@ -105,5 +105,5 @@ func Note(grants []api.HTTPGrant) string {
 		return ""
 	}
 	return "In code, `await fetch(url, {method, headers, body})` reaches these URLs and those below them, and no others. " +
-		"It sends no cookies and follows no redirect. The response has ok, status, headers.get(), text(), json() and bytes().\n" + List(grants, listBytes)
+		"It sends no cookies, and a redirect may be an error. The response has ok, status, headers.get(), text(), json() and bytes().\n" + List(grants, listBytes)
 }

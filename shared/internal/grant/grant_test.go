@@ -2,6 +2,7 @@ package grant_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"path"
 	"strings"
@@ -128,5 +129,46 @@ func TestPrefixesAsPeopleTypeThem(t *testing.T) {
 		if again, _ := grant.TidyPrefix(got); got != want || again != got || (err == nil) != (want != "") {
 			t.Errorf("%q gave %q, %v; want %q", typed, got, err, want)
 		}
+	}
+}
+
+func TestRedirects(t *testing.T) {
+	const v1 = "https://api.example.org/v1"
+	get, post := grant.Call{URL: v1 + "/a/b"}, grant.Call{Method: "POST", URL: v1 + "/a", Body: "x", Headers: map[string]string{"Content-Type": "text/plain"}}
+	for _, c := range []struct {
+		call           grant.Call
+		status         int
+		location, want string
+	}{
+		{get, 301, "../é?q=1#top", "GET " + v1 + "/%C3%A9?q=1  0"},
+		{post, 308, v1 + "/b", "POST " + v1 + "/b x 1"},
+		{post, 302, "/v1/b", "GET " + v1 + "/b  0"},
+		{post, 303, "b", "GET " + v1 + "/b  0"},
+		{get, 302, "../../v10", "does not allow a GET"},
+		{get, 302, "/v1/%2e%2e/x", "does not allow a GET"},
+		{get, 302, "http://api.example.org/v1", "does not allow a GET"},
+		{get, 302, "http://open.example.org:8080/", "does not allow a GET"},
+		{get, 302, "/v1/..%2Fx", "cannot be used"},
+		{get, 302, "//me@api.example.org/v1", "cannot be used"},
+		{get, 302, "%", "malformed"},
+		{grant.Call{URL: v1, Redirect: "error"}, 302, v1 + "/", "asked for that"},
+		{grant.Call{URL: grants[1].Prefix}, 302, grants[1].Prefix + "/", "a secret is never sent"},
+	} {
+		request, _ := check(c.call)
+		next, err := request.Follow(c.status, c.location)
+		got := fmt.Sprintf("%s %s %s %d", next.Method, next.URL, next.Body, len(next.Header))
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%d to %s gave %q, want %q", c.status, c.location, got, c.want)
+		}
+	}
+	request, err := check(get)
+	for range 6 {
+		request, err = request.Follow(302, "b")
+	}
+	if err == nil || request.Redirects != 5 {
+		t.Errorf("a loop ended after %d redirects, with %v", request.Redirects, err)
 	}
 }

@@ -27,8 +27,13 @@ type Call struct {
 // Request is one that a grant allows.
 type Request struct {
 	port.HTTPRequest
-	// TakesRedirect means that the script wants a redirect as a response, and not as an error.
+	// TakesRedirect means that the script wants a redirect as a response.
 	TakesRedirect bool
+	// Redirects counts those that have led to it.
+	Redirects int
+
+	grant           api.HTTPGrant
+	refusesRedirect bool
 }
 
 // Check reads a script's call. Its error is for the script, and Forbidden if no grant allows the request.
@@ -47,7 +52,7 @@ func Check(grants []api.HTTPGrant, arguments string) (request Request, err error
 		return request, denial(grants, method, to)
 	}
 	request.HTTPRequest = port.HTTPRequest{Method: method, URL: to.String(), Body: append(call.Data, call.Body...), Alone: true}
-	request.TakesRedirect = call.Redirect == "manual"
+	request.grant, request.TakesRedirect, request.refusesRedirect = grant, call.Redirect == "manual", call.Redirect == "error"
 	if grant.Header != "" {
 		request.Secret = &port.SecretHeader{Grant: grant.Prefix, Name: grant.Header}
 	}

@@ -69,10 +69,11 @@
   async function fetch(url, { method, headers = {}, body, redirect } = {}) {
     const pairs = Array.from(headers[Symbol.iterator] ? headers : Object.entries(headers), (pair) => pair.map(String));
     const request = { url: String(url), method, redirect, headers: Object.fromEntries(pairs), ...bodyOf(body) };
-    const { status, text, headers: given, data } = parse(await call("fetch", request));
+    const { status, text, headers: given, data, final } = parse(await call("fetch", request));
     const fields = new Map(Object.entries(given));
     return {
-      url: request.url,
+      url: final ?? request.url,
+      redirected: final !== undefined,
       ok: status >= 200 && status < 300,
       status,
       statusText: "",
