@@ -49,6 +49,26 @@ test("a tool's result, error or bad arguments reach the model", async () => {
   assert.ok(heard.includes("Out of stock.") && !heard.includes(key));
 });
 
+test("a run lasts as long as its tasks, and ends at one that needs the app", async () => {
+  const gate = Promise.withResolvers();
+  const bobbin = await open({ store: memoryStore(), keys, tools: { slow: tool(() => gate.promise) } });
+  const start = (prompt, background) => `task ${JSON.stringify({ do: "start", prompts: [prompt], background })}`;
+  const thread = await newThread(bobbin);
+  await ask(thread, start('ask {"kind":"confirm","text":"Sure?"}', false));
+  const { id, parent, question } = await thread.settled();
+  assert.deepEqual([parent, question.text], [thread.id, "Sure?"]);
+  await bobbin.call("turn.answer", { thread: id, question: question.id, allow: true });
+  assert.equal((await thread.settled()).status, "idle");
+
+  // A task that is stopped reports without a turn.
+  for await (const { status } of thread.run(start('slow {"n":1}', true))) {
+    if (status === "idle") setImmediate(async () => bobbin.thread((await thread.get()).tasks[0]).stop());
+  }
+  assert.equal((await thread.get()).tasks, undefined);
+  gate.resolve();
+  await bobbin.close();
+});
+
 test("the next engine asks about the calls that close cut off, once they have ended", async () => {
   const answers = [{ outcome: "done", result: "Found." }, { outcome: "failed", message: "Lost." }, { outcome: "notRun" }, { outcome: "unknown" }, "throws"];
   const [store, threads, ran, asked] = [memoryStore(), [], [], []];

@@ -14,6 +14,8 @@ export interface Events extends AsyncIterableIterator<ApiEvent> {
   return(): Promise<IteratorResult<ApiEvent>>;
 }
 
+type Wanted = (event: ApiEvent) => boolean;
+
 const mostUnread = 10_000;
 
 /** @internal Passes events on to readers, of whom none can hold up the engine or another. */
@@ -31,9 +33,9 @@ export class Hub {
     for (const reader of this.#readers) reader.end(this.#ending.error);
   }
 
-  listen({ signal }: EventsOptions = {}, thread?: string): Events {
+  listen({ signal }: EventsOptions = {}, wanted: Wanted = () => true): Events {
     const abort = () => void reader.return();
-    const reader = new Reader(thread, () => {
+    const reader = new Reader(wanted, () => {
       this.#readers.delete(reader);
       signal?.removeEventListener("abort", abort);
     });
@@ -46,19 +48,19 @@ export class Hub {
 }
 
 class Reader implements Events {
-  readonly #thread: string | undefined;
+  readonly #wanted: Wanted;
   readonly #leave: () => void;
   #unread: ApiEvent[] = [];
   #changed = Promise.withResolvers<void>();
   #ending: { error?: unknown } | undefined;
 
-  constructor(thread: string | undefined, leave: () => void) {
-    this.#thread = thread;
+  constructor(wanted: Wanted, leave: () => void) {
+    this.#wanted = wanted;
     this.#leave = leave;
   }
 
   push(event: ApiEvent): void {
-    if (this.#thread !== undefined && event.thread !== this.#thread && event.type !== "ready") return;
+    if (event.type !== "ready" && !this.#wanted(event)) return;
     if (this.#unread.push(event) > mostUnread) this.#unread = [{ type: "ready", stream: event.stream, seq: event.seq }];
     this.#wake();
   }

@@ -1,4 +1,5 @@
 import type { ApiEvent, SendParams, Thread } from "../api.gen";
+import { BobbinError } from "../rpc";
 import type { Bobbin } from "./bobbin";
 import type { Events, EventsOptions, Hub } from "./events";
 
@@ -32,34 +33,50 @@ export class ThreadHandle {
 
   /** Its events from now on. */
   events(options?: EventsOptions): Events {
-    return this.#hub.listen(options, this.id);
+    return this.#hub.listen(options, ({ thread }) => thread === this.id);
   }
 
-  /** Sends a message once the loop begins, and gives the events until the thread stops running. Leaving the loop does not stop the turn. */
+  /** Sends a message once the loop begins, and gives the events until the thread has settled. Leaving the loop does not stop the turn. */
   run(text: string, { signal, ...options }: SendOptions & EventsOptions = {}): AsyncGenerator<ApiEvent, void> {
     return this.#follow(() => this.send(text, options), signal);
   }
 
-  /** Waits until it is not running, and gives its state. Only the status `idle` means that the turn is complete. */
+  /**
+   * Waits until it and its tasks are done, or it cannot go on. It gives the thread's state, or that of a task which
+   * holds it up. Only the status `idle` means that the turn is complete.
+   */
   async settled({ signal }: EventsOptions = {}): Promise<Thread> {
     for (;;) {
       for await (const _ of this.#follow(() => this.get(), signal));
       signal?.throwIfAborted();
-      const state = await this.get();
-      if (state.status !== "running") return state;
+      const state = await this.#settledAs(await this.get());
+      if (state) return state;
     }
   }
 
   async *#follow(begin: () => Promise<Thread>, signal?: AbortSignal): AsyncGenerator<ApiEvent, void> {
     if (signal?.aborted) return;
-    const events = this.events({ signal });
+    const isTasks = ({ thread }: ApiEvent) => thread?.startsWith(`${this.id}_`) ?? false;
+    const events = this.#hub.listen(
+      { signal },
+      (event) => event.thread === this.id || (isTasks(event) && !!event.state),
+    );
     try {
-      if ((await begin()).status !== "running") return;
-      let head: number | undefined;
+      const begun = await begin();
+      if (await this.#settledAs(begun)) return;
+      let last: Thread | undefined;
       for await (const event of events) {
-        yield event;
-        head = event.type === "ready" ? undefined : (event.state?.head ?? head);
-        if (await this.#isLast(event, head)) return;
+        if (isTasks(event)) {
+          if (event.state?.status === "running" && !awaitsTasks(event.state)) continue;
+        } else {
+          yield event;
+          const statusBefore = (last ?? begun).status;
+          last = event.type === "ready" ? undefined : (event.state ?? last);
+          if (!maySettle(event, statusBefore)) continue;
+        }
+        // A host's events travel apart from its answers, so a state at rest may be from before the turn.
+        const now = await this.get();
+        if ((last ?? now).head === now.head && (await this.#settledAs(now))) return;
       }
       // The client was closed, and a turn that was cut short must not look complete. This throws.
       if (!signal?.aborted) await this.get();
@@ -68,10 +85,28 @@ export class ThreadHandle {
     }
   }
 
-  // A host's events travel apart from its answers, so a status at rest may be from before the turn.
-  async #isLast({ type, status }: ApiEvent, head: number | undefined): Promise<boolean> {
-    if (type !== "ready" && type !== "deleted" && (!status || status === "running")) return false;
-    const now = await this.get();
-    return now.status !== "running" && (head ?? now.head) === now.head;
+  /** Gives nothing while a thread goes on by itself. The reports of an idle one's tasks will start it again. */
+  async #settledAs(state: Thread): Promise<Thread | undefined> {
+    if (!awaitsTasks(state)) return state.status === "running" ? undefined : state;
+    for (const thread of state.tasks ?? []) {
+      const task = await this.#bobbin.call("threads.get", { thread }).catch((error) => {
+        // It is being made, or was deleted.
+        if (!(error instanceof BobbinError) || error.kind !== "not_found") throw error;
+      });
+      const held = task && !task.ended && (await this.#settledAs(task));
+      if (held) return held;
+    }
+    return undefined;
   }
+}
+
+/** Waiting for tasks is a tool call that has no attempt. */
+function awaitsTasks({ status, activity, tasks }: Thread): boolean {
+  return !!tasks?.length && (status === "idle" || (activity?.kind === "tool" && !activity.attempt));
+}
+
+/** A state that has just come to rest is followed by an event that says so, which is then the last. */
+function maySettle({ type, status, state }: ApiEvent, statusBefore: string): boolean {
+  if (state) return state.status === "running" ? awaitsTasks(state) : state.status === statusBefore;
+  return type === "ready" || type === "deleted" || (!!status && status !== "running");
 }
