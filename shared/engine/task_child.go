@@ -145,7 +145,8 @@ func (t *thread) outbox() (result taskResult, ended bool, err error) {
 		return result, false, err
 	}
 	result = taskResult{base: t.store.FilesAt(at.Info.Errand.Base), files: t.store.FilesAt(at.Workspace), title: at.Info.Title}
-	if result.ending.Words, err = t.lastWords(at.Tip); at.Info.Errand.End == api.TaskStopped {
+	last, err := t.lastReply(at.Tip)
+	if result.ending.Words = strings.TrimSpace(last.Text()); at.Info.Errand.End == api.TaskStopped {
 		result.outcome, result.wakes = transcript.OutcomeStopped, at.State.Reason != ""
 		result.ending.Account = tools.Sentences("was stopped before it finished.", at.State.Reason, mayHaveActed)
 		return result, true, err
@@ -153,21 +154,28 @@ func (t *thread) outbox() (result taskResult, ended bool, err error) {
 	result.outcome, result.wakes, result.ending.Account = transcript.OutcomeOK, true, "has finished."
 	if result.ending.Words == "" {
 		result.ending.Account = "has finished, and wrote no report."
+	} else if last.Clipped {
+		result.ending.Account = "has finished, but its report was cut short by the model's output limit."
 	}
 	return result, true, err
 }
 
-// lastWords is the text of the newest reply that has any.
 func (t *thread) lastWords(tip int64) (string, error) {
+	last, err := t.lastReply(tip)
+	return strings.TrimSpace(last.Text()), err
+}
+
+// lastReply is the newest that has any text, or else an empty message.
+func (t *thread) lastReply(tip int64) (none transcript.Message, _ error) {
 	for message, err := range t.store.Backward(tip) {
 		if err != nil {
-			return "", err
+			return none, err
 		}
-		if text := strings.TrimSpace(message.Text()); message.Role == transcript.RoleAssistant && !message.Partial && text != "" {
-			return text, nil
+		if message.Role == transcript.RoleAssistant && !message.Partial && strings.TrimSpace(message.Text()) != "" {
+			return message, nil
 		}
 	}
-	return "", nil
+	return none, nil
 }
 
 // spendLimit is that of the user's own thread, against which its tasks count too.
