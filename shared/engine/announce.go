@@ -13,3 +13,11 @@ func (e *Engine) AnnounceVault(vault api.Vault) {
 		}()
 	}
 }
+
+// announce sends an event for a change that has not failed.
+func (e *Engine) announce(kind api.EventType, err error) error {
+	if err == nil {
+		e.events.emit(api.Event{Type: kind})
+	}
+	return err
+}

@@ -1,13 +1,10 @@
 package engine
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/broker"
@@ -63,24 +60,21 @@ func (e *Engine) appTool(name string) *Tool {
 }
 
 // appCall names a call by its place in the thread, as a message's id is never given out twice.
-func (t *thread) appCall(intent store.Intent, arguments string) ToolCall {
-	call := ToolCall{ID: fmt.Sprintf("%s.%d.%d", t.id, intent.Reply, intent.Call), Thread: t.id}
+func (t *thread) appCall(intent store.Intent, args json.RawMessage) ToolCall {
+	call := ToolCall{ID: fmt.Sprintf("%s.%d.%d", t.id, intent.Reply, intent.Call), Thread: t.id, Args: args}
 	if intent.Inner != 0 {
 		call.ID += fmt.Sprintf(".%d", intent.Inner)
-	}
-	args := []byte(cmp.Or(strings.TrimSpace(arguments), "{}"))
-	if bytes.HasPrefix(args, []byte("{")) && api.CheckDepth(args) == nil && json.Valid(args) {
-		call.Args = args
 	}
 	return call
 }
 
 func (c *change) startAppCall(intent store.Intent, call transcript.Call, files *tools.Files) error {
-	t := c.thread
-	tool, made := t.engine.appTool(call.Name), t.appCall(intent, call.Arguments)
-	if made.Args == nil {
-		return c.refuseCall(files, call, api.Errorf(api.Invalid, "The arguments must be one JSON object"))
+	args, err := tools.ObjectArguments(call.Arguments)
+	if err != nil {
+		return c.refuseCall(files, call, err)
 	}
+	t := c.thread
+	tool, made := t.engine.appTool(call.Name), t.appCall(intent, args)
 	return c.reserve(intent, func(ctx context.Context, f *flight) store.Receipt {
 		return t.appReceipt(ctx, broker.Perform(f.ticket, func() transcript.Report { return tool.Run(ctx, made) }))
 	})
@@ -121,9 +115,9 @@ func (c *change) askApp(attempt store.Attempt) (bool, error) {
 	if tool == nil || tool.Recover == nil {
 		return false, nil
 	}
-	asked := t.appCall(intent, call.Arguments)
-	if attempt.Call != nil && attempt.Call.Cut {
-		asked.Args = nil
+	asked := t.appCall(intent, nil)
+	if attempt.Call == nil || !attempt.Call.Cut {
+		asked.Args, _ = tools.ObjectArguments(call.Arguments) // They were checked before the call.
 	}
 	if e.ctx.Err() == nil && !e.ports.Paused {
 		t.start(&flight{intent: intent, ticket: store.Spent(attempt), asksOnly: true, perform: func(ctx context.Context, _ *flight) store.Receipt {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"bobbin/shared/api"
 	"bobbin/shared/internal/pace"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/tools"
@@ -117,6 +118,15 @@ func (c *change) adoptReport(files *tools.Files, call transcript.Call, reported 
 	}
 	reported.Workspace = files.Tree.Root()
 	return c.observe(reported)
+}
+
+// refuseCall gives a call that was not made its result: denied if it is forbidden, and otherwise an error.
+func (c *change) refuseCall(files *tools.Files, call transcript.Call, cause error) error {
+	report := transcript.Report{Outcome: transcript.OutcomeError, Text: cause.Error()}
+	if api.KindOf(cause) == api.Forbidden {
+		report.Outcome = transcript.OutcomeDenied
+	}
+	return c.adoptReport(files, call, turn.Reported{Report: report})
 }
 
 func (c *change) reserve(intent store.Intent, perform effect) (err error) {

@@ -61,10 +61,6 @@ func (c *change) askToRun(files *tools.Files, line, cause string) error {
 	}})
 }
 
-func (c *change) refuseCall(files *tools.Files, call transcript.Call, cause error) error {
-	return c.adoptReport(files, call, turn.Reported{Report: transcript.Report{Outcome: transcript.OutcomeError, Text: cause.Error()}})
-}
-
 // execute runs a command under its ticket. The rest of its receipt is written with its changes.
 func (t *thread) execute(cmd *command, ticket *store.Ticket, limit time.Duration) store.Receipt {
 	e := t.engine

@@ -38,15 +38,12 @@ func (c *change) startRequest(intent store.Intent) error {
 		return err
 	}
 	request := provider.Request{Connection: m.connection, Model: m.ID, Traits: m.Traits, Effort: c.At.Info.Effort, Window: intent.Window}
-	err = c.reserve(intent, c.thread.modelEffect(m, request, head))
-	c.launch.entry, c.launch.settlement = entry, store.Settlement{Outcome: transcript.OutcomeUnsent}
-	return err
+	return c.reserveCharged(intent, entry, c.thread.modelEffect(m, request, head))
 }
 
 func (t *thread) modelEffect(m *model, request provider.Request, head turn.Head) effect {
 	return func(ctx context.Context, f *flight) store.Receipt {
 		e := t.engine
-		f.settlement.Outcome = transcript.OutcomeUnknown
 		reply := t.ask(ctx, f, request, head)
 		f.settlement = e.price(ctx, m, reply)
 		switch {

@@ -1,12 +1,9 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/pack"
@@ -30,7 +27,7 @@ func (e *Engine) packWith(tool string) (api.Pack, bool) {
 func (c *change) startPackCall(intent store.Intent, call transcript.Call, files *tools.Files, noSuchTool transcript.Report) error {
 	e, loaded := c.thread.engine, c.At.State.Packs.Loaded
 	owner, found := e.packWith(call.Name)
-	args := json.RawMessage(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))
+	args, err := tools.ObjectArguments(call.Arguments)
 	switch {
 	case call.Name == pack.Tool.Name:
 		return c.loadByCall(call, files)
@@ -45,8 +42,8 @@ func (c *change) startPackCall(intent store.Intent, call transcript.Call, files 
 		return c.adoptReport(files, call, turn.Reported{Report: noSuchTool})
 	case !slices.Contains(loaded, owner.Name):
 		return c.refuseCall(files, call, api.Errorf(api.Invalid, "%s is a tool of the pack %s, which is not loaded. Load it first", call.Name, owner.Name))
-	case args[0] != '{' || api.CheckDepth(args) != nil || !json.Valid(args):
-		return c.refuseCall(files, call, api.Errorf(api.Invalid, "The arguments must be one JSON object"))
+	case err != nil:
+		return c.refuseCall(files, call, err)
 	}
 	return c.startPack(intent, owner, pack.Event{Type: pack.EventTool, Tool: call.Name, Args: args})
 }

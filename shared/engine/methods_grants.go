@@ -50,11 +50,3 @@ func (e *Engine) deleteGrant(ctx context.Context, ref api.GrantRef) (api.Empty, 
 	}
 	return api.Empty{}, e.announce(api.EventGrants, err)
 }
-
-// announce sends an event for a change that has not failed.
-func (e *Engine) announce(kind api.EventType, err error) error {
-	if err == nil {
-		e.events.emit(api.Event{Type: kind})
-	}
-	return err
-}

@@ -61,10 +61,6 @@ func (s *savedScripts) named(typed string) (script store.Script, count int, err 
 	return script, len(all), err
 }
 
-func nameTaken(name string) error {
-	return api.Errorf(api.Conflict, "There is a saved script called %.80q already. Choose another name, or replace it.", name)
-}
-
 func (s *savedScripts) save(params api.SaveParams) (none api.SavedScript, _ error) {
 	script, count, err := s.named(params.Name)
 	switch {
@@ -72,7 +68,7 @@ func (s *savedScripts) save(params api.SaveParams) (none api.SavedScript, _ erro
 	case s.remote.has(params.Thread):
 		err = api.Errorf(api.Conflict, "This thread lives on the host. Save the script there, with `bobbin script save` or in its web app.")
 	case script.ID != "" && !params.Replace:
-		err = nameTaken(script.Name)
+		err = api.Errorf(api.Conflict, "There is a saved script called %.80q already. Choose another name, or replace it.", script.Name)
 	case script.ID == "" && count >= api.MaxSavedScripts:
 		err = api.Errorf(api.Limit, "There are %d saved scripts already, which is the limit. Delete one first.", count)
 	case script.ID == "":
@@ -100,52 +96,6 @@ func (s *savedScripts) save(params api.SaveParams) (none api.SavedScript, _ erro
 		err = s.host.PutScript(script, arguments)
 	}
 	return s.changed(script, err)
-}
-
-// scriptThatWorked gives the arguments of the code call with a result, or for 0 of the newest that succeeded.
-func (t *thread) scriptThatWorked(result int64) (string, error) {
-	at, err := t.store.Position()
-	if err != nil {
-		return "", err
-	} else if result == 0 {
-		return t.newestScript(at.Tip)
-	}
-	message, _, err := t.store.Message(result)
-	if err != nil {
-		return "", err
-	} else if goodScriptIn(message) == "" {
-		return "", api.Errorf(api.Invalid, "Message %d is not the result of a script that worked, and only such a one can be saved.", result)
-	}
-	return t.newestScript(result)
-}
-
-func (t *thread) newestScript(from int64) (string, error) {
-	wanted := ""
-	for message, err := range t.store.Backward(from) {
-		if err != nil {
-			return "", err
-		}
-		for _, call := range message.Calls() {
-			if wanted != "" && call.ID == wanted {
-				_, err := tools.ParseCode(call.Arguments)
-				return call.Arguments, err
-			}
-		}
-		if wanted == "" {
-			wanted = goodScriptIn(message)
-		}
-	}
-	return "", api.Errorf(api.NotFound, "No script has worked in this thread yet. Ask for the job to be done with a script, and then save it.")
-}
-
-// goodScriptIn is the id of the code call whose success a message holds, if it holds one.
-func goodScriptIn(message transcript.Message) string {
-	for _, block := range message.Blocks {
-		if result := block.Result; result != nil && result.Name == tools.Code.Spec.Name && result.Outcome == transcript.OutcomeOK {
-			return result.Call
-		}
-	}
-	return ""
 }
 
 func (s *savedScripts) changed(script store.Script, err error) (api.SavedScript, error) {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 
+	"bobbin/shared/api"
 	"bobbin/shared/internal/provider"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/tools"
-	"bobbin/shared/internal/turn"
 	"bobbin/shared/transcript"
 )
 
@@ -35,20 +35,17 @@ func (c *change) startModelAsk(intent store.Intent, call transcript.Call, files 
 	}
 	entry, err := c.charge(m, int64(len(request.Setup.System)+len(args.Prompt))/askBytesPerToken)
 	if over, is := errors.AsType[overLimitError](err); is {
-		return c.adoptReport(files, call, turn.Reported{Report: transcript.Report{Outcome: transcript.OutcomeDenied, Text: over.Error()}})
+		return c.refuseCall(files, call, api.Errorf(api.Forbidden, "%w", over))
 	} else if err != nil {
 		return err
 	}
 	e := c.thread.engine
-	err = c.reserve(intent, func(ctx context.Context, f *flight) store.Receipt {
-		f.settlement.Outcome = transcript.OutcomeUnknown
+	return c.reserveCharged(intent, entry, func(ctx context.Context, f *flight) store.Receipt {
 		reply := e.broker.Ask(ctx, f.ticket, request, func(provider.Piece) {})
 		f.settlement = e.price(ctx, m, reply)
 		report := askReport(reply)
 		return store.Receipt{Outcome: report.Outcome, Report: &report}
 	})
-	c.launch.entry, c.launch.settlement = entry, store.Settlement{Outcome: transcript.OutcomeUnsent}
-	return err
 }
 
 func askReport(reply transcript.Reply) transcript.Report {

@@ -1,20 +1,13 @@
 package engine
 
 import (
-	"context"
 	"fmt"
-	"slices"
 
-	"bobbin/shared/api"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/tools"
 	"bobbin/shared/internal/turn"
 	"bobbin/shared/transcript"
 )
-
-func init() {
-	handle(api.CodeCalls, (*Engine).scriptCalls)
-}
 
 // hostFunction starts a call that only a script can make, and that reaches outside. Like a tool's
 // start, it reserves an effect whose receipt has a report, or refuses the call.
@@ -93,25 +86,6 @@ func (c *change) recordInner(attempt int64) error {
 		call, run.result = *run.call, result.report
 	}
 	return c.RecordInner(result.script, result.intent, call, attempt, result.report)
-}
-
-func (e *Engine) scriptCalls(_ context.Context, params api.ScriptCallsParams) (list api.ScriptCallList, err error) {
-	if params.After < 0 || params.After > api.MaxScriptCalls {
-		return list, api.Errorf(api.Invalid, "Give after from 0 to %d.", api.MaxScriptCalls)
-	}
-	err = e.withThread(params.Thread, func(t *thread) error {
-		message, _, err := t.store.Message(params.Message)
-		if err != nil {
-			return err
-		}
-		at := slices.IndexFunc(message.Calls(), func(call transcript.Call) bool { return call.ID == params.Call })
-		if at < 0 {
-			return api.Errorf(api.NotFound, "Message %d has no call %.64q. Use one from messages.list.", params.Message, params.Call)
-		}
-		list.Calls, err = t.store.ScriptCalls(params.Message, at, params.After)
-		return err
-	})
-	return list, err
 }
 
 // lostScript ends a script that the state has and no flight does, as in a thread that was copied while it ran.

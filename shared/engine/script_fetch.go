@@ -4,11 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"bobbin/shared/api"
 	"bobbin/shared/internal/grant"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/tools"
-	"bobbin/shared/internal/turn"
 	"bobbin/shared/transcript"
 )
 
@@ -20,9 +18,7 @@ func (c *change) startFetch(intent store.Intent, call transcript.Call, files *to
 		return err
 	}
 	request, err := grant.Check(grants, call.Arguments)
-	if api.KindOf(err) == api.Forbidden {
-		return c.adoptReport(files, call, turn.Reported{Report: transcript.Report{Outcome: transcript.OutcomeDenied, Text: err.Error()}})
-	} else if err != nil {
+	if err != nil {
 		return c.refuseCall(files, call, err)
 	}
 	return c.reserve(intent, func(ctx context.Context, f *flight) store.Receipt {

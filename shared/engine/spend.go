@@ -98,6 +98,16 @@ func (c *change) charge(m *model, input int64) (store.Entry, error) {
 	return e.host.Charge(charge, withinLimits(charge, c.spendLimit(settings), settings.DayLimit))
 }
 
+// reserveCharged reserves a request that has its entry. That counts as unsent until it begins, and as unknown until perform has priced it.
+func (c *change) reserveCharged(intent store.Intent, entry store.Entry, perform effect) error {
+	err := c.reserve(intent, func(ctx context.Context, f *flight) store.Receipt {
+		f.settlement.Outcome = transcript.OutcomeUnknown
+		return perform(ctx, f)
+	})
+	c.launch.entry, c.launch.settlement = entry, store.Settlement{Outcome: transcript.OutcomeUnsent}
+	return err
+}
+
 func (e *Engine) settleCharge(f *flight) {
 	if f.entry != 0 {
 		e.host.Settle(f.entry, f.settlement)

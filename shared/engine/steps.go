@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/tools"
 	"bobbin/shared/internal/turn"
@@ -113,13 +114,7 @@ func (e *Engine) whenThereIsRoom(ctx context.Context, write func() error) error 
 		if err := write(); ended || api.KindOf(err) != api.Unavailable {
 			return err
 		}
-		due := make(chan struct{})
-		stop := e.ports.Clock.AfterFunc(time.Second, func() { close(due) })
-		select {
-		case <-due:
-		case <-ctx.Done():
-			stop()
-		}
+		port.Pause(ctx, e.ports.Clock, time.Second, nil)
 	}
 }
 

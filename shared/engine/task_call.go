@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -208,44 +207,3 @@ func (c *change) stopTasks(matches func(turn.Task) bool) error {
 }
 
 func anyTask(turn.Task) bool { return true }
-
-// untoldReports holds, by task, the reports that have come and that the line has yet to be given.
-func (c *change) untoldReports(state turn.State) (map[int64]string, error) {
-	ids := untoldTasks(state, anyTask)
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	tasks, err := c.tasksByID(ids)
-	reports := map[int64]string{}
-	for _, task := range slices.DeleteFunc(tasks, isRunning) {
-		reports[task.ID] = reportOf(task, state)
-	}
-	return reports, err
-}
-
-func reportOf(task store.Task, state turn.State) string {
-	ending := endingOf(task)
-	if ending.Files != "" && !slices.ContainsFunc(state.Tasks, func(each turn.Task) bool { return each.ID == task.ID && each.Landed }) {
-		ending.Files = "Its changes to files are not in the workspace, as the thread was rewound to before its end."
-	}
-	return tools.TaskReport(tools.TaskName(task.ID, task.Title), tools.Sentences(ending.Account, ending.Files), ending.Words)
-}
-
-func endingOf(task store.Task) store.TaskEnding {
-	switch {
-	case task.Ending != nil:
-		return *task.Ending
-	case task.Outcome == transcript.OutcomeUnsent:
-		return notStarted(nil)
-	}
-	return store.TaskEnding{Account: "did not come along when this thread was copied, so it will not report here. " + mayHaveActed}
-}
-
-const mayHaveActed = "It may have done a part of its work; check before doing that again."
-
-func notStarted(cause error) store.TaskEnding {
-	if cause == nil {
-		return store.TaskEnding{Account: "was not started."}
-	}
-	return store.TaskEnding{Account: fmt.Sprintf("could not be started: %s.", strings.TrimSuffix(cause.Error(), "."))}
-}

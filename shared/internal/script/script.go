@@ -115,14 +115,8 @@ func (r *run) sleep(ctx context.Context, pause time.Duration) error {
 	if r.slept += pause; r.slept > api.MaxScriptSeconds*time.Second {
 		return api.Errorf(api.Limit, "its timers would wait for more than %d s in all", api.MaxScriptSeconds)
 	}
-	due := make(chan struct{})
-	defer r.Clock.AfterFunc(pause, func() { close(due) })()
-	select {
-	case <-due:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	port.Pause(ctx, r.Clock, pause, nil)
+	return ctx.Err()
 }
 
 var errGarbled = api.Errorf(api.Invalid, "it changed built-in objects that its calls depend on, or nested a value too deeply")

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -32,6 +33,15 @@ func Declare(name, description string, schema json.RawMessage, beside []transcri
 		err = api.Errorf(api.Invalid, `its parameters must be a JSON Schema with "type": "object"`)
 	}
 	return transcript.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: compact.String()}, err
+}
+
+// ObjectArguments reads the arguments of a declared tool. Its error is for the model.
+func ObjectArguments(arguments string) (json.RawMessage, error) {
+	args := json.RawMessage(cmp.Or(strings.TrimSpace(arguments), "{}"))
+	if args[0] != '{' || api.CheckDepth(args) != nil || !json.Valid(args) {
+		return nil, api.Errorf(api.Invalid, "The arguments must be one JSON object")
+	}
+	return args, nil
 }
 
 // IsReserved reports whether a name is one that Bobbin gives to its own tools, to a script's function, or to the tools of MCP servers.
