@@ -159,6 +159,10 @@ func (c *change) withScriptAccount(head turn.Head, observation turn.Observation)
 	default:
 		if state := head.State; state.InScript() {
 			calls, err := c.ScriptCalls(state.Reply, state.Answered, 0)
+			// A call that waits for the tasks which it has started has no attempt of its own, and so no record yet.
+			if held := untoldTasks(state, func(task turn.Task) bool { return task.Held }); len(held) > 0 {
+				calls = append(calls, api.ScriptCall{Number: state.Script.Calls + 1, Name: tools.Task.Spec.Name, Arguments: fmt.Sprint("that started ", held)})
+			}
 			head.State.Script = turn.Script{}
 			head.ScriptAccount, head.State = tools.ScriptAccount(calls, head.ResultBudget()/3), state
 			return head, err

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"bobbin/internal/modules/modulestest"
@@ -70,5 +71,21 @@ func TestAForkDoesNotGoOnWithAScript(t *testing.T) {
 		do(m.rig, api.TurnAnswer, api.AnswerParams{Thread: m.thread, Question: m.get(m.thread).Question.ID, Allow: true})
 		m.rest(m.thread)
 		m.wantTally(m.thread, "||")
+	})
+}
+
+func TestACutOffScriptsAccountHasItsTasks(t *testing.T) {
+	withScripts(t, "", func(m *moving) {
+		m.model.SetScript(enginetest.Sequence(
+			enginetest.Call("code", map[string]string{"source": `await tools.task({do: "start", prompts: ["Buy."]})`}),
+			enginetest.Call("ask", `{"kind":"confirm","text":"Sure?"}`), enginetest.Say("Done."), enginetest.Say("Done."),
+		))
+		do(m.rig, api.TurnSend, m.hello())
+		synctest.Wait()
+		m.must(m.Close())
+		m.startBrowser()
+		do(m.rig, api.TurnContinue, api.ResumeParams{Thread: m.thread})
+		m.rest(m.thread)
+		m.wantIn(string(m.lastRequest().Body), "1. task that started [", "may or may not have taken effect")
 	})
 }
