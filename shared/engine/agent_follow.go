@@ -115,8 +115,6 @@ func (t *thread) taskStanding() (api.AgentAnswer, error) {
 		return ended(transcript.Report{Outcome: outcome, Text: tools.Sentences(fmt.Sprintf("Task %s %s.", t.id, how), shown.Reason, mayHaveActed, resumable)})
 	}
 	switch {
-	case shown.Status == api.StatusMoved:
-		return api.AgentAnswer{}, errNotAgents(t.id)
 	case isAtWork(shown):
 		return atWork(shown), nil
 	case shown.Status == api.StatusFailed:

@@ -23,7 +23,7 @@ func (e *Engine) withAgentThread(id string, work func(*thread) error) error {
 			return err
 		case !settings.OtherAgents:
 			return errAgentsOff
-		case t.shown.Agent.Name == "":
+		case t.shown.Agent.Name == "", t.shown.Status == api.StatusMoved:
 			return errNotAgents(id)
 		}
 		return work(t)

@@ -321,3 +321,36 @@ func TestAgentsTasksAreFewAndEndWithTheSwitch(t *testing.T) {
 		v.want(v.follow(tasks[0]), "error", "taken back")
 	})
 }
+
+func TestTheSwitchAlsoEndsWhatATaskHasStarted(t *testing.T) {
+	visit(t, func(v *visitor) {
+		v.stallPages()
+		v.model.SetScript(enginetest.ByThread(map[string][]enginetest.Reply{
+			"Lead":  {enginetest.Call("task", `{"do":"start","prompts":["Click it."],"background":true}`), enginetest.Say("It is under way.")},
+			"Click": {enginetest.Call("page_act", clickOnce)},
+		}))
+		task := v.hand("Lead the work.")
+		v.want(v.follow(task), "pending", "tasks of its own")
+		child := v.get(task.Thread).Tasks[0]
+		v.want(v.follow(api.AgentAnswer{Thread: child}), "error", "has no task")
+		requests := len(v.model.Requests())
+		v.letIn(false)
+		time.Sleep(time.Minute)
+		same(v.rig, "the child's end, and the model's requests", []any{v.get(child).Ended, len(v.model.Requests())}, []any{api.TaskStopped, requests})
+	})
+}
+
+func TestATaskThatWasMovedOrCopiedIsClosedToAgents(t *testing.T) {
+	visit(t, func(v *visitor) {
+		task := v.hand("Say so.")
+		v.want(v.follow(task), "ok")
+		v.want(v.follow(api.AgentAnswer{Thread: do(v.rig, api.ThreadsFork, api.ForkParams{Thread: task.Thread}).ID}), "error", "has no task")
+		do(v.rig, api.FilesWrite, api.WriteParams{Thread: task.Thread, Path: "a.txt", Data: new([]byte("Text"))})
+		for _, place := range []api.Place{api.PlaceHost, api.PlaceBrowser} {
+			do(v.rig, api.ThreadsMove, api.MoveParams{Thread: task.Thread, To: place})
+			for _, verb := range []api.AgentVerb{api.AgentFollow, api.AgentStop, api.AgentRead} {
+				v.want(v.request(api.AgentRequest{Do: verb, Thread: task.Thread, Input: `{"path":"a.txt"}`}), "error", "has no task")
+			}
+		}
+	})
+}
