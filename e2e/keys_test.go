@@ -28,6 +28,7 @@ func TestKeys(t *testing.T) {
 		{"KeyGoesWithItsConnection", keyGoesWithItsConnection},
 		{"ChangedURLGetsNoKey", changedURLGetsNoKey},
 		{"RedirectGetsNoKey", redirectGetsNoKey},
+		{"NodeServerGetsEachRequestOnce", nodeServerGetsEachRequestOnce},
 		{"AlteredRecordIsRefused", alteredRecordIsRefused},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, e.With(t)) })

@@ -62,6 +62,7 @@ func TestPanelTurns(t *testing.T) {
 		"Sites":           panelSites,
 		"Script":          panelScript,
 		"SavedScript":     panelSavedScript,
+		"MCPServers":      panelMCPServers,
 		"UnknownStep":     panelUnknownStep,
 	})
 }

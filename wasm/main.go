@@ -47,6 +47,9 @@ func open([]js.Value) (any, error) {
 	if chosen := host.Get("folders"); chosen.Truthy() {
 		ports.Folders = folders{chosen}
 	}
+	if reach := host.Get("mcp"); reach.Truthy() {
+		ports.MCP = servers{reach}
+	}
 	opened, err := engine.Open(ports, func(event api.Event) {
 		host.Call("notify", jsbridge.FromBytes(event.Notification()))
 	})

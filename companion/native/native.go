@@ -12,6 +12,7 @@ import (
 
 	"bobbin/companion/internal/durable"
 	"bobbin/companion/internal/lease"
+	"bobbin/companion/internal/mcpclient"
 	"bobbin/companion/internal/sandbox"
 	"bobbin/internal/modules"
 	"bobbin/shared/api"
@@ -29,6 +30,9 @@ type Host struct {
 	keys, tokens *keyring
 	// grants holds the secrets of HTTP grants, by prefix.
 	grants *keyring
+	// servers holds the configuration and tokens of MCP servers, by their keys.
+	servers *keyring
+	mcp     *mcpclient.Client
 	// hostCalls keeps the token in step with the pairing.
 	hostCalls sync.Mutex
 	// keyCalls keeps a key from being saved for a connection that is being deleted.
@@ -75,6 +79,9 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		host.grants, err = openKeyring(filepath.Join(dir, "grants.json"))
 	}
 	if err == nil {
+		host.servers, err = openKeyring(filepath.Join(dir, "servers.json"))
+	}
+	if err == nil {
 		host.runner, err = sandbox.Open(dir)
 	}
 	if err == nil {
@@ -84,20 +91,24 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		web.grants = host.grants
 		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, web, folders{dir: dir}
 		host.modules = modules.New(quickJS, filepath.Join(dir, "compiled"))
-		ports.Modules = host.modules
+		host.mcp = mcpclient.New(serverVault{host.servers}, web.transport)
+		ports.Modules, ports.MCP = host.modules, host.mcp
 		host.engine, err = engine.Open(ports, host.forgetting(listener))
 	}
 	if err != nil {
 		return nil, errors.Join(err, host.owner.Close())
 	}
 	// A full disk must not keep the threads from being read, and the next start tries again.
-	_ = errors.Join(host.dropOrphans(), host.dropGrantSecrets())
+	_ = errors.Join(host.dropOrphans(), host.dropGrantSecrets(), host.dropServerSecrets())
 	return host, nil
 }
 
 // Call implements api.Caller.
 func (h *Host) Call(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
 	if answer, found := sandboxMethods[method]; found {
+		return answer(h, ctx, params)
+	}
+	if answer, found := mcpMethods[method]; found {
 		return answer(h, ctx, params)
 	}
 	answer, found := keyMethods[method]

@@ -20,7 +20,7 @@ func (h *Host) resetVault(_ context.Context, params json.RawMessage) (any, error
 		return nil, err
 	}
 	forget := func(keys map[string]savedKey) { clear(keys) }
-	if err := cmp.Or(h.tokens.change(forget), h.grants.change(forget)); err != nil {
+	if err := cmp.Or(h.tokens.change(forget), h.grants.change(forget), h.servers.change(forget)); err != nil {
 		return nil, err
 	}
 	return keyFile, h.changeKeys(forget)

@@ -1,5 +1,6 @@
 import { type Handler, openEngine } from "../../wasm/embed";
 import { folderHandle } from "../folders";
+import { Servers } from "../mcp/servers";
 import { withHosts } from "../vault/hosts";
 import { Keys } from "../vault/keys";
 import { Vault } from "../vault/vault";
@@ -8,6 +9,7 @@ import { type DocumentSide, Link, type WorkerSide } from "./link";
 import { pageApp } from "./page-app";
 
 const keys = new Keys(new Vault());
+const servers = new Servers(keys);
 let handler: Handler;
 
 const side: WorkerSide = {
@@ -31,10 +33,11 @@ const side: WorkerSide = {
         ),
       ),
       folders: folderHandle,
+      mcp: servers,
       onEvent: (event) => void link.call("publish", event),
     });
     void engine.ended.then(({ message }) => link.call("crashed", message));
-    handler = withHosts(engine, keys, keys.around(engine));
+    handler = withHosts(engine, keys, servers.around(engine, keys.around(engine)));
   },
   call: (method, params) => handler(method, params),
 };

@@ -27,6 +27,7 @@ import { Opening } from "./ui/screen";
 const SettingsScreen = lazy(async () => (await import("./settings/settings-screen")).SettingsScreen);
 const FilesScreen = lazy(async () => (await import("./files/files-screen")).FilesScreen);
 const PacksScreen = lazy(async () => (await import("./packs/packs-screen")).PacksScreen);
+const ServersScreen = lazy(async () => (await import("./mcp/servers-screen")).ServersScreen);
 const ChangesScreen = lazy(async () => (await import("./changes/changes-screen")).ChangesScreen);
 
 const TerminalScreen = lazy(() => import("./commands/terminal-screen").then((module) => module.TerminalScreen));
@@ -65,6 +66,7 @@ function Screen() {
   if (at.screen === "script") return <ScriptScreen key={at.script} id={at.script} />;
   if (at.screen === "storage") return <StorageScreen />;
   if (at.screen === "packs") return <PacksScreen />;
+  if (at.screen === "servers") return <ServersScreen />;
   if (at.screen === "spend") return <SpendScreen />;
   if (at.screen === "instructions") return <InstructionsScreen />;
   if (at.screen === "threads" && !wide.value) return <ThreadsScreen />;

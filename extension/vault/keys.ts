@@ -2,6 +2,7 @@ import type { Engine, Handler, Key, KeyList } from "../../wasm/embed";
 import { dropGrantSecrets, grantPrefix, listGrantSecrets, putGrantSecret } from "./grants";
 import { stringsOf, tidyKey } from "./params";
 import { deletePassword, listPasswords, putPassword, type SitePassword, sitePasswords } from "./passwords";
+import type { Label } from "./seal";
 import type { Vault } from "./vault";
 
 const idPrefix = "connection:";
@@ -23,33 +24,41 @@ export class Keys {
   }
 
   get(connection: string): Promise<Key | undefined> {
-    return this.#read(idPrefix + connection);
+    return this.read(idPrefix + connection);
   }
 
   /** The token of the paired host at an origin. */
   token(origin: string): Promise<Key | undefined> {
-    return this.#read(tokenPrefix + origin);
+    return this.read(tokenPrefix + origin);
   }
 
   grantSecret(prefix: string): Promise<Key | undefined> {
-    return this.#read(grantPrefix + prefix);
+    return this.read(grantPrefix + prefix);
   }
 
   setToken(origin: string, token: string | undefined): Promise<void> {
-    const id = tokenPrefix + origin;
+    return this.write({ id: tokenPrefix + origin, origin }, token);
+  }
+
+  /** With no secret, it deletes the record. */
+  write(label: Label, secret: string | undefined): Promise<void> {
     return this.#inTurn(() => {
-      this.#keys.delete(id);
-      return token ? this.#vault.put({ id, origin }, token) : this.#vault.delete(id);
+      this.#keys.delete(label.id);
+      return secret ? this.#vault.put(label, secret) : this.#vault.delete(label.id);
     });
   }
 
+  labels(): Promise<Label[]> {
+    return this.#inTurn(() => this.#vault.list());
+  }
+
   async keepOnlyToken(kept: string | undefined): Promise<void> {
-    for (const { id, origin } of await this.#inTurn(() => this.#vault.list())) {
+    for (const { id, origin } of await this.labels()) {
       if (id.startsWith(tokenPrefix) && origin !== kept) await this.setToken(origin, undefined);
     }
   }
 
-  #read(id: string): Promise<Key | undefined> {
+  read(id: string): Promise<Key | undefined> {
     return this.#inTurn(async () => {
       if (!this.#keys.has(id)) {
         const saved = await this.#vault.get(id);

@@ -25,6 +25,14 @@ func (c Checkout) panel(dir, main string, plugins ...esbuild.Plugin) error {
 	return run(options)
 }
 
+// engineWorker leaves the MCP SDK in chunks/, so that the engine starts without reading it.
+func (c Checkout) engineWorker(dir string) error {
+	options := c.options(dir, esbuild.FormatESModule, entry("extension/offscreen/worker.ts", "worker"))
+	options.Splitting, options.ChunkNames = true, "chunks/worker-[hash]"
+	options.MinifyWhitespace, options.MinifySyntax = true, true
+	return run(options)
+}
+
 // pageScript is small because every document that is read must first parse it. It cannot be a module.
 func (c Checkout) pageScript(dir string) error {
 	options := c.options(dir, esbuild.FormatIIFE, entry("extension/page/main.ts", "page"))

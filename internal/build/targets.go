@@ -27,12 +27,11 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 	if err := c.bundle(dir, esbuild.FormatESModule,
 		entry("extension/background/main.ts", "background"),
 		entry("extension/offscreen/main.ts", "offscreen"),
-		entry("extension/offscreen/worker.ts", "worker"),
 		entry("extension/offscreen/pdf.ts", "pdf"),
 	); err != nil {
 		return err
 	}
-	if err := errors.Join(c.pageScript(dir), c.moduleWorker(dir)); err != nil {
+	if err := errors.Join(c.engineWorker(dir), c.pageScript(dir), c.moduleWorker(dir)); err != nil {
 		return err
 	}
 	if err := c.copyInto(dir, "extension/manifest.json", "extension/panel/panel.html", "extension/offscreen/engine.html"); err != nil {

@@ -26,6 +26,7 @@ const (
 	EventScripts     EventType = "scripts"
 	EventGrants      EventType = "grants"
 	EventPacks       EventType = "packs"
+	EventMCP         EventType = "mcp"
 	EventPull        EventType = "pull"
 	EventVault       EventType = "vault"
 	EventHost        EventType = "host"
@@ -53,6 +54,7 @@ var EventDocs = map[EventType]string{
 	EventScripts:     "A saved script was changed, or `run` has begun, changed or been missed.",
 	EventGrants:      "An HTTP grant was saved or deleted.",
 	EventPacks:       "A pack was installed, removed, or turned on or off.",
+	EventMCP:         "An MCP server was saved or removed, or its state or its tools changed.",
 	EventPull:        "`pull` is how far a model's download has come.",
 	EventVault:       "The vault's state changed, or a key or a password was saved or deleted; `vault` holds the state.",
 	EventHost:        "The paired host's state changed, or some of its events were missed; `host` holds the state. Read the list again, and any thread that lives there.",

@@ -63,6 +63,16 @@ const (
 	MaxRunsKept          = 100
 )
 
+// The limits of MCP servers.
+const (
+	MaxMCPServers       = 32
+	MaxMCPTools         = 1000
+	MaxMCPConfigBytes   = 256 << 10
+	MaxMCPArgumentBytes = 1 << 20
+	MaxMCPResultBytes   = 8 << 20
+	MaxMCPSeconds       = 3600
+)
+
 // Limits reports the limits through meta.get.
 type Limits struct {
 	StepBytes         int64 `json:"stepBytes" jsonschema:"One model request, reply or tool result."`
@@ -121,6 +131,13 @@ type Limits struct {
 	HTTPSeconds       int64 `json:"httpSeconds" jsonschema:"A script's request, to the end of its response."`
 	SavedScripts      int64 `json:"savedScripts" jsonschema:"Saved scripts."`
 	RunsKept          int64 `json:"runsKept" jsonschema:"The runs that a saved script lists."`
+
+	MCPServers       int64 `json:"mcpServers" jsonschema:"MCP servers."`
+	MCPTools         int64 `json:"mcpTools" jsonschema:"The tools of one MCP server."`
+	MCPConfigBytes   int64 `json:"mcpConfigBytes" jsonschema:"The JSON that mcp.add takes."`
+	MCPArgumentBytes int64 `json:"mcpArgumentBytes" jsonschema:"The arguments of an MCP call."`
+	MCPResultBytes   int64 `json:"mcpResultBytes" jsonschema:"An MCP server's result, or its list of tools."`
+	MCPSeconds       int64 `json:"mcpSeconds" jsonschema:"The longest time limit of an MCP call."`
 }
 
 // CurrentLimits lists the limits above.
@@ -182,5 +199,12 @@ func CurrentLimits() Limits {
 		HTTPSeconds:       MaxHTTPSeconds,
 		SavedScripts:      MaxSavedScripts,
 		RunsKept:          MaxRunsKept,
+
+		MCPServers:       MaxMCPServers,
+		MCPTools:         MaxMCPTools,
+		MCPConfigBytes:   MaxMCPConfigBytes,
+		MCPArgumentBytes: MaxMCPArgumentBytes,
+		MCPResultBytes:   MaxMCPResultBytes,
+		MCPSeconds:       MaxMCPSeconds,
 	}
 }

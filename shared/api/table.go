@@ -65,6 +65,16 @@ var (
 	GrantsPutSecret   = define[GrantSecretParams, Empty]("grants.putSecret", "Saves the value of a grant's header. The host adds it to requests, and blanks it in responses.", byHost)
 	GrantsListSecrets = define[Empty, GrantSecretList]("grants.listSecrets", "Says which grants have a secret. No method returns one.", byHost)
 
+	MCPAdd          = define[MCPConfig, MCPAdded]("mcp.add", "Saves MCP servers, in place of their namesakes, and connects to them. The host keeps their configuration in its vault. A command runs on the host, outside the sandbox.", byHost, slow)
+	MCPParse        = define[MCPConfig, MCPParsed]("mcp.parse", "The core's first part of mcp.add. The host has put a mark in place of each text in the JSON, and fills the marks in again.")
+	MCPRegister     = define[MCPParsed, MCPAdded]("mcp.register", "The core's last part of mcp.add, for entries whose configuration the host now holds.", slow)
+	MCPList         = define[Empty, MCPServerList]("mcp.list", "Lists the MCP servers by name, with their tools, and asks them nothing.")
+	MCPUpdate       = define[MCPChange, MCPServer]("mcp.update", "Changes the fields that are given, for every thread's next call.")
+	MCPRefresh      = define[MCPRef, MCPServer]("mcp.refresh", "Connects to a server if need be, and lists its tools. A failure is in its state.", slow)
+	MCPRemove       = define[MCPRef, Empty]("mcp.remove", "Removes a server; the host forgets its configuration and tokens.")
+	MCPStartSignIn  = define[MCPSignInParams, MCPSignIn]("mcp.signIn", "Begins an OAuth sign-in to a server, and gives the page to show.", byHost, slow)
+	MCPFinishSignIn = define[MCPSignIn, MCPServer]("mcp.finishSignIn", "Ends a sign-in, keeps its tokens in the vault, and connects.", byHost, slow)
+
 	ScriptsSave     = define[SaveParams, SavedScript]("scripts.save", "Saves the source of a code call that succeeded. No bundle, fork or move carries it.")
 	ScriptsList     = define[Empty, ScriptList]("scripts.list", "Lists the saved scripts, oldest first.")
 	ScriptsGet      = define[ScriptRef, SavedScript]("scripts.get", "Returns a saved script with its source.")

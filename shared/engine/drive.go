@@ -74,6 +74,8 @@ func (c *change) startCall(intent store.Intent) error {
 		return c.startAppCall(intent, call, files)
 	case tool.Spec.Name == tools.Code.Spec.Name:
 		return c.startScript(intent, call, files)
+	case transcript.IsMCPTool(call.Name):
+		return c.startMCPCall(intent, call, files)
 	case tool.Spec.Name == "":
 		return c.startPackCall(intent, call, files, report)
 	case tool.Spec.Name == tools.Bash.Spec.Name:

@@ -18,6 +18,7 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/broker"
 	"bobbin/shared/internal/hostrunner"
+	"bobbin/shared/internal/mcp"
 	"bobbin/shared/internal/pack"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/remote"
@@ -41,6 +42,8 @@ type Engine struct {
 	pages     *pages
 	moves     *moves
 	remote    *remoteThreads
+	// mcp is nil without that port.
+	mcp *mcp.Servers
 	// link is the paired host, or nil. linking orders its changes, and hostOrder the events that tell of it.
 	link               atomic.Pointer[link]
 	linking, hostOrder sync.Mutex
@@ -119,7 +122,7 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	e.hostRunner = newHostRunner(e)
 	work, err := e.host.Work()
 	moving, movesErr := e.openMoves()
-	if err = cmp.Or(err, movesErr, e.openLink()); err != nil {
+	if err = cmp.Or(err, movesErr, e.openLink(), e.openMCP()); err != nil {
 		e.cancel()
 		return nil, errors.Join(err, e.packs.Close(), e.host.Close())
 	}
@@ -174,6 +177,9 @@ func (e *Engine) Close() error {
 	e.cancel()
 	e.transfers.closeAll()
 	e.busy.Wait()
+	if e.mcp != nil {
+		e.mcp.Close()
+	}
 	var errs []error
 	for _, t := range e.openThreads() {
 		t.mu.Lock()

@@ -220,6 +220,9 @@ func (e *Engine) answer(_ context.Context, params api.AnswerParams) (api.Thread,
 
 // grant changes the settings as an answer says. It comes first: after a crash, the question is merely still open.
 func (e *Engine) grant(question transcript.Question, answer api.AnswerParams) error {
+	if answer.Always && answer.Allow && question.Trust != nil {
+		return e.trustMCP(answer.Thread, *question.Trust)
+	}
 	if answer.Always && (!answer.Allow || question.Always == nil) {
 		return api.Errorf(api.Invalid, "Give always only with allow, and only for a question that offers it.")
 	}

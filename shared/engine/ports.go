@@ -22,6 +22,8 @@ type Ports struct {
 	Modules Modules
 	// Folders may be nil: no folder on disk can then be linked.
 	Folders Folders
+	// MCP may be nil: threads then use no MCP servers.
+	MCP MCP
 	// Room, which may be nil, gives the bytes that the Disk has free.
 	Room func() (int64, error)
 	// Clock defaults to the Go runtime's.
@@ -98,10 +100,27 @@ type (
 	FolderEntry = port.FolderEntry
 	// Stamp changes when a Folder's file does.
 	Stamp = port.Stamp
+	// MCP reaches MCP servers.
+	MCP = port.MCP
+	// MCPSession is a connection to one.
+	MCPSession = port.MCPSession
+	// MCPError says what is known of a request that gave no result.
+	MCPError = port.MCPError
+	// MCPFault is its kind.
+	MCPFault = port.MCPFault
 	// Clock tells the time and runs timers.
 	Clock = port.Clock
 	// Zoned is a Clock that knows the local time of any instant.
 	Zoned = port.Zoned
+)
+
+// The faults that a host tells apart.
+const (
+	MCPUnauthorized = port.MCPUnauthorized
+	MCPRefused      = port.MCPRefused
+	MCPAnswered     = port.MCPAnswered
+	MCPOversized    = port.MCPOversized
+	MCPMalformed    = port.MCPMalformed
 )
 
 // The errors of a Node that a host may have to give or tell apart.

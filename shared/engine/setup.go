@@ -37,6 +37,9 @@ func (e *Engine) setupFor(thread string, info store.Info, m *model) (transcript.
 	case m.ContextTokens <= turn.SmallWindow:
 		setup.Tools = append(tools.Compact(setup.Tools), e.appTools...)
 	}
+	if !m.Cannot(transcript.FeatureTools) {
+		setup.Tools = slices.Concat(setup.Tools, e.mcpTools(thread).Offer(m.ContextTokens))
+	}
 	settings, err := e.host.Settings()
 	if err != nil {
 		return setup, err

@@ -59,6 +59,7 @@ func Contract(t *testing.T, host Host) {
 	t.Run("spend", func(t *testing.T) { run(t, spendChecks) })
 	t.Run("tasks", func(t *testing.T) { run(t, slices.Concat(taskChecks, taskRightsChecks, taskUserChecks)) })
 	t.Run("grants", func(t *testing.T) { run(t, grantChecks) })
+	t.Run("mcp", func(t *testing.T) { run(t, mcpChecks) })
 	t.Run("saved", func(t *testing.T) { run(t, savedChecks) })
 	t.Run("wires", func(t *testing.T) { run(t, wireChecks) })
 	t.Run("requests", func(t *testing.T) { run(t, requestChecks) })

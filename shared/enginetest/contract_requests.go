@@ -30,6 +30,10 @@ func everyMethodIsAnswered(t *trial) {
 			t.wantText(err.Error(), "does not answer") // Only a companion has these.
 			continue
 		}
+		if strings.HasPrefix(method.Name, "mcp.") && method.Host && !t.hasMCP() {
+			t.wantError(method.Name, err, api.Invalid, "its host has no "+method.Name)
+			continue
+		}
 		t.wantError(method.Name, err, api.Invalid, "noSuchField")
 	}
 }

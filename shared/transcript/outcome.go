@@ -31,6 +31,8 @@ type Report struct {
 	// File and Whole go into the workspace when the report is taken in. Whole is all of a page of which Text has a part.
 	File  *File  `json:"file,omitempty"`
 	Whole string `json:"whole,omitempty"`
+	// Doubt is the alias of the MCP tool whose call failed, and may have taken effect even so.
+	Doubt string `json:"doubt,omitempty"`
 }
 
 // File is a download.
@@ -103,6 +105,7 @@ type Question struct {
 	Switches []string     `json:"switches,omitempty" jsonschema:"The settings that allowing turns on: pageRead, pageAct or both."`
 	Tab      int64        `json:"tab,omitempty" jsonschema:"The tab that it is about."`
 	Always   *Grant       `json:"always,omitempty" jsonschema:"What answering with always grants."`
+	Trust    *MCPTrust    `json:"trust,omitempty" jsonschema:"The tool that answering with always trusts."`
 	Token    string       `json:"token,omitempty" jsonschema:"The executor's name for what was asked. It gets it back once the user allows."`
 	Paired   bool         `json:"paired,omitempty" jsonschema:"A paired browser asks it, so only that browser's own panel can allow it. It can be declined anywhere."`
 

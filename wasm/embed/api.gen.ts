@@ -104,6 +104,24 @@ export interface Methods {
   "grants.putSecret": { params: GrantSecretParams; result: Empty };
   /** Says which grants have a secret. No method returns one. */
   "grants.listSecrets": { params: Empty; result: GrantSecretList };
+  /** Saves MCP servers, in place of their namesakes, and connects to them. The host keeps their configuration in its vault. A command runs on the host, outside the sandbox. */
+  "mcp.add": { params: MCPConfig; result: MCPAdded };
+  /** The core's first part of mcp.add. The host has put a mark in place of each text in the JSON, and fills the marks in again. */
+  "mcp.parse": { params: MCPConfig; result: MCPParsed };
+  /** The core's last part of mcp.add, for entries whose configuration the host now holds. */
+  "mcp.register": { params: MCPParsed; result: MCPAdded };
+  /** Lists the MCP servers by name, with their tools, and asks them nothing. */
+  "mcp.list": { params: Empty; result: MCPServerList };
+  /** Changes the fields that are given, for every thread's next call. */
+  "mcp.update": { params: MCPChange; result: MCPServer };
+  /** Connects to a server if need be, and lists its tools. A failure is in its state. */
+  "mcp.refresh": { params: MCPRef; result: MCPServer };
+  /** Removes a server; the host forgets its configuration and tokens. */
+  "mcp.remove": { params: MCPRef; result: Empty };
+  /** Begins an OAuth sign-in to a server, and gives the page to show. */
+  "mcp.signIn": { params: MCPSignInParams; result: MCPSignIn };
+  /** Ends a sign-in, keeps its tokens in the vault, and connects. */
+  "mcp.finishSignIn": { params: MCPSignIn; result: MCPServer };
   /** Saves the source of a code call that succeeded. No bundle, fork or move carries it. */
   "scripts.save": { params: SaveParams; result: SavedScript };
   /** Lists the saved scripts, oldest first. */
@@ -385,6 +403,12 @@ export const limits: Readonly<Limits> = {
   httpSeconds: 60,
   savedScripts: 200,
   runsKept: 100,
+  mcpServers: 32,
+  mcpTools: 1000,
+  mcpConfigBytes: 262144,
+  mcpArgumentBytes: 1048576,
+  mcpResultBytes: 8388608,
+  mcpSeconds: 3600,
 };
 
 /** Activity is the step that a running thread is at. */
@@ -835,7 +859,7 @@ export type EntryKind = "file" | "link" | "folder" | "other" | "gone";
 export type ErrorKind = "invalid" | "not_found" | "conflict" | "limit" | "locked" | "unauthorized" | "forbidden" | "unavailable" | "corrupt" | "internal";
 
 /** EventType says what changed, and which fields of an event are set. */
-export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "agent" | "deleted" | "settings" | "connections" | "prompts" | "scripts" | "grants" | "packs" | "pull" | "vault" | "host" | "move";
+export type EventType = "ready" | "status" | "thread" | "message" | "delta" | "rewound" | "files" | "jobs" | "output" | "folder" | "page" | "agent" | "deleted" | "settings" | "connections" | "prompts" | "scripts" | "grants" | "packs" | "mcp" | "pull" | "vault" | "host" | "move";
 
 /** Excerpt is a part of a workspace file, as the user saw it. */
 export interface Excerpt {
@@ -1507,6 +1531,18 @@ export interface Limits {
   savedScripts: number;
   /** The runs that a saved script lists. */
   runsKept: number;
+  /** MCP servers. */
+  mcpServers: number;
+  /** The tools of one MCP server. */
+  mcpTools: number;
+  /** The JSON that mcp.add takes. */
+  mcpConfigBytes: number;
+  /** The arguments of an MCP call. */
+  mcpArgumentBytes: number;
+  /** An MCP server's result, or its list of tools. */
+  mcpResultBytes: number;
+  /** The longest time limit of an MCP call. */
+  mcpSeconds: number;
 }
 
 /** Line is a head that a rewind left behind. */
@@ -1561,6 +1597,111 @@ export interface LocalServer {
   /** How many it has. */
   models: number;
 }
+
+/** MCPAdded is the result of mcp.add. */
+export interface MCPAdded {
+  /** Those that were saved, whether or not they answer. */
+  servers: MCPServer[];
+  /** A sentence for each that was not. */
+  skipped?: string[];
+}
+
+/** MCPChange is the params of mcp.update. */
+export interface MCPChange {
+  server: string;
+  off?: boolean;
+  paired?: boolean;
+  timeout?: number;
+  use?: MCPUse;
+  /** The tools that use is for. All, by default. */
+  tools?: string[];
+}
+
+/** MCPConfig is the params of mcp.add and mcp.parse. */
+export interface MCPConfig {
+  /** The usual JSON with mcpServers, as text. */
+  config: string;
+}
+
+/** MCPEntry is all that the core knows of a server's configuration. */
+export interface MCPEntry {
+  name: string;
+  /** The host keeps the whole configuration in its vault under this name. */
+  key: string;
+  /** Its URL's origin, or its command's program. */
+  address: string;
+  /** It is a command that the host starts. */
+  stdio?: boolean;
+  off?: boolean;
+  /** The seconds that a call may take. */
+  timeout: number;
+}
+
+/** MCPParsed is the result of mcp.parse, and the params of mcp.register. */
+export interface MCPParsed {
+  entries: MCPEntry[];
+  /** For each entry, the JSON that the host fills in and keeps. */
+  launches?: string[];
+  skipped?: string[];
+}
+
+/** MCPRef names a server. */
+export interface MCPRef {
+  server: string;
+}
+
+/** MCPServer is a server whose tools threads can use. */
+export interface MCPServer extends MCPEntry {
+  /** On a host: the threads of paired browsers may use it too. */
+  paired?: boolean;
+  state: MCPState;
+  /** Why it is failed or unauthorized. */
+  problem?: string;
+  tools: MCPTool[];
+}
+
+/** MCPServerList is the result of mcp.list. */
+export interface MCPServerList {
+  servers: MCPServer[];
+}
+
+/** MCPSignIn is a sign-in that is under way. */
+export interface MCPSignIn {
+  server: string;
+  /** From mcp.signIn, the page to show. For mcp.finishSignIn, the address that it ended at. */
+  url: string;
+}
+
+/** MCPSignInParams are the params of mcp.signIn. */
+export interface MCPSignInParams {
+  server: string;
+  /** Where the sign-in page sends the user at its end. */
+  redirect: string;
+}
+
+/** MCPState is what is known of the link to an MCP server. */
+export type MCPState = "off" | "idle" | "connecting" | "ready" | "unauthorized" | "failed";
+
+/** MCPTool is a tool of a server. Its words are the server's. */
+export interface MCPTool {
+  name: string;
+  /** What a model or a script calls it. */
+  alias: string;
+  description?: string;
+  use: MCPUse;
+  /** It was trusted, and the server has redefined it since. */
+  changed?: boolean;
+}
+
+/** MCPTrust is a tool of an MCP server, as it was when a question was asked. */
+export interface MCPTrust {
+  server: string;
+  tool: string;
+  version: string;
+}
+
+/** MCPUse is what the user has chosen for a tool. */
+export type MCPUse = "off" | "ask" | "trust";
 
 /** Mention is something that the user points at in a message. It has one of its fields. */
 export interface Mention {
@@ -2080,6 +2221,8 @@ export interface Question {
   tab?: number;
   /** What answering with always grants. */
   always?: Grant;
+  /** The tool that answering with always trusts. */
+  trust?: MCPTrust;
   /** The executor's name for what was asked. It gets it back once the user allows. */
   token?: string;
   /** A paired browser asks it, so only that browser's own panel can allow it. It can be declined anywhere. */
@@ -2152,6 +2295,7 @@ export interface Report {
   question?: Question;
   file?: File;
   whole?: string;
+  doubt?: string;
 }
 
 /** Request is a user's message as a summary keeps it. */

@@ -96,7 +96,7 @@ async function openCore(platform: Platform, store: HeldStore, disk: Disk, life: 
 }
 
 async function call<R>(core: Core, life: Life, method: string, params: unknown): Promise<R> {
-  if (/^(keys\.|vault\.|secrets\.|grants\.putSecret$|hosts\.connect$)/.test(method)) {
+  if (/^(keys\.|vault\.|secrets\.|grants\.putSecret$|hosts\.connect$|mcp\.(add|signIn|finishSignIn)$)/.test(method)) {
     throw new BobbinError("invalid", `The engine holds no keys, and its host has no ${method}.`, codes.noSuchMethod);
   }
   const encoded = encodeJSON(params ?? {});

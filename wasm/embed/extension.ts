@@ -4,6 +4,7 @@ import { type Engine, startEngine } from "./engine";
 import { type FolderSource, foldersHost } from "./folders";
 import type { GrantSource, KeySource, TokenSource } from "./http";
 import { machineStarter } from "./linux";
+import type { MCPSource } from "./mcp";
 import { workersAt } from "./modules";
 import { opfsStore } from "./opfs";
 
@@ -26,6 +27,8 @@ export interface EngineOptions {
   modules?: string | URL;
   /** Without this, no folder on disk can be linked. */
   folders?: FolderSource;
+  /** Without this, threads use no MCP servers. The app answers `mcp.add`, by way of `mcp.parse` and `mcp.register`. */
+  mcp?: MCPSource;
   /** Hears every event in order, `ready` first. */
   onEvent?: (event: ApiEvent) => void;
 }
@@ -37,6 +40,7 @@ export function openEngine({
   linux,
   modules,
   folders,
+  mcp,
   ...rest
 }: EngineOptions): Promise<Engine> {
   return startEngine({
@@ -47,6 +51,7 @@ export function openEngine({
       app: app && appHost(app),
       startMachine: linux && machineStarter(linux, ended),
       folders: folders && foldersHost(folders),
+      mcp,
     }),
   });
 }

@@ -37,10 +37,28 @@ class LockedError extends Error {
   override readonly name = "LockedError";
 }
 
-const bare: RequestInit = { credentials: "omit", redirect: "manual", cache: "no-store", referrerPolicy: "no-referrer" };
+export const bare: RequestInit = {
+  credentials: "omit",
+  redirect: "manual",
+  cache: "no-store",
+  referrerPolicy: "no-referrer",
+};
 const probeMilliseconds = 10_000;
+const mostKeptConnections = 6;
 const redirectStatus = 302;
 const leastSpooled = 256 << 10;
+
+/**
+ * The extension asks for `Connection: close`. A server in Node that streams answers `keep-alive` even so, and then
+ * refuses unread whatever Chromium sends next on that connection. Each such refusal uses up one of those that it has kept.
+ */
+export async function fetchPastSpentConnections(request: Request | URL | string, init: RequestInit): Promise<Response> {
+  for (let spent = 0; ; spent++) {
+    const response = await fetch(request, init);
+    const unread = response.status === 400 && [...response.headers].join() === "connection,close";
+    if (!unread || spent === mostKeptConnections) return response;
+  }
+}
 
 /** The JavaScript half of wasm/internal/fetch. */
 export function httpHost(
@@ -60,7 +78,11 @@ export function httpHost(
     // A full disk must not keep a call from the host.
     const spooled =
       head.secret?.host && body.length > leastSpooled && (await spool?.(body, sent.promise).catch(() => {}));
-    const response = await fetch(request, { ...bare, signal, body: spooled || (body.length > 0 ? body : null) })
+    const response = await fetchPastSpentConnections(request, {
+      ...bare,
+      signal,
+      body: spooled || (body.length > 0 ? body : null),
+    })
       .finally(sent.resolve)
       .catch(async (error) => {
         if (head.alone && explain === probe && !signal.aborted)

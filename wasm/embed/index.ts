@@ -6,5 +6,6 @@ export type { Engine } from "./engine";
 export { type EngineOptions, openEngine } from "./extension";
 export type { FolderSource } from "./folders";
 export { type GrantSource, type Key, type KeySource, sendKey, type TokenSource } from "./http";
+export { MCPError, type MCPFault, type MCPSession, type MCPSource } from "./mcp";
 export { BobbinError, type Port } from "./rpc";
 export { type Handler, Server } from "./server";

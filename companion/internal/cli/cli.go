@@ -47,7 +47,8 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().Bool("json", false, "print JSON, and ask nothing")
 	for _, command := range []func(*folder) *cobra.Command{
 		runCommand, continueCommand, diffCommand, applyCommand, rewindCommand, threadsCommand, filesCommand, connectionCommand,
-		packCommand, scriptCommand, grantCommand, sandboxCommand, serveCommand, pairCommand, tokenCommand, apiCommand, mcpCommand, exportCommand, importCommand, checkCommand,
+		packCommand, scriptCommand, grantCommand, serversCommand, sandboxCommand, serveCommand, pairCommand, tokenCommand,
+		apiCommand, mcpCommand, exportCommand, importCommand, checkCommand,
 	} {
 		root.AddCommand(command(data))
 	}

@@ -48,9 +48,10 @@ func (s *steps) begin(id string) {
 }
 
 func describeCall(name, arguments string) string {
-	var given struct{ Command, Path, Pattern, Glob, URL, Query, Source, Prompt, Name, Do string }
+	var given struct{ Command, Path, Pattern, Glob, URL, Query, Source, Prompt, Name, Do, Tool, Find string }
 	_ = json.Unmarshal([]byte(arguments), &given) // The result says what is wrong with them.
-	return terminal.Line(name+" "+cmp.Or(given.Command, given.Path, given.Pattern, given.Glob, given.URL, given.Query, given.Source, given.Prompt, given.Name, given.Do), 160)
+	return terminal.Line(name+" "+cmp.Or(given.Command, given.Path, given.Pattern, given.Glob, given.URL, given.Query, given.Source, given.Prompt, given.Name, given.Do,
+		given.Tool, given.Find), 160)
 }
 
 // showInner gives a line to each of the script's calls that has ended, or that runs a command.

@@ -75,6 +75,7 @@ export function SettingsScreen() {
             to={{ screen: "instructions" }}
           />
           <LinkRow title="Packs" hint="Skills that teach the model a task, or add tools." to={{ screen: "packs" }} />
+          <LinkRow title="MCP servers" hint="Tools of other apps and services." to={{ screen: "servers" }} />
           <LinkRow title="Spend" hint="What you have used, and limits." to={{ screen: "spend" }} />
           <LinkRow title="Storage" hint="Disk use, free space, and check for damage." to={{ screen: "storage" }} />
           <Switch

@@ -9,6 +9,7 @@ const screens = [
   "spend",
   "instructions",
   "packs",
+  "servers",
   "grants",
   "scripts",
   "sites",

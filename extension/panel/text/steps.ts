@@ -105,9 +105,16 @@ function phrasesOf({ call, result, labels, page: seen }: Step): Phrase[] {
       return [[verbs.hand, "the tab over to you"]];
     case "web_search":
       return [[verbs.search, words(fields.query) ? `the web for ${quoted(fields.query)}` : "the web"]];
+    case "mcp":
+      if (words(fields.tool)) return [[verbs.use, toolName(words(fields.tool))]];
+      return [[verbs.search, words(fields.find) ? `the tools for ${quoted(fields.find)}` : "the tools"]];
     default:
-      return [[verbs.use, words(call.name) || "a tool"]];
+      return [[verbs.use, toolName(words(call.name)) || "a tool"]];
   }
+}
+
+function toolName(name: string): string {
+  return name.startsWith("mcp_") ? name.slice("mcp_".length).replaceAll("_", " ") : name;
 }
 
 function jobsPhrase(fields: Fields): Phrase {

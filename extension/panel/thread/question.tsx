@@ -57,13 +57,14 @@ function Switching({ question, answer }: Props) {
   );
 }
 
-function Approval({ question: { text, detail, tab, always }, answer }: Props) {
+function Approval({ question: { text, detail, tab, always, trust }, answer }: Props) {
   const fresh = useFresh();
   const ways: Way[] = [
     { label: "Allow once", primary: true, run: answer(true) },
     { label: "Don’t allow", run: answer(false) },
   ];
   if (always) ways.push({ label: `Always allow ${describeGrant(always)}`, long: true, run: answer(true, true) });
+  if (trust) ways.push({ label: "Always allow this tool", long: true, run: answer(true, true) });
   return (
     <Card title="Allow this?" icon={Hand} tone="accent">
       <p>{text}</p>
@@ -71,6 +72,7 @@ function Approval({ question: { text, detail, tab, always }, answer }: Props) {
       <ShowTab tab={tab} />
       <Ways ways={ways} disabled={fresh} />
       {always && <p class="hint">“Always” holds for all threads, until you revoke it under Sites in Settings.</p>}
+      {trust && <p class="hint">“Always” holds for all threads, until you change it under MCP servers in Settings.</p>}
     </Card>
   );
 }

@@ -47,5 +47,5 @@ func ObjectArguments(arguments string) (json.RawMessage, error) {
 // IsReserved reports whether a name is one that Bobbin gives to its own tools, to a script's function, or to the tools of MCP servers.
 func IsReserved(name string) bool {
 	_, known := Find(name)
-	return known || name == "pack" || name == "fetch" || name == "mcp" || strings.HasPrefix(name, "mcp_")
+	return known || name == "pack" || name == "fetch" || transcript.IsMCPTool(name)
 }

@@ -31,6 +31,7 @@ func (r Reported) apply(d *decision) error {
 		}
 	}
 	state.Progress, state.Packs.States = cmp.Or(r.Report.Progress, state.Progress), cmp.Or(r.PackStates, state.Packs.States)
+	state.doubt(r.Report.Doubt)
 	switch outcome := r.Report.Outcome; {
 	case outcome == transcript.OutcomeQuestion:
 		d.ask(*r.Report.Question, r.Attempt)
@@ -45,6 +46,12 @@ func (r Reported) apply(d *decision) error {
 		d.adoptResult(r.Report)
 	}
 	return nil
+}
+
+func (s *State) doubt(tool string) {
+	if transcript.IsMCPTool(tool) && !slices.Contains(s.Doubts, tool) {
+		s.Doubts = append(slices.Clone(s.Doubts), tool)
+	}
 }
 
 // ask holds the turn for an answer. A question with no attempt is named after its revision, which asks no other.

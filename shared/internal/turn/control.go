@@ -14,7 +14,7 @@ type Sent struct{}
 
 func (Sent) apply(d *decision) error {
 	if d.State.Status != Waiting {
-		d.State.First, d.State.Progress = 0, nil
+		d.State.First, d.State.Progress, d.State.Doubts = 0, nil, nil
 	}
 	denial := "The user sent a message instead of allowing this."
 	if question := d.State.Question; question != nil && question.WantsAnswer() {
@@ -94,6 +94,9 @@ func (c Continue) apply(d *decision) error {
 	if state.Unknown != nil && state.Unknown.Tool == "" && state.Draft == nil {
 		d.add(transcript.Message{Role: transcript.RoleNote, Blocks: transcript.TextBlocks(
 			"The last request to the model was cut off, and its outcome is unknown. No tool ran because of it. Go on from here.")})
+	}
+	if state.Unknown != nil {
+		state.doubt(state.Unknown.Tool)
 	}
 	d.abandonCalls("")
 	state.Repeats = nil

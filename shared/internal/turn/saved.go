@@ -42,7 +42,7 @@ func (r RunSaved) apply(d *decision) error {
 	d.Listeners, d.State = nil, state.WithTasks(func(task *Task) { task.Passed = d.Reports[task.ID] != "" })
 	d.finish()
 	d.resume()
-	state.Draft, state.Progress, state.Answers, state.TasksStarted = nil, nil, nil, 0
+	state.Draft, state.Progress, state.Answers, state.Doubts, state.TasksStarted = nil, nil, nil, nil, 0
 	// No model is replying, so only a change during the run can be one that it has not seen. The notes still wait.
 	state.Untold = Untold{}
 	state.First = d.add(transcript.Message{Role: transcript.RoleNote, Blocks: transcript.TextBlocks(r.Note), Run: &r.Run})

@@ -57,6 +57,8 @@ type State struct {
 	Overflows int `json:"overflows,omitempty"`
 	// Repeats counts failed calls by their fingerprint.
 	Repeats []Repeat `json:"repeats,omitempty"`
+	// Doubts are the MCP tools with a call in doubt since the user's last message. Trust does not cover their next.
+	Doubts []string `json:"doubts,omitempty"`
 
 	// Setup and Summary are the ids of the entries in force.
 	Setup   int64  `json:"setup,omitempty"`

@@ -1,0 +1,5 @@
+package mcpclient
+
+import "os/exec"
+
+func ownGroup(*exec.Cmd) (end func()) { return func() {} }
