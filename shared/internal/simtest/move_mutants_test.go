@@ -1,19 +1,44 @@
 package simtest
 
-import "testing"
+import (
+	"strings"
+	"testing"
 
-func TestMovesFailOnBrokenParts(t *testing.T) {
+	"bobbin/shared/api"
+)
+
+func TestMovesFailWithoutFlushes(t *testing.T) {
 	if testing.Short() {
 		t.Skip("It takes several runs.")
 	}
-	for name, broken := range map[string]moveOptions{"flushes that do nothing": {noFlushes: true}, "calls with no stamp": {unstamped: true}} {
-		var err error
-		for ; err == nil && broken.seed < 20; broken.seed++ {
-			_, err = simulateMoves(t, broken, (*moveRun).wander)
+	for seed := range uint64(20) {
+		if _, err := simulateMoves(t, moveOptions{seed: seed, noFlushes: true}, (*moveRun).wander); err != nil {
+			return
 		}
-		if err == nil {
-			t.Errorf("%s went unnoticed", name)
+	}
+	t.Error("flushes that do nothing went unnoticed")
+}
+
+// A random run too seldom repeats a call that only its stamp protects, so this one repeats every send.
+func TestMovesFailWithoutStamps(t *testing.T) {
+	sendTwice := func(r *moveRun) {
+		need(r, r.browser, api.ThreadsMove, api.MoveParams{Thread: r.thread, To: api.PlaceHost})
+		for range 2 {
+			r.send(r.browser, "spawn")
+			for p := r.net.take(&r.net.moving, 0); p != nil; p = r.net.take(&r.net.moving, 0) {
+				if p.response == nil && p.method == api.TurnSend.Name {
+					r.duplicate(p)
+				} else {
+					r.deliver(p)
+				}
+			}
 		}
+	}
+	if _, err := simulateMoves(t, moveOptions{}, sendTwice); err != nil {
+		t.Errorf("with stamps: %v", err)
+	}
+	if _, err := simulateMoves(t, moveOptions{unstamped: true}, sendTwice); err == nil || !strings.Contains(err.Error(), lostWrite) {
+		t.Errorf("without stamps: %v", err)
 	}
 }
 
