@@ -354,3 +354,13 @@ func TestATaskThatWasMovedOrCopiedIsClosedToAgents(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAgentsPromptLoadsOnlyWhatAModelMayPick(t *testing.T) {
+	visit(t, func(v *visitor) {
+		v.install("poems", nil)
+		v.installUnlisted("deploy")
+		v.model.SetScript(done)
+		deploy, poems := v.hand("/deploy"), v.hand("/poems")
+		same(v.rig, "the tasks' packs", [][]string{v.get(deploy.Thread).Packs, v.get(poems.Thread).Packs}, [][]string{nil, {"poems"}})
+	})
+}

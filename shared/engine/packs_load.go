@@ -154,10 +154,10 @@ func (c *change) wantedPack(messages []transcript.Message) (*api.Pack, error) {
 	return nil, nil //nolint:nilnil // Mostly there is none.
 }
 
-// packNamedBy lets a task's prompt, which a model wrote, name only what a model may pick.
+// packNamedBy lets a prompt that a model or another agent wrote name only what a model may pick.
 func (e *Engine) packNamedBy(message transcript.Message) string {
 	named, _ := e.packs.Find(pack.Named(message.Text()))
-	if named.Unlisted && strings.HasSuffix(message.Facts, tools.TaskBriefing) {
+	if named.Unlisted && (message.Agent != "" || strings.HasSuffix(message.Facts, tools.TaskBriefing)) {
 		return ""
 	}
 	return named.Name

@@ -327,13 +327,17 @@ func TestADamagedStoreOfPacksHarmsNoThread(t *testing.T) {
 	r.wantSound("")
 }
 
-func TestATasksPromptLoadsOnlyWhatAModelMayPick(t *testing.T) {
-	r := openPackRig(t)
-	r.install("poems", nil)
-	skill := []byte("---\nname: deploy\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip it.")
+func (r *rig) installUnlisted(name string) {
+	skill := []byte("---\nname: " + name + "\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip it.")
 	do(r, api.PacksInstall, api.InstallParams{PackSource: api.PackSource{
 		Transfer: r.upload(skill).Transfer, Files: []api.AddedFile{{Path: "SKILL.md", Size: int64(len(skill))}},
 	}})
+}
+
+func TestATasksPromptLoadsOnlyWhatAModelMayPick(t *testing.T) {
+	r := openPackRig(t)
+	r.install("poems", nil)
+	r.installUnlisted("deploy")
 	said := enginetest.Say("Done.")
 	r.ask(r.scripted(enginetest.Call("task", `{"do":"start","prompts":["/deploy","/poems"]}`), said, said, said), "Go.")
 	same(r, "the tasks' packs", [][]string{r.get(r.titled("/deploy").ID).Packs, r.get(r.titled("/poems").ID).Packs}, [][]string{nil, {"poems"}})
