@@ -75,3 +75,16 @@ func panelMCPServers(s *panelScene) {
 	s.confirm()
 	s.WaitText("Connected")
 }
+
+func (a *webApp) sharesAnMCPServer() {
+	place := browser.Eval[string](a.page, "location.hash")
+	a.page.Run(`location.hash = "#/servers"`)
+	a.page.Click("Add servers")
+	a.page.Type("JSON or URL", fmt.Sprintf(`"tickets": {"url": %q}`, mcptest.Guarded(a.t, "")))
+	a.page.Click("Add")
+	a.page.WaitText("bobbin servers login")
+	a.page.Click("Paired browsers may use it")
+	a.page.WaitFor(`document.querySelectorAll(".mcp-server [aria-checked=true]").length === 2`)
+	lookAt(a.t, a.page, "web-mcp-servers")
+	a.page.Run(`location.hash = ` + browser.Literal(place))
+}

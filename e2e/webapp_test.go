@@ -51,6 +51,7 @@ func TestWebApp(t *testing.T) {
 	thread := a.showsASealedPreview()
 	a.keepsFilesOffItsOrigin(thread)
 	a.notifies(thread)
+	a.sharesAnMCPServer()
 	a.outlivesTheHost()
 	a.signsOut()
 }

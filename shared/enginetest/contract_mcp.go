@@ -14,7 +14,7 @@ import (
 
 var mcpChecks = []func(*trial){
 	mcpCallIsApprovedUnlessTrusted, badServerGivesAnErrorAndTheTurnGoesOn, callInDoubtIsNotRepeatedUnasked, changedToolsDoNotBreakAThread,
-	oddAndManyToolsFitEveryWire, pastedServersAreReadAsPeopleWriteThem, serversTokenIsNeverSeen, signInIsRenewed,
+	oddAndManyToolsFitEveryWire, pastedServersAreReadAsPeopleWriteThem, serversTokenIsNeverSeen, taskAsksBeforeAnMCPCall, signInIsRenewed,
 }
 
 func (s subject) allow(always bool) {
@@ -67,6 +67,19 @@ func mcpCallIsApprovedUnlessTrusted(t *trial) {
 	do(t, api.MCPUpdate, api.MCPChange{Server: server.name, Off: new(true)})
 	t.wantText(s.result(add("5")), "error: There is no MCP tool")
 	server.wantCalls("add-note mix", "add-note ramble", "add-note 4", "add-note 9007199254740993")
+}
+
+func taskAsksBeforeAnMCPCall(t *trial) {
+	server := t.toolServer("s", plainTool("a"))
+	server.add(object{})
+	s := t.family(scripts{"Go.": {startTasks("Child"), Say("Done.")}, "Child": {Call("mcp_s_a", object{}), Say("Called.")}})
+	s.send("Go.")
+	child := s.task("Child")
+	child.settle(api.StatusWaiting)
+	server.wantCalls()
+	child.allow(false)
+	s.settleAll(api.StatusIdle)
+	server.wantCalls("a")
 }
 
 func badServerGivesAnErrorAndTheTurnGoesOn(t *trial) {

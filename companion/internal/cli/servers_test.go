@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"bobbin/internal/mcptest"
 	"bobbin/shared/enginetest"
@@ -70,13 +71,15 @@ func TestThreadsCallTheReferenceServer(t *testing.T) {
 // unruly is a server over stdio that prints a banner, and whose tools do as they are named.
 const unruly = `console.log("Starting…\n{\"level\":30}");
 const send = (id, result) => console.log(JSON.stringify({jsonrpc: "2.0", id, result}));
+process.stdin.on("data", (part) => part.includes('"freeze"') && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60000) && require("fs").writeFileSync("thawed", ""));
 require("readline").createInterface({input: process.stdin}).on("line", (line) => {
 	const {id, method, params} = JSON.parse(line);
 	if (method === "initialize") send(id, {protocolVersion: "2024-11-05", capabilities: {tools: {}}, serverInfo: {name: "s", version: "1"}});
-	if (method === "tools/list") send(id, {tools: ["die", "flood", "garble", "work"].map((name) => ({name}))});
+	if (method === "tools/list") send(id, {tools: ["die", "flood", "freeze", "garble", "hold", "work"].map((name) => ({name}))});
 	if (params?.name === "die") console.error("lost", process.env.DB_PASSWORD, process.env.STORE, ...process.argv.slice(2)), process.exit(7);
 	if (params?.name === "flood") send(id, {content: [{type: "text", text: "x".repeat(9 << 20)}]});
 	if (params?.name === "garble") console.log('{"jsonrpc": oops');
+	if (params?.name === "hold") require("fs").appendFileSync("held", "x");
 	if (params?.name === "work") send(id, {content: [{type: "text", text: "worked"}]});
 });`
 
@@ -92,4 +95,37 @@ func TestABadCommandGivesErrorsAndIsStartedAgain(t *testing.T) {
 	p.want(0, "run", "Go.")
 	p.shows(p.lastResults(), `"s" failed during the call (its program ended with exit status 7: lost ************* db://me:**************@db `+
 		`--api-key ************ --token=************* --folder Documents)`, "limit of 8 MiB", "malformed", "worked")
+}
+
+func (p *project) trustUnruly() {
+	run(p.T, p.dir, fmt.Sprintf(`{"s": {"command": "node", "args": ["server.cjs"], "cwd": %q}}`, p.folder), "servers", "add")
+	p.want(0, "servers", "trust", "s")
+}
+
+func TestACommandThatStopsReadingIsGivenUp(t *testing.T) {
+	p := newProject(t, map[string]string{"server.cjs": unruly},
+		enginetest.Call("mcp_s_freeze", map[string]string{"text": strings.Repeat("x", 200_000)}), enginetest.Say("Done."))
+	p.trustUnruly()
+	p.want(0, "servers", "set", "s", "--timeout", "1")
+	p.shows(p.want(0, "run", "--no-folder", "Go.").stderr, `"s" did not answer within 1 s`)
+	p.has(map[string]string{"server.cjs": unruly})
+}
+
+func TestACallOfACommandIsNotRepeatedAfterAKill(t *testing.T) {
+	p := newProject(t, map[string]string{"server.cjs": unruly}, enginetest.Call("mcp_s_hold", "{}"), enginetest.Say("Done."))
+	p.trustUnruly()
+	running := p.command("run", "--no-folder", "Go.")
+	must(t, running.Start())
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if held, _ := os.ReadFile(filepath.Join(p.folder, "held")); len(held) > 0 {
+			break
+		}
+	}
+	must(t, running.Process.Kill())
+	_ = running.Wait()
+	thread := strings.Fields(p.want(0, "threads").stdout)[0]
+	p.shows(p.want(3, "continue", thread).stderr, "unknown")
+	p.want(0, "continue", thread, "--skip")
+	p.shows(p.lastResults(), "unknown:", "not repeated")
+	p.has(map[string]string{"server.cjs": unruly, "held": "x"})
 }

@@ -128,6 +128,22 @@ func (p *process) stop() {
 	}
 }
 
+// stopIfStuck ends a process that is not reading, unless written is called soon after ctx ends. A write to a pipe heeds no context.
+func (p *process) stopIfStuck(ctx context.Context) (written func()) {
+	done := make(chan struct{})
+	forget := context.AfterFunc(ctx, func() {
+		select {
+		case <-done:
+		case <-time.After(grace):
+			p.stop()
+		}
+	})
+	return func() {
+		forget()
+		close(done)
+	}
+}
+
 // lastWords ends a process that has stopped speaking, and says how it ended. Secrets are blanked before the cut, which could halve one.
 func (p *process) lastWords(blank func(string) string) string {
 	const quoted = 400

@@ -67,7 +67,7 @@ func (s *session) connect(ctx context.Context, saved record) (err error) {
 		transport = s.process.transport()
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "bobbin", Version: api.Version}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
-	if s.sdk, err = client.Connect(ctx, &tap{Transport: transport, agreed: &s.agreed}, &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion}); err != nil {
+	if s.sdk, err = client.Connect(ctx, &tap{Transport: transport, agreed: &s.agreed, process: s.process}, &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion}); err != nil {
 		s.process.stop()
 		return s.explain(ctx, opening, err)
 	}
@@ -139,7 +139,8 @@ func (s *session) explain(ctx context.Context, asked *exchange, err error) error
 type tap struct {
 	mcp.Transport
 	mcp.Connection
-	agreed *atomic.Value
+	agreed  *atomic.Value
+	process *process
 	// open holds an *exchange by its request's id.
 	open sync.Map
 }
@@ -154,6 +155,7 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 		t.open.Store(request.ID, ctx.Value(exchangeKey{}))
 		context.AfterFunc(ctx, func() { t.open.Delete(request.ID) })
 	}
+	defer t.process.stopIfStuck(ctx)()
 	return t.Connection.Write(ctx, message)
 }
 

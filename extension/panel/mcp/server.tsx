@@ -55,6 +55,11 @@ export function Server({ server }: { server: MCPServer }) {
       {(server.problem || action.error) && (
         <div class="stack tight mcp-part">
           <p class="hint attention">{server.problem}</p>
+          {state === "unauthorized" && !inExtension && (
+            <p class="hint">
+              Sign in with <code>bobbin servers login</code> on the host, or add it again with a token.
+            </p>
+          )}
           <div class="buttons">
             {state === "unauthorized" && canSignIn && (
               <Button look="primary" busy={action.busy === "signIn"} onClick={startSignIn}>
