@@ -95,7 +95,7 @@ func (s *session) runScript(script api.SavedScript, applying consent) error {
 	if err != nil {
 		return err
 	}
-	w := &watcher{session: s, ref: api.ThreadRef{Thread: run.Thread}, steps: steps{to: s.notes}, last: run.Message}
+	w := s.watchAfter(run.Thread, run.Message)
 	if err := w.finish(acting(s, api.ThreadsGet, w.ref)); err != nil {
 		return w.conclude(err, applying)
 	}

@@ -52,3 +52,15 @@ func TestASavedScriptRunsUnderAGrant(t *testing.T) {
 		t.Errorf("the model had %d requests and the site %d, want 2 each", requests, served.Load())
 	}
 }
+
+func TestASavedScriptsRunShowsItsTasks(t *testing.T) {
+	const source = `await tools.task({do: "start", prompts: ["Count"]}); return "Counted."`
+	p := newProject(t, nil)
+	p.model.SetScript(enginetest.ByThread(map[string][]enginetest.Reply{
+		"Go":    {enginetest.Call("code", map[string]string{"source": source}), enginetest.Say("Done.")},
+		"Count": {enginetest.Say("Three."), enginetest.Call("ask", map[string]any{"text": "Again?", "kind": "confirm"})},
+	}))
+	p.want(0, "run", "Go")
+	p.want(0, "script", "save", "Count")
+	p.shows(p.want(3, "script", "run", "Count").stderr, "Task started: Count", "needs you", "Again?")
+}

@@ -38,8 +38,13 @@ type watcher struct {
 	progress string
 }
 
+// watchAfter shows what follows a message.
+func (s *session) watchAfter(thread string, message int64) *watcher {
+	return &watcher{session: s, ref: api.ThreadRef{Thread: thread}, steps: steps{to: s.notes}, last: message, tasks: map[string]api.TaskEnd{}}
+}
+
 func (s *session) watch(thread string) (*watcher, error) {
-	w := &watcher{session: s, ref: api.ThreadRef{Thread: thread}, steps: steps{to: s.notes}, tasks: map[string]api.TaskEnd{}}
+	w := s.watchAfter(thread, 0)
 	page, err := call(s, api.MessagesList, api.MessagesParams{Thread: thread})
 	for _, message := range page.Messages {
 		w.last = message.ID
