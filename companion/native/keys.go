@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -54,12 +52,12 @@ func (h *Host) putKey(ctx context.Context, params json.RawMessage) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	address, err := url.Parse(connection.BaseURL)
+	origin, err := originIn(connection.BaseURL)
 	if err != nil {
 		return nil, err
 	}
 	return api.Empty{}, h.changeKeys(func(keys map[string]savedKey) {
-		keys[connection.ID] = savedKey{Origin: originOf(address), Key: key}
+		keys[connection.ID] = savedKey{Origin: origin, Key: key}
 	})
 }
 
@@ -81,14 +79,14 @@ func (h *Host) listKeys(ctx context.Context, params json.RawMessage) (any, error
 	}
 	list := api.KeyList{Keys: []api.KeyInfo{}}
 	for _, connection := range all.Connections {
-		address, err := url.Parse(connection.BaseURL)
+		origin, err := originIn(connection.BaseURL)
 		if err != nil {
 			return nil, err
 		}
 		if saved, found := h.keys.get(connection.ID); found {
 			list.Keys = append(list.Keys, api.KeyInfo{Connection: connection.ID, Origin: saved.Origin})
-		} else if variable, found := keyVariable(originOf(address)); found {
-			list.Keys = append(list.Keys, api.KeyInfo{Connection: connection.ID, Origin: originOf(address), Variable: variable})
+		} else if variable, found := keyVariable(origin); found {
+			list.Keys = append(list.Keys, api.KeyInfo{Connection: connection.ID, Origin: origin, Variable: variable})
 		}
 	}
 	return list, nil
@@ -126,41 +124,4 @@ func tidyKey(pasted string) (string, error) {
 		return "", api.Errorf(api.Invalid, "Character %d of the key is a line break, or is invisible or not ASCII, so it cannot go in a header. Copy the key again.", at+1)
 	}
 	return key, nil
-}
-
-// plainName matches a field's name that is safe to quote, as it cannot be a key in the wrong place.
-var plainName = regexp.MustCompile(`^[A-Za-z]{1,20}$`)
-
-func knownFields(params json.RawMessage, names []string) (map[string]json.RawMessage, error) {
-	var given map[string]json.RawMessage
-	if len(params) > 0 && json.Unmarshal(params, &given) != nil {
-		return nil, api.Errorf(api.Invalid, "The params must be a JSON object.")
-	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		switch {
-		case slices.Contains(names, name):
-		case plainName.MatchString(name):
-			return nil, api.Errorf(api.Invalid, "The field %q is unknown. Leave it out.", name)
-		default:
-			return nil, api.Errorf(api.Invalid, "The params have an unknown field. Leave it out.")
-		}
-	}
-	return given, nil
-}
-
-// stringFields reads params that are exactly the named strings. Its errors quote no value, as one may be a key.
-func stringFields(params json.RawMessage, names ...string) (map[string]string, error) {
-	given, err := knownFields(params, names)
-	if err != nil {
-		return nil, err
-	}
-	values := map[string]string{}
-	for _, name := range names {
-		var value *string
-		if json.Unmarshal(given[name], &value) != nil || value == nil {
-			return nil, api.Errorf(api.Invalid, "The field %q must be given, as a string.", name)
-		}
-		values[name] = *value
-	}
-	return values, nil
 }

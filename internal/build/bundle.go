@@ -88,3 +88,10 @@ func (c Checkout) goSupport() esbuild.Plugin {
 func entry(source, name string) esbuild.EntryPoint {
 	return esbuild.EntryPoint{InputPath: source, OutputPath: name}
 }
+
+// Module bundles one TypeScript file, as the extension's are, into dir/name.js. It leaves the external packages out.
+func (c Checkout) Module(source, dir, name string, external ...string) error {
+	options := c.options(dir, esbuild.FormatESModule, entry(source, name))
+	options.External = append(options.External, external...)
+	return run(options)
+}

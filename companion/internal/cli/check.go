@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -29,11 +28,4 @@ func checkCommand(data *folder) *cobra.Command {
 				count(len(checked.Findings), "fault"), count(checked.Threads, "thread")))
 		}),
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

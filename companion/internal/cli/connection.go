@@ -52,14 +52,6 @@ func connectionCommand(data *folder) *cobra.Command {
 	return cmd
 }
 
-func printCall[P, R any](s *session, method api.Method[P, R], params P, rows ...[]string) error {
-	result, err := call(s, method, params)
-	if err != nil {
-		return err
-	}
-	return s.print(result, rows...)
-}
-
 func addConnectionCommand(data *folder) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "add ID", Short: "Add a well-known server by its id, or any other with --url", Args: cobra.ExactArgs(1),

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"bobbin/companion/internal/terminal"
@@ -89,12 +88,4 @@ func span(hunk api.Hunk, first int, other api.LineChange) string {
 		first = max(first-1, 0)
 	}
 	return fmt.Sprintf("%d,%d", first, lines)
-}
-
-// pathText quotes a path that would not show as it is.
-func pathText(path string) string {
-	if quoted := strconv.Quote(path); quoted != `"`+path+`"` {
-		return quoted
-	}
-	return path
 }

@@ -26,7 +26,7 @@ func exportCommand(data *folder) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		params, warning := api.ExportParams{Format: api.FormatBundle}, ""
+		params := api.ExportParams{Format: api.FormatBundle}
 		if *markdown {
 			params.Format = api.FormatMarkdown
 		}
@@ -37,10 +37,8 @@ func exportCommand(data *folder) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := durable.Replace(path, func(file io.Writer) (err error) {
-			warning, err = transfer.Download(s.ctx, s.engine, started.Transfer, file)
-			return err
-		}); err != nil {
+		warning, err := s.download(started, path)
+		if err != nil {
 			return err
 		}
 		if warning != "" {
@@ -49,6 +47,15 @@ func exportCommand(data *folder) *cobra.Command {
 		return s.print(map[string]string{"thread": params.Thread, "file": path, "warning": warning})
 	})
 	return cmd
+}
+
+// download replaces a file with the whole of a download, or leaves it as it was.
+func (s *session) download(started api.Download, path string) (warning string, err error) {
+	err = durable.Replace(path, func(file io.Writer) (err error) {
+		warning, err = transfer.Download(s.ctx, s.engine, started.Transfer, file)
+		return err
+	})
+	return warning, err
 }
 
 // destination is the file to replace. A rename onto a link or a device would replace that instead.

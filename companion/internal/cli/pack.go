@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"bobbin/companion/internal/durable"
 	"bobbin/companion/internal/terminal"
-	"bobbin/companion/internal/transfer"
 	"bobbin/shared/api"
 )
 
@@ -116,20 +113,12 @@ func describePack(to *terminal.Stream, offer api.PackOffer) {
 
 func switchPack(on bool) func(*session, []string) error {
 	return func(s *session, args []string) error {
-		pack, err := call(s, api.PacksUpdate, api.PackChange{Pack: args[0], Enabled: on})
-		if err != nil {
-			return err
-		}
-		return s.print(pack)
+		return printCall(s, api.PacksUpdate, api.PackChange{Pack: args[0], Enabled: on})
 	}
 }
 
 func removePack(s *session, args []string) error {
-	removed, err := call(s, api.PacksRemove, api.PackRef{Pack: args[0]})
-	if err != nil {
-		return err
-	}
-	return s.print(removed)
+	return printCall(s, api.PacksRemove, api.PackRef{Pack: args[0]})
 }
 
 func exportPack(s *session, args []string) error {
@@ -141,10 +130,7 @@ func exportPack(s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := durable.Replace(path, func(file io.Writer) error {
-		_, err := transfer.Download(s.ctx, s.engine, started.Transfer, file)
-		return err
-	}); err != nil {
+	if _, err := s.download(started, path); err != nil {
 		return err
 	}
 	return s.print(map[string]string{"pack": args[0], "file": path})
@@ -155,9 +141,5 @@ func unloadPack(s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	thread, err := call(s, api.PacksUnload, api.ThreadPackRef{Thread: id, Pack: args[0]})
-	if err != nil {
-		return err
-	}
-	return s.print(thread)
+	return printCall(s, api.PacksUnload, api.ThreadPackRef{Thread: id, Pack: args[0]})
 }

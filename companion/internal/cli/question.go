@@ -123,17 +123,3 @@ func (s *session) answeringWith(thread api.Thread, allow bool, answers []string)
 	}
 	return s.answering(thread, true, values...), nil
 }
-
-func (w *watcher) showProgress(progress *transcript.Progress) {
-	if progress == nil {
-		return
-	}
-	line := progress.Text
-	if progress.Percent != nil {
-		line = fmt.Sprintf("[%d%%] %s", *progress.Percent, line)
-	}
-	if line != w.progress {
-		w.progress = line
-		w.note(terminal.Dim, "%s", line)
-	}
-}

@@ -26,9 +26,10 @@ func sandboxCommand(data *folder) *cobra.Command {
 			return api.SandboxChange{Network: new(args[0] == "on")}
 		})
 	network.ValidArgs = []string{"on", "off"}
-	var limits *cobra.Command
-	limits = changing("limit", "Set how much a command may take", cobra.NoArgs, func([]string) api.SandboxChange {
-		return api.SandboxChange{MemoryMiB: givenNumber(limits, "memory"), Processes: givenNumber(limits, "processes")}
+	limits := &cobra.Command{Use: "limit", Short: "Set how much a command may take", Args: cobra.NoArgs}
+	limits.RunE = data.command(needStore, func(s *session, _ []string) error {
+		number := limits.Flags().GetInt
+		return s.printSandbox(call(s, api.SandboxSet, api.SandboxChange{MemoryMiB: ifGiven(s, "memory", number), Processes: ifGiven(s, "processes", number)}))
 	})
 	limits.Flags().Int("memory", 0, "MiB of memory")
 	limits.Flags().Int("processes", 0, "processes and threads at once")
@@ -46,13 +47,6 @@ func sandboxCommand(data *folder) *cobra.Command {
 		},
 	)
 	return cmd
-}
-
-func givenNumber(cmd *cobra.Command, flag string) *int {
-	if number, err := cmd.Flags().GetInt(flag); err == nil && cmd.Flags().Changed(flag) {
-		return &number
-	}
-	return nil
 }
 
 // wholePaths leaves to the host a path from ~, and an empty one, which it refuses.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/unicode/norm"
@@ -160,5 +159,3 @@ func runStatus(run api.ScriptRun) string {
 	}
 	return string(run.Status)
 }
-
-func moment(millis int64) string { return time.UnixMilli(millis).Format("2006-01-02 15:04") }

@@ -160,13 +160,6 @@ func setServer(s *session, args []string) error {
 	return s.print(server, serverRows(server)...)
 }
 
-func ifGiven[T any](s *session, flag string, get func(string) (T, error)) *T {
-	if value, err := get(flag); err == nil && s.cmd.Flags().Changed(flag) {
-		return &value
-	}
-	return nil
-}
-
 func signInToServer(s *session, args []string) error {
 	port, _ := s.cmd.Flags().GetUint16("port")
 	listener, err := new(net.ListenConfig).Listen(s.ctx, "tcp", fmt.Sprint("127.0.0.1:", port))

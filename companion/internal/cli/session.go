@@ -106,3 +106,18 @@ func (s *session) readInput(most int64) (string, error) {
 	}
 	return strings.TrimPrefix(string(data), "\uFEFF"), err
 }
+
+func printCall[P, R any](s *session, method api.Method[P, R], params P, rows ...[]string) error {
+	result, err := call(s, method, params)
+	if err != nil {
+		return err
+	}
+	return s.print(result, rows...)
+}
+
+func ifGiven[T any](s *session, flag string, get func(string) (T, error)) *T {
+	if value, err := get(flag); err == nil && s.cmd.Flags().Changed(flag) {
+		return &value
+	}
+	return nil
+}

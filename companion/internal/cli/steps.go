@@ -107,7 +107,3 @@ func lastLines(text string, most int) string {
 	}
 	return strings.Join(lines, "\n")
 }
-
-func indented(text string) string {
-	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ")
-}

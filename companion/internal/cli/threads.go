@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,11 +28,7 @@ func threadsCommand(data *folder) *cobra.Command {
 			ValidArgsFunction: data.completeThreads(),
 			RunE: data.command(needThreads, func(s *session, args []string) error {
 				// It takes the whole id, since a slip cannot be taken back.
-				deleted, err := call(s, api.ThreadsDelete, api.ThreadRef{Thread: strings.TrimSpace(args[0])})
-				if err != nil {
-					return err
-				}
-				return s.print(deleted)
+				return printCall(s, api.ThreadsDelete, api.ThreadRef{Thread: strings.TrimSpace(args[0])})
 			}),
 		},
 	)
@@ -54,7 +49,7 @@ func listThreads(s *session, _ []string) error {
 		if thread.Problem != nil {
 			status = string(thread.Problem.Kind)
 		}
-		rows = append(rows, []string{thread.ID, status, time.UnixMilli(thread.Updated).Format("2006-01-02 15:04"), title})
+		rows = append(rows, []string{thread.ID, status, moment(thread.Updated), title})
 	}
 	return s.print(list, rows...)
 }

@@ -251,24 +251,16 @@ func (w *watcher) showOutput(source string) {
 	}
 }
 
-func (w *watcher) count(usage *transcript.Usage) {
-	if usage == nil {
+func (w *watcher) showProgress(progress *transcript.Progress) {
+	if progress == nil {
 		return
 	}
-	// One unknown cost makes the sum unknown.
-	switch {
-	case w.usage.Input == 0 || usage.Cost == nil:
-		w.usage.Cost = usage.Cost
-	case w.usage.Cost != nil:
-		w.usage.Cost = new(*w.usage.Cost + *usage.Cost)
+	line := progress.Text
+	if progress.Percent != nil {
+		line = fmt.Sprintf("[%d%%] %s", *progress.Percent, line)
 	}
-	w.usage.Input, w.usage.Output = w.usage.Input+usage.Input, w.usage.Output+usage.Output
-}
-
-func (w *watcher) spent() string {
-	text := fmt.Sprintf("%d tokens in, %d out", w.usage.Input, w.usage.Output)
-	if cost := w.usage.Cost; cost != nil && *cost > 0 {
-		text += fmt.Sprintf(", $%.4f", *cost)
+	if line != w.progress {
+		w.progress = line
+		w.note(terminal.Dim, "%s", line)
 	}
-	return text
 }

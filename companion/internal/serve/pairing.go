@@ -52,7 +52,7 @@ func (s *server) pair(w http.ResponseWriter, r *http.Request) error {
 	return s.issue(w, grant)
 }
 
-func (s *server) exchange(w http.ResponseWriter, r *http.Request) error {
+func (s *server) exchangeConsent(w http.ResponseWriter, r *http.Request) error {
 	var given struct {
 		Code     string `json:"code"`
 		Verifier string `json:"code_verifier"`

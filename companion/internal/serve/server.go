@@ -134,7 +134,7 @@ func (s *server) handler() http.Handler {
 	open("POST /pair", s.pair)
 	open("GET /connect", s.askConsent)
 	open("POST /connect", s.takeConsent)
-	open("POST /connect/token", s.exchange)
+	open("POST /connect/token", s.exchangeConsent)
 	open("POST /session", s.signIn)
 
 	paired("DELETE /session", inSession(signOut))
