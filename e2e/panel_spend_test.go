@@ -132,7 +132,7 @@ func panelVault(s *panelScene) {
 	s.Click("Lock")
 	s.onConnection("Test")
 	s.Click("I forgot it")
-	s.WaitText("every saved password")
+	s.WaitText("saved password, the secrets of HTTP grants and MCP servers, and your computer’s token")
 	s.look("vault-reset")
 	s.confirm()
 	s.wantTexts("dialog")

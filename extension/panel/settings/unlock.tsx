@@ -23,7 +23,7 @@ export async function whenUnlocked<T>(work: () => Promise<T>): Promise<T> {
 export function resetVault(then?: () => void): void {
   confirmDanger({
     title: "Reset the vault?",
-    text: "Bobbin forgets the passphrase, every key and every saved password. Your connections and threads stay, and you enter the keys and passwords again.",
+    text: "Bobbin forgets the passphrase, every key and saved password, the secrets of HTTP grants and MCP servers, and your computer’s token. Your connections and threads stay, and you enter the rest again.",
     verb: "Forget them all",
     work: () => engine.call("vault.reset", {}).then(then),
   });
