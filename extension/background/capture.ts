@@ -12,7 +12,7 @@ export type Capture = { url: string; png: string } | { error: string };
 export async function captureTab(windowId: number | undefined): Promise<Capture> {
   const front = await currentTab(windowId);
   if (!front) return { error: "No web page is in front, or its site is blocked. Go to the page, then try again." };
-  const run = new Run({ thread: "", attempt: "", epoch: 0, name: "", args: null }, [], Date.now() + CAPTURE_MS);
+  const run = Run.forUser(CAPTURE_MS);
   const timer = setTimeout(() => run.end(new Error("The page did not draw itself in time.")), CAPTURE_MS);
   try {
     const tab = await tabNumbered(front.id);

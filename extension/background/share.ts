@@ -48,7 +48,7 @@ export async function currentTab(windowId: number | undefined, frame?: number): 
   const tab = await tabNumbered(await numberOf(front.id));
   const shared = { id: tab.number, url: front.url, title: front.title };
   if (frame === undefined) return shared;
-  const run = new Run({ thread: "", attempt: "", epoch: 0, name: "", args: null }, [], Date.now() + SELECTION_MS);
+  const run = Run.forUser(SELECTION_MS);
   run.progress.settings = settings;
   const selection = await inFrame(
     new PageScript(run, tab),

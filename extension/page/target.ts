@@ -55,7 +55,7 @@ export function enabled(id: number): Item {
 }
 
 /** The control that an element is a part of, or else the element itself. */
-export function operableAround(element: Element): Item {
+function operableAround(element: Element): Item {
   const label = element.closest("label");
   for (let at: Element | null = element; at && at !== document.body; at = parentOf(at)) {
     const item = itemOf(at === label && label.control ? label.control : at);

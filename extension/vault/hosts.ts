@@ -1,4 +1,5 @@
 import { BobbinError, type Engine, type Handler, type Key, sendKey } from "../../wasm/embed";
+import { newQueue } from "../queue";
 import type { Keys } from "./keys";
 import { stringsOf, tidyKey } from "./params";
 
@@ -16,13 +17,10 @@ export function withHosts(engine: Engine, keys: Keys, rest: Handler): Handler {
       "hosts.copyConnection": (params: unknown) => copyConnection(engine, keys, params),
     }),
   );
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = newQueue();
   return (method, params) => {
     const answer = answers.get(method);
-    if (!answer) return rest(method, params);
-    const result = queue.then((): Promise<unknown> => answer(params));
-    queue = result.catch(() => {});
-    return result;
+    return answer ? inTurn<unknown>(() => answer(params)) : rest(method, params);
   };
 }
 

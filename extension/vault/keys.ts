@@ -1,4 +1,5 @@
 import type { Engine, Handler, Key, KeyList } from "../../wasm/embed";
+import { newQueue } from "../queue";
 import { dropGrantSecrets, grantPrefix, listGrantSecrets, putGrantSecret } from "./grants";
 import { stringsOf, tidyKey } from "./params";
 import { deletePassword, listPasswords, putPassword, type SitePassword, sitePasswords } from "./passwords";
@@ -13,7 +14,7 @@ type Answer = (params: unknown) => Promise<unknown>;
 /** The connections' keys and the sites' passwords, and the methods of the API that the host answers for them. */
 export class Keys {
   readonly #vault: Vault;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = newQueue();
   /** Every page call needs them, so they are kept until the vault changes. */
   #passwords: SitePassword[] | undefined;
   /** Likewise for every request to a model. */
@@ -184,11 +185,5 @@ export class Keys {
     for (const { connection } of (await this.#list()).keys) {
       if (!connections.some(({ id }) => id === connection)) await this.#vault.delete(idPrefix + connection);
     }
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 }

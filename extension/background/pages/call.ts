@@ -59,6 +59,11 @@ export class Run {
     this.progress = parent?.progress ?? { inputSent: false };
   }
 
+  /** For what the user asks of a tab themselves, which belongs to no thread. */
+  static forUser(milliseconds: number): Run {
+    return new Run({ thread: "", attempt: "", epoch: 0, name: "", args: null }, [], Date.now() + milliseconds);
+  }
+
   /** A part of the call that can be ended alone. */
   part(): Run {
     return new Run(this.call, this.passwords, this.deadline, this);

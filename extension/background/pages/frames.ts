@@ -71,7 +71,7 @@ export async function descend(
 }
 
 /** The documents around a frame's, from its parent to the tab's own. */
-export async function ancestorsOf(script: PageScript): Promise<PageScript[]> {
+async function ancestorsOf(script: PageScript): Promise<PageScript[]> {
   if (script.frame === 0) return [];
   const { run, tab, frame } = script;
   const shown = await run.step(() => chrome.webNavigation.getFrame({ tabId: tab.id, frameId: frame }));

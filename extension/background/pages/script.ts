@@ -29,7 +29,7 @@ export class DocumentGone extends Declined {
   }
 }
 
-export class ErrorPage extends Declined {
+class ErrorPage extends Declined {
   constructor(tab: Tab) {
     super(`Tab ${tab.number} shows the browser's error page. Load a page with page_open.`);
   }

@@ -1,10 +1,12 @@
+import { newQueue } from "../../queue";
+
 /**
  * A value in extension storage, which outlives the service worker. The session
  * area lasts for one run of the browser; the local one for good.
  */
 export class Stored<Value> {
   #value: Value | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = newQueue();
 
   constructor(
     private readonly area: "session" | "local",
@@ -30,12 +32,6 @@ export class Stored<Value> {
   async #load(): Promise<Value> {
     this.#value ??= ((await chrome.storage[this.area].get(this.key))[this.key] as Value | undefined) ?? this.initial;
     return this.#value;
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 }
 

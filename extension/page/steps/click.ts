@@ -42,6 +42,10 @@ export function inspectDownload({ id }: { id: number }): Target & { opensTab: bo
   return { ...target, risk, opensTab: link !== null && !/^(_self|_top|_parent|)$/.test(link.target) };
 }
 
+function isAt({ x, y }: Point): (event: Event) => boolean {
+  return (event) => event instanceof MouseEvent && Math.hypot(event.clientX - x, event.clientY - y) < 3;
+}
+
 export function armClick({ id, point, plain }: { id: number; point: Point; plain: boolean }): void {
   const item = enabled(id);
   const { element } = item;
@@ -51,7 +55,7 @@ export function armClick({ id, point, plain }: { id: number; point: Point; plain
   let completed = false;
   arm({
     types: EVENTS,
-    isOurs: (event) => event instanceof MouseEvent && Math.hypot(event.clientX - point.x, event.clientY - point.y) < 3,
+    isOurs: isAt(point),
     isOnTarget: () => reaches(enabled(id).element, point),
     onPassed: ({ type }) => {
       completed ||= type === "contextmenu" || (type.endsWith("click") && reaches(element, point));
@@ -77,7 +81,7 @@ export function armClick({ id, point, plain }: { id: number; point: Point; plain
 export function armShield({ point }: { point: Point }): void {
   arm({
     types: EVENTS,
-    isOurs: (event) => event instanceof MouseEvent && Math.hypot(event.clientX - point.x, event.clientY - point.y) < 3,
+    isOurs: isAt(point),
     isOnTarget: () => false,
   });
 }

@@ -1,7 +1,7 @@
 import { Archive, Check, CircleStop, CircleX, LoaderCircle } from "lucide";
 import { useEffect, useState } from "preact/hooks";
 import type { Aside, Job } from "../../../wasm/embed/api.gen";
-import { engine } from "../state/engine";
+import { engine, onChange } from "../state/engine";
 import { ErrorNote, useAction } from "../ui/action";
 import { useAnswer } from "../ui/answer";
 import { Button } from "../ui/button";
@@ -15,18 +15,14 @@ import { LiveOutput } from "./live-output";
 /** Asks again whenever the thread's jobs or asides change. */
 function useWithJobs<T>(thread: string, ask: () => Promise<T>) {
   const [version, setVersion] = useState(0);
-  useEffect(() => {
-    const bump = () => setVersion((old) => old + 1);
-    const stops = [
-      engine.onReset(bump),
-      engine.onEvent(({ type, thread: of }) => {
-        if (of === thread && (type === "jobs" || type === "rewound")) bump();
-      }),
-    ];
-    return () => {
-      for (const stop of stops) stop();
-    };
-  }, [thread]);
+  useEffect(
+    () =>
+      onChange(
+        ({ type, thread: of }) => of === thread && (type === "jobs" || type === "rewound"),
+        () => setVersion((old) => old + 1),
+      ),
+    [thread],
+  );
   return useAnswer(ask, [thread, version]);
 }
 

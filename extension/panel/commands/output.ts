@@ -1,4 +1,4 @@
-import { engine, kindOf } from "../state/engine";
+import { engine, kindOf, onChange } from "../state/engine";
 
 export interface OutputReader {
   /** `skipped` means that some bytes before these are gone. The next read waits for the promise. */
@@ -30,15 +30,10 @@ export function followOutput(thread: string, source: string, reader: OutputReade
       if (kindOf(error) === "not_found" && !stopped) reader.end?.();
     });
   };
-  const stops = [
-    engine.onReset(read),
-    engine.onEvent((event) => {
-      if (event.source === source) read();
-    }),
-  ];
+  const stop = onChange((event) => event.source === source, read);
   read();
   return () => {
     stopped = true;
-    for (const stop of stops) stop();
+    stop();
   };
 }

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { limits } from "../../../wasm/embed/api.gen";
+import { bytesOf } from "../../../wasm/embed/blob";
 import { readBlob } from "../../preview/workspace";
 import { fetchUnsaved, keepUnsaved } from "../files/unsaved";
 import { engine, kindOf, messageOf } from "../state/engine";
@@ -165,7 +166,7 @@ export class EditSession {
         lack: `This file has ${formatBytes(size)}, and the editor opens ${formatBytes(limits.rangeBytes)} at most. Download it, or ask Bobbin about it.`,
       };
     }
-    const text = decode(new Uint8Array(await (await readBlob(engine, this.thread, file)).arrayBuffer()));
+    const text = decode(await bytesOf(await readBlob(engine, this.thread, file)));
     if (!text)
       return {
         digest,

@@ -1,7 +1,12 @@
 import { useEffect, useState } from "preact/hooks";
-import { watchFiles } from "../viewers/use-file";
+import { onChange } from "../state/engine";
 
 const gapMilliseconds = 200;
+
+/** Calls back whenever a thread's files may have changed, until the returned function is called. */
+export function watchFiles(thread: string, changed: () => void): () => void {
+  return onChange((event) => event.thread === thread && ["files", "rewound", "deleted"].includes(event.type), changed);
+}
 
 /** Calls back at once when a thread's files change, and then at most a few times a second. */
 export function followFiles(thread: string, changed: () => void): () => void {

@@ -2,17 +2,15 @@ import { signal } from "@preact/signals";
 import { Package } from "lucide";
 import type { PackList } from "../../../wasm/embed/api.gen";
 import type { Suggestion } from "../composer/suggestions";
-import { engine } from "../state/engine";
+import { engine, onChange } from "../state/engine";
 
 /** Changes whenever the packs may have, so that what shows them asks again. */
 export const packChanges = signal(0);
 
-engine.onEvent(({ type }) => {
-  if (type === "packs") packChanges.value++;
-});
-engine.onReset(() => {
-  packChanges.value++;
-});
+onChange(
+  ({ type }) => type === "packs",
+  () => packChanges.value++,
+);
 
 let listed: { at: number; list: Promise<PackList> } | undefined;
 

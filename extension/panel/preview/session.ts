@@ -3,9 +3,9 @@ import type { FileStats } from "../../../wasm/embed/api.gen";
 import { httpsHost, mostHosts } from "../../preview/policy";
 import type { Stored } from "../../preview/protocol";
 import { type Line, PreviewRun, type RunEvent } from "../../preview/run";
+import { watchFiles } from "../files/version";
 import { previewBase } from "../host";
 import { engine, messageOf } from "../state/engine";
-import { watchFiles } from "../viewers/use-file";
 import { type Leave, leaveFor, type Subject, setLeave } from "./leave";
 
 const settleMilliseconds = 150;

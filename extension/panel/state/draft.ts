@@ -1,5 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { limits, type Mention, type Tab } from "../../../wasm/embed/api.gen";
+import { messageOf } from "../../../wasm/embed/rpc";
 import { baseName } from "../text/paths";
 import type { Watcher } from "../transfer/download";
 import { type Picked, refusalOf } from "../transfer/pick";
@@ -247,7 +248,7 @@ export class Draft {
   }
 
   #fail(error: unknown): void {
-    this.error.value = error instanceof Error ? error.message : String(error);
+    this.error.value = messageOf(error);
   }
 
   #setMentions(mentions: Mention[]): void {

@@ -1,7 +1,10 @@
 import { signal } from "@preact/signals";
-import type { ErrorKind } from "../../../wasm/embed/api.gen";
+import type { ApiEvent, ErrorKind } from "../../../wasm/embed/api.gen";
 import { BobbinError } from "../../../wasm/embed/client";
+import { messageOf } from "../../../wasm/embed/rpc";
 import { connect } from "../host";
+
+export { messageOf };
 
 /** Why the engine does not answer, until it does. */
 export const engineTrouble = signal<string>();
@@ -10,8 +13,12 @@ export const engine = connect((error) => {
   engineTrouble.value = messageOf(error);
 });
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+/** Calls back after each event that matters, and after any that were missed, until the returned function is called. */
+export function onChange(matters: (event: ApiEvent) => boolean, changed: () => void): () => void {
+  const stops = [engine.onReset(changed), engine.onEvent((event) => matters(event) && changed())];
+  return () => {
+    for (const stop of stops) stop();
+  };
 }
 
 export function kindOf(error: unknown): ErrorKind | undefined {

@@ -1,24 +1,20 @@
 import { useContext, useMemo, useState } from "preact/hooks";
-import type { Message } from "../../../wasm/embed/api.gen";
 import { TurnChanges } from "../changes/turn-changes";
 import type { TurnEnd } from "../changes/turn-ends";
-import { MentionChips, Mentioned } from "../composer/mentions";
+import { Mentioned } from "../composer/mentions";
 import { describeNote } from "../packs/thread-packs";
 import { RunEntry } from "../scripts/run-entry";
 import { draftOf } from "../state/draft";
-import { engine } from "../state/engine";
 import { TaskReport } from "../tasks/task-thread";
 import { describeReply } from "../text/models";
 import { type Entry, revisionOf, textOf } from "../text/timeline";
-import { storeAttachment } from "../transfer/upload";
-import { Button } from "../ui/button";
 import { Fold } from "../ui/fold";
-import { Attached, AttachmentChips } from "./attachments";
-import { DraftBox, DraftNotes, focusComposer } from "./draft-box";
+import { Attached } from "./attachments";
 import { IsDamaged, MessageActions } from "./history";
 import { Markdown, Scrolling } from "./markdown";
+import { MessageEditor } from "./message-editor";
 import { Reasoning } from "./reasoning";
-import { PageChips, SharedPage } from "./shared-page";
+import { SharedPage } from "./shared-page";
 import { StepView } from "./step";
 
 interface Props {
@@ -71,7 +67,7 @@ function UserEntry({ thread, entry: { message }, last }: Props) {
         <h2 class="unseen">You</h2>
       )}
       {editing && !damaged ? (
-        <Editor thread={thread} message={message} close={() => setEditing(false)} />
+        <MessageEditor thread={thread} message={message} close={() => setEditing(false)} />
       ) : (
         <>
           <div class="bubble">
@@ -84,46 +80,6 @@ function UserEntry({ thread, entry: { message }, last }: Props) {
         </>
       )}
     </article>
-  );
-}
-
-function Editor({ thread, message, close }: { thread: string; message: Message; close(): void }) {
-  const draft = draftOf(thread, message.id);
-  const cancel = () => {
-    draft.clear();
-    close();
-    focusComposer();
-  };
-  const blank = draft.blank.value;
-  const send = async () => {
-    if (blank) return;
-    const sent = await draft.send({
-      store: (picked, watcher) => storeAttachment(thread, picked, watcher),
-      deliver: (edited) => engine.call("turn.edit", { thread, message: message.id, ...edited }),
-    });
-    if (!sent) return;
-    draft.moveTo(draftOf(thread));
-    cancel();
-  };
-  return (
-    <div class="stack tight editor">
-      <div class="composer">
-        <div class="chips">
-          {draft.tab.value && <PageChips draft={draft} tab={draft.tab.value} />}
-          <MentionChips draft={draft} />
-          <AttachmentChips draft={draft} />
-        </div>
-        <DraftBox draft={draft} label="Edited message" onEnter={send} onEscape={cancel} />
-      </div>
-      <DraftNotes draft={draft} />
-      <p class="hint">The thread and its files go back to before this message. Nothing outside is undone.</p>
-      <div class="buttons end">
-        <Button onClick={cancel}>Cancel</Button>
-        <Button look="primary" disabled={blank} busy={draft.sending.value} onClick={send}>
-          Resend
-        </Button>
-      </div>
-    </div>
   );
 }
 

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { FileInfo } from "../../../wasm/embed/api.gen";
 import { readBlob } from "../../preview/workspace";
+import { watchFiles } from "../files/version";
 import { engine } from "../state/engine";
 import { formatBytes } from "../text/format";
 import { type Answer, useAnswer } from "../ui/answer";
@@ -8,19 +9,6 @@ import { type Answer, useAnswer } from "../ui/answer";
 export interface FileProps {
   thread: string;
   path: string;
-}
-
-/** Calls back whenever a thread's files may have changed, until the returned function is called. */
-export function watchFiles(thread: string, changed: () => void): () => void {
-  const stops = [
-    engine.onReset(changed),
-    engine.onEvent((event) => {
-      if (event.thread === thread && ["files", "rewound", "deleted"].includes(event.type)) changed();
-    }),
-  ];
-  return () => {
-    for (const stop of stops) stop();
-  };
 }
 
 /** What `read` makes of a file, made again whenever the file or the inputs change. */

@@ -28,7 +28,7 @@ export function takeImportMap(json: string): void {
 }
 
 /** The workspace URL that a specifier names, if it names one. */
-export function moduleUrl(specifier: string, from: URL | string): URL | undefined {
+function moduleUrl(specifier: string, from: URL | string): URL | undefined {
   const [name, to] =
     pageImports.find(([key]) => (key.endsWith("/") ? specifier.startsWith(key) : specifier === key)) ?? [];
   if (name !== undefined) return own(to + specifier.slice(name.length));

@@ -12,7 +12,7 @@ export interface StyleReference {
   imported: boolean;
 }
 
-export function styleReferences(css: string): StyleReference[] {
+function styleReferences(css: string): StyleReference[] {
   if (!/url\(|@import|image-set\(/i.test(css)) return [];
   const found: StyleReference[] = [];
   const functions: string[] = [];
