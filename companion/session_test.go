@@ -89,7 +89,9 @@ func TestTheEndOfATurnIsPushed(t *testing.T) {
 	var signer struct{ Key string }
 	must(0, json.Unmarshal(phone.want(http.StatusOK, http.MethodGet, "/session/push", "").body, &signer))
 
-	model := enginetest.NewModel(enginetest.Sequence(enginetest.Say("First."), enginetest.Say("Second.")))
+	held := enginetest.Reply{Text: []string{"Sun."}, Hold: enginetest.NewGate()}
+	model := enginetest.NewModel(enginetest.Sequence(enginetest.Say("First."),
+		enginetest.Call("code", `{"source":"return model.ask('Weather?')"}`), enginetest.Say("Rain."), enginetest.Say("Second."), held))
 	call(phone, api.ConnectionsPut, api.Connection{ID: "test", Kind: api.KindChat, BaseURL: modelserver.Serve(t, model) + "/v1"})
 	thread := call(phone, api.ThreadsCreate, api.CreateParams{Connection: "test", Model: enginetest.ModelName, Title: "Job"}).ID
 	for _, reply := range []string{"First.", "Second."} {
@@ -97,5 +99,14 @@ func TestTheEndOfATurnIsPushed(t *testing.T) {
 		if got, want := <-pushed, fmt.Sprintf(`/phone %s {"thread":%q,"title":"Job","status":"idle","text":%q}`, signer.Key, thread, reply); got != want {
 			t.Errorf("it pushed %s, want %s", got, want)
 		}
+	}
+
+	saved := call(phone, api.ScriptsSave, api.SaveParams{Name: "Forecast", Thread: thread})
+	call(phone, api.ScriptsRun, api.ScriptRef{Script: saved.ID})
+	<-held.Hold.Reached()
+	h.kill()
+	serveWith(t, trust, h.dir)
+	if got := <-pushed; !strings.Contains(got, `"title":"Forecast","status":"unknown"`) {
+		t.Errorf("after a kill in mid-run, it pushed %s", got)
 	}
 }

@@ -27,8 +27,10 @@ type pusher struct {
 	replies map[string]string
 	// scripted holds the threads whose turn is only a run of a saved script.
 	scripted map[string]bool
-	endings  chan ending
-	keying   sync.Mutex
+	// watched holds the saved scripts that have been seen to run.
+	watched map[string]bool
+	endings chan ending
+	keying  sync.Mutex
 }
 
 // ending is what a notification is made of. Only the device can decrypt it.
@@ -41,7 +43,10 @@ type ending struct {
 }
 
 func newPusher(dir auth.Dir, public string, log *slog.Logger) *pusher {
-	return &pusher{dir: dir, contact: cmp.Or(public, "bobbin@localhost"), log: log, replies: map[string]string{}, scripted: map[string]bool{}, endings: make(chan ending, 64)}
+	return &pusher{
+		dir: dir, contact: cmp.Or(public, "bobbin@localhost"), log: log,
+		replies: map[string]string{}, scripted: map[string]bool{}, watched: map[string]bool{}, endings: make(chan ending, 64),
+	}
 }
 
 const pushedBytes = 200
@@ -54,9 +59,9 @@ func (p *pusher) notice(event api.Event) {
 	} else if event.Type == api.EventDeleted || (message != nil && message.Source != nil) {
 		delete(p.scripted, event.Thread)
 	}
-	switch state, run := event.State, event.Run; {
-	case run != nil && (run.Status == api.RunFailed || run.Status == api.RunMissed):
-		p.push(ending{run.Thread, transcript.Clip(run.Name, pushedBytes), string(run.Status), transcript.Clip(run.Text, pushedBytes)})
+	switch state := event.State; {
+	case event.Run != nil:
+		p.runChanged(event.Run)
 	case running && event.Message != nil && event.Message.Role == transcript.RoleAssistant:
 		p.replies[event.Thread] = strings.Clone(transcript.Clip(event.Message.Text(), pushedBytes))
 	case event.Type == api.EventDeleted:
@@ -67,6 +72,16 @@ func (p *pusher) notice(event api.Event) {
 	case running:
 		delete(p.replies, event.Thread)
 		p.turnEnded(event.Thread, state, reply)
+	}
+}
+
+func (p *pusher) runChanged(run *api.ScriptRun) {
+	if run.Status == api.RunRunning {
+		p.watched[run.Script] = true
+	}
+	// No turn's end tells of a run that the host's own end cut off.
+	if run.Status == api.RunFailed || run.Status == api.RunMissed || (run.Status == api.RunUnknown && !p.watched[run.Script]) {
+		p.push(ending{run.Thread, transcript.Clip(run.Name, pushedBytes), string(run.Status), transcript.Clip(run.Text, pushedBytes)})
 	}
 }
 
