@@ -53,4 +53,19 @@ func TestABrowsersThreadHasOnlyTheServersThatTheHostShares(t *testing.T) {
 	answer := fmt.Sprintf(`{"thread":%q,"question":%q,"allow":true`, thread.ID, thread.Question.ID)
 	browser.want(http.StatusBadRequest, http.MethodPost, "/v1/turn.answer", answer+`,"always":true}`)
 	browser.want(http.StatusOK, http.MethodPost, "/v1/turn.answer", answer+"}")
+
+	// Any other command that opens the folder lets that browser's threads go on too.
+	call(full, api.MCPUpdate, api.MCPChange{Server: "all", Paired: new(false), Use: api.MCPUseTrust})
+	ref := api.ThreadRef{Thread: call(browser, api.ThreadsCreate, api.CreateParams{Connection: "model", Model: enginetest.ModelName}).ID}
+	h.kill()
+	alone := stdiotest.Start(t, exec.CommandContext(t.Context(), program, "--dir", h.dir, "api"))
+	must(api.TurnSend.Call(t.Context(), alone, api.SendParams{Thread: ref.Thread, Text: "Echo alone."}))
+	soon(t, "the turn's end", func() bool { return must(api.ThreadsGet.Call(t.Context(), alone, ref)).Status == api.StatusIdle })
+	for _, request := range model.Requests() {
+		if body := string(request.Body); strings.Contains(body, "Echo alone.") && len(request.Results()) > 0 {
+			wantParts(t, request.Last().Text, "no MCP tool")
+			return
+		}
+	}
+	t.Error("the model got no result")
 }

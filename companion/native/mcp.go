@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"bobbin/companion/internal/auth"
 	"bobbin/shared/api"
 )
 
@@ -50,6 +51,12 @@ func (h *Host) dropServerSecrets() error {
 			return !slices.ContainsFunc(all.Servers, func(server api.MCPServer) bool { return server.Key == key })
 		})
 	})
+}
+
+// browserOwns keeps a browser's threads from the host's own servers while no `bobbin serve` runs.
+func browserOwns(dir string) (func(thread string) bool, error) {
+	owners, err := auth.Dir(dir).OpenOwners()
+	return func(thread string) bool { return owners.Of(auth.Thread(thread)) != "" }, err
 }
 
 // serverVault is mcpclient.Vault on a keyring.

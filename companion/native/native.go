@@ -81,6 +81,9 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 	if err == nil {
 		host.servers, err = openKeyring(filepath.Join(dir, "servers.json"))
 	}
+	if err == nil && ports.Browsers == nil && !ports.Paused {
+		ports.BrowserOwns, err = browserOwns(dir)
+	}
 	if err == nil {
 		host.runner, err = sandbox.Open(dir)
 	}

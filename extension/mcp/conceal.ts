@@ -7,7 +7,7 @@ const visible = /[^\s\p{Cf}](.*[^\s\p{Cf}])?/su;
 
 /** Puts a mark in place of each text, as `mcp.parse` expects, and keeps the lines. */
 export function conceal(pasted: string): { concealed: string; texts: string[] } {
-  const config = /^\s*\w+:\/\/\S+\s*$/.test(pasted) ? JSON.stringify({ url: pasted }) : pasted;
+  const config = /^[\s\p{Cf}]*\w+:\/\/\S+\s*$/u.test(pasted) ? JSON.stringify({ url: pasted }) : pasted;
   const texts: string[] = [];
   let name = "";
   const concealed = config.replace(token, (found, ignored?: string, quoted?: string, colon?: string) => {
@@ -21,7 +21,10 @@ export function conceal(pasted: string): { concealed: string; texts: string[] } 
       return found;
     }
     const text = visible.exec(given)?.[0] ?? "";
-    return JSON.stringify(`#${texts.push(text) - 1} ${shown(name, text)}`);
+    const marked = `#${texts.push(text) - 1} ${shown(name, text)}`;
+    // The rest of a command that is a list may hold a token.
+    name = "";
+    return JSON.stringify(marked);
   });
   return { concealed, texts };
 }

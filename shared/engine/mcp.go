@@ -50,7 +50,7 @@ func (e *Engine) openMCP() (err error) {
 }
 
 func (e *Engine) parseMCP(_ context.Context, params api.MCPConfig) (api.MCPParsed, error) {
-	parsed, err := mcp.Parse(params.Config, e.ports.MCP.StartsCommands())
+	parsed, err := mcp.Parse(params.Config, e.ports.MCP.StartsCommands(), e.mcp.List())
 	for at := 0; at < len(parsed.Entries) && err == nil; at++ {
 		parsed.Entries[at].Key, err = e.newID()
 	}
@@ -79,7 +79,7 @@ func (e *Engine) mcpTools(thread string) mcp.Toolset {
 	if e.mcp == nil {
 		return nil
 	}
-	if usable := e.mcp.Usable(false); len(usable) == 0 || !e.isPaired(thread) {
+	if usable := e.mcp.Usable(false); len(usable) == 0 || !e.isBrowsers(thread) {
 		return usable
 	}
 	return e.mcp.Usable(true)
@@ -89,14 +89,17 @@ func (e *Engine) mcpTools(thread string) mcp.Toolset {
 func (c *change) startMCPCall(intent store.Intent, call transcript.Call, files *tools.Files) error {
 	t, e := c.thread, c.thread.engine
 	request, err := e.mcpTools(t.id).Read(call, files.Budget)
-	doubted := slices.ContainsFunc(c.At.State.Doubts, func(doubt string) bool { return doubt == request.Alias || doubt == call.Name })
+	// A call that was cut off behind the gateway may have been of any tool.
+	doubted := slices.ContainsFunc(c.At.State.Doubts, func(doubt string) bool {
+		return doubt == request.Alias || doubt == call.Name || doubt == transcript.MCPGateway
+	})
 	switch {
 	case err != nil:
 		return c.refuseCall(files, call, err)
 	case request.Found != "":
 		return c.adoptReport(files, call, turn.Reported{Report: transcript.Report{Outcome: transcript.OutcomeOK, Text: request.Found}})
 	case intent.Approval != request.Token() && (request.Use != api.MCPUseTrust || doubted):
-		return c.adoptReport(files, call, turn.Reported{Report: request.Question(doubted, !e.isPaired(t.id))})
+		return c.adoptReport(files, call, turn.Reported{Report: request.Question(doubted, !e.isBrowsers(t.id))})
 	}
 	return c.reserve(intent, func(ctx context.Context, f *flight) store.Receipt {
 		report := broker.CallMCP(ctx, f.ticket, e.mcp, request, intent.Inner != 0)
@@ -112,7 +115,7 @@ func (e *Engine) trustMCP(thread string, asked transcript.MCPTrust) error {
 	switch {
 	case e.mcp == nil:
 		return errNoMCP
-	case e.isPaired(thread):
+	case e.isBrowsers(thread):
 		return api.Errorf(api.Forbidden, "A paired browser's thread cannot have this host trust a tool. Use `bobbin servers trust`.")
 	}
 	return e.mcp.Trust(asked)

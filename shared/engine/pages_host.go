@@ -74,9 +74,16 @@ func (e *Engine) allowPaired(_ context.Context, ref api.QuestionRef) (api.Thread
 
 // isPaired reports whether the thread's page tools are a paired browser's.
 func (e *Engine) isPaired(thread string) bool {
-	if thread = api.RootOf(thread); e.pages.relay == nil {
-		return false
-	} else if e.ports.Browsers.Owns(thread) {
+	return e.pages.relay != nil && e.isBrowsers(thread)
+}
+
+// isBrowsers reports whether a browser made the thread here or moved it here, whether or not it can reach it now.
+func (e *Engine) isBrowsers(thread string) bool {
+	owns := e.ports.BrowserOwns
+	if e.ports.Browsers != nil {
+		owns = e.ports.Browsers.Owns
+	}
+	if thread = api.RootOf(thread); owns != nil && owns(thread) {
 		return true
 	}
 	last, _ := e.host.LastMove(thread) // A store that fails here fails the step too.

@@ -16,6 +16,8 @@ type Ports struct {
 	Tools []Tool
 	// Browsers, for a host with no App, has the page tools of a browser's threads run in that browser.
 	Browsers Browsers
+	// BrowserOwns, which may be nil, is Browsers.Owns for a host that has their threads and does not serve them now.
+	BrowserOwns func(thread string) bool
 	// Runner may be nil: threads then have no commands and no terminal.
 	Runner Runner
 	// Modules may be nil: threads then run no scripts.

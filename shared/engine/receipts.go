@@ -112,6 +112,10 @@ func (c *change) adoptCall(attempt store.Attempt, intent store.Intent, receipt s
 	} else if call.Name == tools.Bash.Spec.Name {
 		reported.Report.Text = "Bobbin was shut down while the command ran, so how far it got is unknown. The workspace is as it was before."
 	}
+	// The turn knows only of the script, and not which of its calls was cut off.
+	if inner := attempt.Call; inner != nil && reported.Report.Outcome == transcript.OutcomeUnknown && transcript.IsMCPTool(inner.Name) {
+		reported.Report.Doubt = cmp.Or(reported.Report.Doubt, inner.Name)
+	}
 	if reported.StepsDone, err = c.StepsDone(intent); err != nil {
 		return err
 	}

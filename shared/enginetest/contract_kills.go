@@ -13,7 +13,7 @@ func survivesKills(t *trial) {
 		cutOffScriptIsNotRunAgain, cutOffTaskWaitsForTheUserAndReportsOnce, reportThatWaitsForItsParentSurvives)
 	// No cleanup can undo this, since the engine that the next kill starts ends first.
 	do(t, api.SettingsSet, api.SettingsChange{ResendUnknown: new(true)})
-	kill(t, cutOffMCPCallIsUnknown, resendUnknownSendsItOnceMore)
+	kill(t, cutOffMCPCallIsUnknown, cutOffMCPCallIsInDoubtHoweverItWasMade, resendUnknownSendsItOnceMore)
 	same(t, "the findings", do(t, api.StorageCheck, api.CheckParams{}).Findings, []api.Finding{})
 }
 

@@ -149,6 +149,31 @@ func cutOffMCPCallIsUnknown(t *trial) (subject, func(*trial, subject)) {
 	}
 }
 
+func cutOffMCPCallIsInDoubtHoweverItWasMade(t *trial) (subject, func(*trial, subject)) {
+	if !t.hasMCP() {
+		return subject{}, func(t *trial, _ subject) { t.Skip("This host has no MCP port.") }
+	}
+	wait := object{"do": "wait"}
+	var cutOff []subject
+	for name, first := range map[string]Reply{
+		"script": callCode(`await tools.mcp_script_pay({do: "wait"})`), "gate": Call("mcp", object{"tool": "mcp_gate_pay", "args": wait}), "stop": Call("mcp_stop_pay", wait),
+	} {
+		server := t.toolServer(name, plainTool("pay")).trusted()
+		s := t.thread(first, Call("mcp_"+name+"_pay", object{"do": "again"}), Say("Paid twice by "+name))
+		s.sendUntil("Go.", server.held)
+		cutOff = append(cutOff, s)
+	}
+	return cutOff[0], func(t *trial, _ subject) {
+		for _, s := range cutOff {
+			if s.t = t; s.settle(api.StatusInterrupted).Unknown.Tool == "mcp_stop_pay" {
+				do(t, api.TurnStop, s.ref())
+			}
+			do(t, api.TurnContinue, api.ResumeParams{Thread: s.id})
+			t.wantText(s.settle(api.StatusWaiting).Question.Text, "may have taken effect")
+		}
+	}
+}
+
 func changedToolsDoNotBreakAThread(t *trial) {
 	server := t.toolServer("s", plainTool("a"), plainTool("b")).trusted()
 	s := t.threadOn(api.KindAnthropic, NewModel(Sequence()), 0)
@@ -203,7 +228,9 @@ func pastedServersAreReadAsPeopleWriteThem(t *trial) {
 	}
 	for config, says := range map[string]string{
 		" ":                                      "names no server",
-		"TOKEN":                                  "Line 1 is not valid",
+		"TOKEN":                                  "neither JSON nor a whole URL",
+		"claude mcp add a URL":                   "neither JSON nor a whole URL",
+		`[mcp_servers.a]`:                        "neither JSON nor a whole URL",
 		"{\n\"a\": {\n“url”: “URL”}}":            "Line 3 is not valid",
 		`{"a": {"url": "example.org/TOKEN"}}`:    "must be whole",
 		`{"a": {"url": "URL", "type": "sse"}}`:   "old SSE transport",
@@ -217,7 +244,11 @@ func pastedServersAreReadAsPeopleWriteThem(t *trial) {
 	}
 	refuse(t, api.Limit, api.MCPAdd, api.MCPConfig{Config: strings.Repeat(" ", api.MaxMCPConfigBytes+1)}, "256 KiB")
 	bare := do(t, api.MCPAdd, api.MCPConfig{Config: server.url + "\n"}).Servers[0]
+	second := do(t, api.MCPAdd, api.MCPConfig{Config: "\uFEFF" + strings.TrimSuffix(server.url, "mcp") + "sse"}).Servers[0]
 	do(t, api.MCPRemove, api.MCPRef{Server: bare.Name})
+	same(t, "the name of another at that origin", second.Name, bare.Name+" 2")
+	do(t, api.MCPRemove, api.MCPRef{Server: second.Name})
+	t.wantText(second.Problem, "HTTP 404", "old SSE transport")
 	same(t, "a bare URL's server", []any{"http://" + bare.Name + "/mcp", bare.State}, []any{server.url, api.MCPUnauthorized})
 	same(t, "the servers left", len(do(t, api.MCPList, api.Empty{}).Servers), 1)
 }

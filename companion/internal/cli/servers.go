@@ -102,6 +102,8 @@ func addServers(s *session, args []string) error {
 	config, err := s.readServers(cmp.Or(strings.Join(args, ""), "-"))
 	if err != nil {
 		return err
+	} else if strings.Contains(config, "\x00") {
+		return api.Errorf(api.Invalid, "The configuration is binary or UTF-16. Save it as UTF-8.")
 	}
 	added, err := call(s, api.MCPAdd, api.MCPConfig{Config: config})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -95,6 +96,26 @@ func TestABadCommandGivesErrorsAndIsStartedAgain(t *testing.T) {
 	p.want(0, "run", "Go.")
 	p.shows(p.lastResults(), `"s" failed during the call (its program ended with exit status 7: lost ************* db://me:**************@db `+
 		`--api-key ************ --token=************* --folder Documents)`, "limit of 8 MiB", "malformed", "worked")
+}
+
+func TestCommandsAreReadAsOtherClientsWriteThem(t *testing.T) {
+	p := newProject(t, nil)
+	node, err := exec.LookPath("node")
+	if err != nil {
+		t.Fatal(err)
+	}
+	says := `"-e", "console.error('I am', process.env.WHO)"`
+	p.shows(run(t, p.dir, `{"mcp": {"a": {"type": "local", "command": ["node", `+says+`], "environment": {"WHO": "listed"}}}}`, "servers", "add").stderr, "I am listed")
+	for _, name := range []string{"node", "node 2"} {
+		added := run(t, p.dir, fmt.Sprintf(`{"command": %q, "args": [%s], "env": {"WHO": "nameless"}, "cwd": "~"}`, node, says), "servers", "add")
+		p.shows(added.stderr, fmt.Sprintf("%q is saved", name), "I am nameless")
+	}
+	// As Windows PowerShell saves it.
+	wide := []byte{0xff, 0xfe}
+	for _, char := range []byte(`{"a": {"command": "node"}}`) {
+		wide = append(wide, char, 0)
+	}
+	p.shows(run(t, p.dir, string(wide), "servers", "add").stderr, "UTF-16")
 }
 
 func (p *project) trustUnruly() {

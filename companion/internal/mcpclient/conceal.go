@@ -15,7 +15,7 @@ var (
 	literal   = regexp.MustCompile(`^(true|false|null)$`)
 	number    = regexp.MustCompile(`^-?[\d.]+$`)
 	blank     = regexp.MustCompile(`^[\s\p{Z}\p{Cf}]+|[\s\p{Z}\p{Cf}]+$`)
-	bareURL   = regexp.MustCompile(`^\s*\w+://\S+\s*$`)
+	bareURL   = regexp.MustCompile(`^[\s\p{Z}\p{Cf}]*\w+://\S+\s*$`)
 	origin    = regexp.MustCompile(`(?i)^(https?://)([^/?#\s]*@)?([^/?#\s]*)`)
 	firstWord = regexp.MustCompile(`^([^\s=]{1,200})(\s|$)`)
 	mark      = regexp.MustCompile(`"#(\d+) (?:[^"\\]|\\.)*"`)
@@ -44,7 +44,9 @@ func conceal(config string) (concealed string, texts []string) {
 		}
 		text = blank.ReplaceAllString(text, "")
 		texts = append(texts, text)
-		return quote(fmt.Sprintf("#%d %s", len(texts)-1, shown(name, text)))
+		marked := fmt.Sprintf("#%d %s", len(texts)-1, shown(name, text))
+		name = "" // The rest of a command that is a list may hold a token.
+		return quote(marked)
 	}), texts
 }
 

@@ -48,7 +48,9 @@ func start(saved record) (*process, error) {
 		return nil, err
 	}
 	folder := strings.TrimPrefix(saved.Cwd, "~/")
-	if !filepath.IsAbs(folder) {
+	if folder == "~" {
+		folder = home
+	} else if !filepath.IsAbs(folder) {
 		folder = filepath.Join(home, folder)
 	}
 	words := append([]string{saved.Command}, saved.Args...)

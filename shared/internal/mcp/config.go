@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"bobbin/shared/api"
+	"bobbin/shared/transcript"
 )
 
 const (
@@ -42,14 +43,16 @@ type launch struct {
 
 // pasted is one server, under the names that the common clients use. What would grant trust, such as autoApprove, is not read.
 type pasted struct {
-	Type, Transport, URL, ServerURL, HTTPURL, Command, Cwd string
+	Type, Transport, URL, ServerURL, HTTPURL, Cwd string
 
-	Args         []any
-	Headers, Env map[string]any
-	OAuth        struct{ ClientID, ClientSecret string }
-	Disabled     bool
-	Enabled      *bool
-	Timeout      float64
+	// Command is a text, or a list that goes on with the arguments.
+	Command                   any
+	Args                      []any
+	Headers, Env, Environment map[string]any
+	OAuth                     struct{ ClientID, ClientSecret string }
+	Disabled                  bool
+	Enabled                   *bool
+	Timeout                   float64
 }
 
 var (
@@ -69,7 +72,8 @@ func shown(concealed string) string {
 
 // Parse reads a configuration in which the host has replaced each text by "#NUMBER SHOWN", so that it holds no token.
 // SHOWN is a URL's origin, the first word of a type or a command, or else empty. The entries have no key yet.
-func Parse(concealed string, startsCommands bool) (parsed api.MCPParsed, _ error) {
+// A server that is given no name gets one that none of those present has.
+func Parse(concealed string, startsCommands bool, present []api.MCPServer) (parsed api.MCPParsed, _ error) {
 	servers, err := findServers(concealed)
 	if err != nil {
 		return parsed, err
@@ -77,7 +81,7 @@ func Parse(concealed string, startsCommands bool) (parsed api.MCPParsed, _ error
 	for _, given := range slices.Sorted(maps.Keys(servers)) {
 		name := strings.Join(strings.Fields(given), " ")
 		entry, start, err := readServer(servers[given])
-		entry.Name = cmp.Or(name, strings.TrimPrefix(strings.TrimPrefix(entry.Address, "https://"), "http://"))
+		entry.Name = cmp.Or(name, nameAfter(entry.Address, present))
 		switch {
 		case err != nil:
 		case entry.Stdio && !startsCommands:
@@ -99,13 +103,26 @@ func Parse(concealed string, startsCommands bool) (parsed api.MCPParsed, _ error
 	return parsed, nil
 }
 
+// nameAfter makes a name of a host or a program. Many servers share one, such as npx, and must not replace each other.
+func nameAfter(address string, present []api.MCPServer) string {
+	base := transcript.Clip(address[strings.LastIndexAny(address, `/\`)+1:], maxNameBytes-len(" 99"))
+	name := base
+	for number := 2; slices.ContainsFunc(present, func(other api.MCPServer) bool { return other.Name == name }); number++ {
+		name = fmt.Sprint(base, " ", number)
+	}
+	return name
+}
+
 // findServers takes a whole file of any common client, or any part of one down to a single server.
 func findServers(text string) (map[string]json.RawMessage, error) {
 	if len(text) > 8*api.MaxMCPConfigBytes || api.CheckDepth([]byte(text)) != nil {
 		return nil, api.Errorf(api.Limit, "The configuration is too long, or nested too deeply. Paste only its mcpServers.")
 	}
-	if strings.HasPrefix(strings.TrimSpace(text), `"`) {
+	switch start := strings.TrimSpace(text); {
+	case strings.HasPrefix(start, `"`):
 		text = "{" + text + "}"
+	case start != "" && start[0] != '{':
+		return nil, api.Errorf(api.Invalid, "That is neither JSON nor a whole URL. Paste only a URL that starts with https:// or http://, or JSON such as %s.", example)
 	}
 	text = trailingComma.ReplaceAllString(text, " $1")
 	var found map[string]json.RawMessage
@@ -148,6 +165,13 @@ func readServer(encoded json.RawMessage) (entry api.MCPEntry, start launch, err 
 	if given.Timeout >= 1 {
 		entry.Timeout = int64(min(given.Timeout, api.MaxMCPSeconds))
 	}
+	if words, _ := given.Command.([]any); len(words) > 0 {
+		given.Command, given.Args = words[0], slices.Concat(words[1:], given.Args)
+	}
+	if given.Env == nil {
+		given.Env = given.Environment
+	}
+	command := textOf(given.Command)
 	switch address := cmp.Or(given.HTTPURL, given.URL, given.ServerURL); {
 	case strings.EqualFold(shown(cmp.Or(given.Type, given.Transport)), "sse"):
 		err = errors.New("it uses the old SSE transport. Give its URL for Streamable HTTP, which usually ends in /mcp, with the type http")
@@ -156,14 +180,16 @@ func readServer(encoded json.RawMessage) (entry api.MCPEntry, start launch, err 
 		if entry.Address, err = originOf(shown(address)); err == nil {
 			start.Headers, err = textsByName(given.Headers, "headers")
 		}
-	case shown(given.Command) != "":
-		entry.Stdio, entry.Address, start = true, shown(given.Command), launch{Command: given.Command, Cwd: given.Cwd}
+	case shown(command) != "":
+		entry.Stdio, entry.Address, start = true, shown(command), launch{Command: command, Cwd: given.Cwd}
 		for _, arg := range given.Args {
 			start.Args = append(start.Args, textOf(arg))
 		}
 		if start.Env, err = textsByName(given.Env, "env"); slices.Contains(start.Args, "") {
 			err = errors.New("each of its args must be a text")
 		}
+	case given.Command != nil:
+		err = errors.New("its command must start with a program. Give variables in env, and arguments in args")
 	default:
 		err = errors.New("it has neither a url nor a command")
 	}

@@ -15,6 +15,8 @@ const (
 	maxSchemaDepth = 12
 	maxSchemaNodes = 1000
 	maxNoteBytes   = 1000
+	// maxReferredBytes bounds the work for a schema that refers to one large definition many times.
+	maxReferredBytes = 4 * maxSchemaBytes
 )
 
 type object = map[string]any
@@ -45,6 +47,7 @@ type schemaWalk struct {
 	// open holds the references that are being written out.
 	open     []string
 	nodes    int
+	referred int
 	portable bool
 }
 
@@ -71,9 +74,10 @@ func (w *schemaWalk) tidy(given any, depth int) object {
 	if w.nodes++; depth < 0 || w.nodes > maxSchemaNodes {
 		return tidy
 	}
-	if ref, is := node["$ref"].(string); is && !slices.Contains(w.open, ref) {
-		w.open = append(w.open, ref)
-		tidy = w.tidy(w.resolve(ref), depth)
+	if ref, is := node["$ref"].(string); is && w.referred < maxReferredBytes && !slices.Contains(w.open, ref) {
+		target := w.resolve(ref)
+		w.open, w.referred = append(w.open, ref), w.referred+len(encode(target))
+		tidy = w.tidy(target, depth)
 		w.open = w.open[:len(w.open)-1]
 	}
 	copyPlain(tidy, node)
@@ -107,11 +111,17 @@ func (w *schemaWalk) tidy(given any, depth int) object {
 func (w *schemaWalk) addProperties(tidy, properties object, required any, depth int) {
 	kept, needed := object{}, []string{}
 	listed, _ := required.([]any)
+	isListed := map[string]bool{}
+	for _, each := range listed {
+		if name, is := each.(string); is {
+			isListed[name] = true
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		kept[name] = w.tidy(properties[name], depth-1)
 		w.portable = w.portable && portableKey.MatchString(name)
 		// The third draft marked a property itself as required.
-		if own, _ := properties[name].(object); own["required"] == true || slices.Contains(listed, any(name)) {
+		if own, _ := properties[name].(object); own["required"] == true || isListed[name] {
 			needed = append(needed, name)
 		}
 	}

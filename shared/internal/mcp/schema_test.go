@@ -56,6 +56,19 @@ func TestReferencesThatMultiplyAreCut(t *testing.T) {
 	}
 }
 
+func TestALargeDefinitionIsNotWrittenOutAgainAndAgain(t *testing.T) {
+	t.Parallel()
+	properties := object{}
+	for number := range 400 {
+		properties[fmt.Sprint(number)] = object{"$ref": "#/$defs/large"}
+	}
+	const size = 100_000
+	given := object{"properties": properties, "$defs": object{"large": object{"enum": []any{strings.Repeat("x", size)}}}}
+	if written := len(encode((&schemaWalk{root: given}).tidy(given, maxSchemaDepth))); written > 2*size {
+		t.Errorf("a schema of about %d bytes grows to %d", size, written)
+	}
+}
+
 func anyJSON(t *rapid.T, depth int) any {
 	keywords := rapid.SampledFrom(strings.Fields("type properties required items anyOf oneOf allOf $ref enum const default additionalProperties description minLength a"))
 	switch kind := rapid.IntRange(0, 3).Draw(t, "kind"); {

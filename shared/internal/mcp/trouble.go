@@ -32,6 +32,9 @@ func trouble(err error, inCall bool) string {
 	case port.MCPUnauthorized:
 		return fmt.Sprintf("needs a sign-in or a valid token (%s)", detail)
 	case port.MCPRefused:
+		if !inCall && (strings.HasPrefix(detail, "HTTP 404") || strings.HasPrefix(detail, "HTTP 405")) {
+			return fmt.Sprintf("refused the request (%s). Its URL may be wrong, or for the old SSE transport: the one for Streamable HTTP usually ends in /mcp", detail)
+		}
 		return fmt.Sprintf("refused the request (%s)", detail)
 	case port.MCPAnswered:
 		return fmt.Sprintf("answered with an error (%s)", detail)

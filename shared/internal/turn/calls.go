@@ -54,6 +54,13 @@ func (s *State) doubt(tool string) {
 	}
 }
 
+// doubtUnknown is for a cut-off call that the user leaves behind. One that they retry has their leave.
+func (s *State) doubtUnknown() {
+	if s.Unknown != nil {
+		s.doubt(s.Unknown.Tool)
+	}
+}
+
 // ask holds the turn for an answer. A question with no attempt is named after its revision, which asks no other.
 func (d *decision) ask(question transcript.Question, attempt string) {
 	question.ID = cmp.Or(attempt, fmt.Sprintf("q%d", d.Revision))

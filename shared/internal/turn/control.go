@@ -47,6 +47,7 @@ func (s Stop) apply(d *decision) error {
 	}
 	switch {
 	case state.Status == Interrupted:
+		state.doubtUnknown()
 		d.abandonCalls("")
 	case state.Answered == state.Calls:
 		d.addPartial(s.Partial, nil)
@@ -95,9 +96,7 @@ func (c Continue) apply(d *decision) error {
 		d.add(transcript.Message{Role: transcript.RoleNote, Blocks: transcript.TextBlocks(
 			"The last request to the model was cut off, and its outcome is unknown. No tool ran because of it. Go on from here.")})
 	}
-	if state.Unknown != nil {
-		state.doubt(state.Unknown.Tool)
-	}
+	state.doubtUnknown()
 	d.abandonCalls("")
 	state.Repeats = nil
 	d.resume()
