@@ -52,7 +52,7 @@ func (c *change) trySaving(cmd *command, exited bool) (s saving, err error) {
 	if err != nil {
 		return s, err
 	}
-	s.next, s.Made, s.Kept, s.Conflict = merged.Tree, pathsOf(merged.Made), pathsOf(merged.Conflicts), len(merged.Conflicts) > 0
+	s.next, s.Made, s.Kept, s.Conflict = merged.Tree, workspace.PathsOf(merged.Made), workspace.PathsOf(merged.Conflicts), len(merged.Conflicts) > 0
 	if s.Outward, err = outwardLinks(head, merged.Made); err != nil || !s.Conflict {
 		return s, err
 	}
@@ -74,14 +74,6 @@ func (c *command) label() string {
 		return "a command in the terminal"
 	}
 	return excerpt(c.line, titleBytes)
-}
-
-func pathsOf(changes []workspace.Change) []string {
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
-	}
-	return paths
 }
 
 func outwardLinks(tree workspace.Tree, changes []workspace.Change) (paths []string, err error) {

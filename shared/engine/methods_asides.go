@@ -77,12 +77,12 @@ func (c *change) takeAside(id int64, overwrite bool) (tree workspace.Tree, made 
 		return head, nil, err
 	}
 	if len(merged.Conflicts) > 0 && !overwrite {
-		return head, nil, api.Errorf(api.Conflict, "Nothing was applied, as it would overwrite newer changes to %s.", tools.Listed(pathsOf(merged.Conflicts)))
+		return head, nil, api.Errorf(api.Conflict, "Nothing was applied, as it would overwrite newer changes to %s.", tools.Listed(workspace.PathsOf(merged.Conflicts)))
 	}
 	if tree, err = merged.Tree.Force(merged.Conflicts); err != nil {
 		return head, nil, err
 	}
-	return tree, pathsOf(append(merged.Made, merged.Conflicts...)), c.dropAside(id)
+	return tree, workspace.PathsOf(append(merged.Made, merged.Conflicts...)), c.dropAside(id)
 }
 
 func (e *Engine) discardAside(_ context.Context, ref api.AsideRef) (api.Thread, error) {

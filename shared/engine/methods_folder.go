@@ -9,6 +9,7 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/changes"
 	"bobbin/shared/internal/folder"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/turn"
 	"bobbin/shared/internal/workspace"
@@ -24,7 +25,7 @@ func init() {
 }
 
 func (e *Engine) linkFolder(ctx context.Context, params api.LinkParams) (api.Thread, error) {
-	params.Name = oneLine(params.Name)
+	params.Name = plaintext.OneLine(params.Name)
 	id, err := e.newID()
 	switch err = cmp.Or(err, notForTasks(params.Thread, "have a folder"), checkName("folder's id", params.Folder), checkName("folder's name", params.Name)); {
 	case err != nil:

@@ -8,6 +8,7 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/bundle"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/transcript"
 )
@@ -63,7 +64,7 @@ func (e *Engine) forkThread(ctx context.Context, params api.ForkParams) (api.Thr
 		return api.Thread{}, e.forkFailed(params.Thread, err)
 	}
 	info, now := snapshot.Head.Info, e.now()
-	info.Title, info.Pinned, info.Created, info.SpendLimit = cmp.Or(oneLine(params.Title), info.Title), false, now, 0
+	info.Title, info.Pinned, info.Created, info.SpendLimit = cmp.Or(plaintext.OneLine(params.Title), info.Title), false, now, 0
 	if err := tidyInfo(&info); err != nil {
 		return api.Thread{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
 )
 
 func init() {
@@ -14,7 +15,7 @@ func init() {
 }
 
 func (e *Engine) putPrompt(_ context.Context, prompt api.Prompt) (_ api.Prompt, err error) {
-	prompt.Name = oneLine(prompt.Name)
+	prompt.Name = plaintext.OneLine(prompt.Name)
 	if err := checkName("prompt's name", prompt.Name); err != nil {
 		return prompt, err
 	}

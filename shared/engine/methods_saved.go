@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/schedule"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/tools"
@@ -49,7 +50,7 @@ func (s *savedScripts) find(id string) (store.Script, error) {
 
 // named tidies a name, and gives the script that has it, or else one with no id.
 func (s *savedScripts) named(typed string) (script store.Script, count int, err error) {
-	name := norm.NFC.String(oneLine(transcript.Clip(typed, 8*api.MaxNameBytes)))
+	name := norm.NFC.String(plaintext.OneLine(transcript.Clip(typed, 8*api.MaxNameBytes)))
 	if err := checkName("name", name); err != nil {
 		return script, 0, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/sqlitedb"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/transcript"
@@ -38,7 +39,7 @@ func (e *Engine) createThread(_ context.Context, params api.CreateParams) (api.T
 
 // tidyInfo trims what people type, and refuses what a thread cannot work with.
 func tidyInfo(info *store.Info) error {
-	info.Title, info.Model = oneLine(info.Title), strings.TrimSpace(info.Model)
+	info.Title, info.Model = plaintext.OneLine(info.Title), strings.TrimSpace(info.Model)
 	switch info.Effort {
 	case "", api.EffortLow, api.EffortMedium, api.EffortHigh:
 	default:
@@ -57,11 +58,9 @@ func tidyInfo(info *store.Info) error {
 	return cmp.Or(checkWindow(info.ContextTokens), checkDollars("limit", info.SpendLimit))
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // excerpt is the start of a text on one line, ending at a word where it can.
 func excerpt(text string, size int) string {
-	line := oneLine(transcript.Clip(strings.TrimSpace(text), 8*size))
+	line := plaintext.OneLine(transcript.Clip(strings.TrimSpace(text), 8*size))
 	if len(line) <= size {
 		return line
 	}

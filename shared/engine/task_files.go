@@ -34,10 +34,10 @@ func mergeTask(files *tools.Files, id int64, result taskResult) (account string,
 		return "", err
 	}
 	if len(merged.Made) > 0 {
-		account = fmt.Sprintf("Changed %s.", tools.Listed(pathsOf(merged.Made)))
+		account = fmt.Sprintf("Changed %s.", tools.Listed(workspace.PathsOf(merged.Made)))
 	}
 	if len(merged.Conflicts) > 0 {
-		account = tools.Sentences(account, fmt.Sprintf("Conflict: %s also changed meanwhile, and that version stays.", tools.Listed(pathsOf(merged.Conflicts))))
+		account = tools.Sentences(account, fmt.Sprintf("Conflict: %s also changed meanwhile, and that version stays.", tools.Listed(workspace.PathsOf(merged.Conflicts))))
 	}
 	folder := fmt.Sprintf("outputs/task-%d/", id)
 	var losers []workspace.Change
@@ -70,7 +70,7 @@ func (c *change) keepTaskAside(id int64, result taskResult) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	saved := tools.Saved{Kept: pathsOf(append(merged.Made, merged.Conflicts...))}
+	saved := tools.Saved{Kept: workspace.PathsOf(append(merged.Made, merged.Conflicts...))}
 	if len(saved.Kept) > 0 {
 		saved.Aside, err = c.keepAside(started.ID, aside, "Cut short: "+result.title)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/transcript"
 )
 
@@ -119,7 +120,7 @@ func visible(r rune) rune {
 // inline puts text on one line, and escapes what could start markup or a link in it.
 func inline(text string) string {
 	var escaped strings.Builder
-	for _, r := range strings.Join(strings.Fields(text), " ") {
+	for _, r := range plaintext.OneLine(text) {
 		if strings.ContainsRune("\\`*_[]<>#&~|$:@.", r) {
 			escaped.WriteByte('\\')
 		}

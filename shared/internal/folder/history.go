@@ -23,7 +23,9 @@ type History struct {
 }
 
 // Paths lists the paths of the changes.
-func (h History) Paths() []string { return pathsOf(slices.Concat(h.Unfinished, h.Left, h.Rejoined)) }
+func (h History) Paths() []string {
+	return workspace.PathsOf(slices.Concat(h.Unfinished, h.Left, h.Rejoined))
+}
 
 var emptySum = func() string {
 	digest := sha256.Sum256(nil)

@@ -52,7 +52,7 @@ func Merge(base, head workspace.Tree, incoming []workspace.Change) (merged Merge
 	if err != nil {
 		return merged, err
 	}
-	merged.Head, merged.Taken, merged.Conflicts = result.Tree, pathsOf(result.Made), pathsOf(result.Conflicts)
+	merged.Head, merged.Taken, merged.Conflicts = result.Tree, workspace.PathsOf(result.Made), workspace.PathsOf(result.Conflicts)
 	conflicting := setOf(merged.Conflicts)
 	var agreed []workspace.Change
 	for _, change := range incoming {
@@ -86,14 +86,6 @@ func sum(file *workspace.File) string {
 		return ""
 	}
 	return file.Digest
-}
-
-func pathsOf(changes []workspace.Change) []string {
-	paths := make([]string, len(changes))
-	for at, change := range changes {
-		paths[at] = change.Path
-	}
-	return paths
 }
 
 func setOf(paths []string) map[string]bool {

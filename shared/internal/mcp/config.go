@@ -16,6 +16,8 @@ import (
 	"unicode"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -79,7 +81,7 @@ func Parse(concealed string, startsCommands bool, present []api.MCPServer) (pars
 		return parsed, err
 	}
 	for _, given := range slices.Sorted(maps.Keys(servers)) {
-		name := strings.Join(strings.Fields(given), " ")
+		name := plaintext.OneLine(given)
 		entry, start, err := readServer(servers[given])
 		entry.Name = cmp.Or(name, nameAfter(entry.Address, present))
 		switch {
@@ -250,9 +252,6 @@ func textsByName(given map[string]any, field string) (map[string]string, error) 
 
 // encode is for values that came from JSON, which cannot fail.
 func encode(value any) []byte {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return []byte(strings.TrimSpace(text.String()))
+	encoded, _ := strictjson.Marshal(value)
+	return encoded
 }

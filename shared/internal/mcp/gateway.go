@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/internal/tools"
 	"bobbin/shared/transcript"
@@ -123,7 +124,7 @@ func (t Toolset) find(query string, budget int) string {
 	for at, each := range matches[:min(len(matches), brieflyShown)] {
 		entry := fmt.Sprintf("\n\n%s: %s\nargs: %s", each.Alias, each.Description, each.Schema)
 		if at >= fullyShown || (at > 0 && len(text)+len(entry) > budget/2) {
-			entry = fmt.Sprintf("\n%s: %s", each.Alias, transcript.Clip(strings.Join(strings.Fields(each.Description), " "), briefBytes))
+			entry = fmt.Sprintf("\n%s: %s", each.Alias, transcript.Clip(plaintext.OneLine(each.Description), briefBytes))
 		}
 		if at > 0 && len(text)+len(entry) > budget {
 			break

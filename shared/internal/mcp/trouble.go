@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/transcript"
 )
@@ -25,7 +26,7 @@ func trouble(err error, inCall bool) string {
 	if limit, is := errors.AsType[slowError](err); is {
 		return fmt.Sprintf("did not answer within %.0f s", time.Duration(limit).Seconds())
 	}
-	detail := strings.TrimSuffix(transcript.Clip(strings.Join(strings.Fields(err.Error()), " "), maxDetailBytes), ".")
+	detail := strings.TrimSuffix(transcript.Clip(plaintext.OneLine(err.Error()), maxDetailBytes), ".")
 	switch faultOf(err) {
 	case port.MCPLocked:
 		return "cannot be used until the vault is unlocked"

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/table"
 )
 
@@ -117,7 +118,7 @@ func (d *document) readAsides(parts []relation) (err error) {
 			if author := entry.attribute("author"); author != "" {
 				label += d.escapes.inline(author) + ": "
 			}
-			if err := d.emit(label, oneLine(d.inline(entry)), false); err != nil {
+			if err := d.emit(label, plaintext.OneLine(d.inline(entry)), false); err != nil {
 				return err
 			}
 		}
@@ -159,7 +160,7 @@ func (d *document) write(text *strings.Builder, from *element) {
 	case "footnoteReference", "endnoteReference", "commentReference":
 		text.WriteString(d.label(strings.TrimSuffix(from.name, "Reference")+"s", from.attribute("id")))
 	case "docPr":
-		text.WriteString("[Picture" + strings.TrimSuffix(": "+d.escapes.inline(oneLine(from.attribute("descr"))), ": ") + "]")
+		text.WriteString("[Picture" + strings.TrimSuffix(": "+d.escapes.inline(plaintext.OneLine(from.attribute("descr"))), ": ") + "]")
 	case "hyperlink":
 		if url := d.related.byID[from.attribute("id")].target; table.IsLink(url) {
 			text.WriteString(table.LinkText(table.Cell{Text: d.inline(from), Link: url}))
@@ -175,8 +176,6 @@ func (d *document) write(text *strings.Builder, from *element) {
 		d.write(text, child)
 	}
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // within finds the outermost elements of a name, also inside a content control.
 func within(from *element, name string) (found []*element) {
@@ -202,7 +201,7 @@ func (d *document) table(from *element) string {
 		}
 		cells := blanks(row.child("trPr").setting("gridBefore"), 0)
 		for _, cell := range within(row, "tc") {
-			cells = append(cells, strings.ReplaceAll(oneLine(d.inline(cell)), "|", `\|`))
+			cells = append(cells, strings.ReplaceAll(plaintext.OneLine(d.inline(cell)), "|", `\|`))
 			cells = append(cells, blanks(cell.child("tcPr").setting("gridSpan"), 1)...)
 		}
 		rows, width = append(rows, cells), max(width, len(cells))

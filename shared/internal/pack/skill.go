@@ -88,11 +88,11 @@ func readFields(text string) (map[string]string, error) {
 			end = keys[at+1][0]
 		}
 		if decodeFields(text[key[0]:end], fields) != nil {
-			fields[text[key[2]:key[3]]] = oneLine(text[key[1]:end])
+			fields[text[key[2]:key[3]]] = plaintext.OneLine(text[key[1]:end])
 		}
 	}
 	if fields["description"] == "" {
-		return nil, invalid("the front matter of %s cannot be read (%s)", skillFile, oneLine(err.Error()))
+		return nil, invalid("the front matter of %s cannot be read (%s)", skillFile, plaintext.OneLine(err.Error()))
 	}
 	return fields, nil
 }
@@ -105,10 +105,8 @@ func decodeFields(text string, into map[string]string) error {
 	}
 	for key, node := range nodes {
 		if node = *cmp.Or(node.Alias, &node); node.ShortTag() != "!!null" {
-			into[key] = oneLine(node.Value)
+			into[key] = plaintext.OneLine(node.Value)
 		}
 	}
 	return nil
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -4,6 +4,7 @@ package plaintext
 import (
 	"bytes"
 	"io"
+	"strings"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -54,3 +55,6 @@ func (u *unixLines) Read(into []byte) (int, error) {
 	}
 	return len(kept), err
 }
+
+// OneLine trims a text, and puts one space for each run of white space in it.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,31 +1,21 @@
 package provider
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/strictjson"
 )
-
-// Marshal encodes JSON without spending six bytes on every < and >.
-func Marshal(value any) ([]byte, error) {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), err
-}
 
 // Body is the JSON object of head's fields, the list, and tail's fields.
 // With all that varies in tail, each request of a thread starts with the one before.
 func Body(head any, name string, list [][]byte, tail any) ([]byte, error) {
-	opening, err := Marshal(head)
+	opening, err := strictjson.Marshal(head)
 	if err != nil {
 		return nil, fmt.Errorf("encode the request: %w", err)
 	}
-	closing, err := Marshal(tail)
+	closing, err := strictjson.Marshal(tail)
 	if err != nil {
 		return nil, fmt.Errorf("encode the request: %w", err)
 	}

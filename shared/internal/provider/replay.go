@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -110,7 +111,7 @@ func (r replay) encode(group []transcript.Message, after transcript.Role, shape 
 	default:
 		entry.Content = r.content(group[0].Prompt(), group[0])
 	}
-	list, err := Marshal(shape(entry))
+	list, err := strictjson.Marshal(shape(entry))
 	if err != nil {
 		return nil, err
 	}

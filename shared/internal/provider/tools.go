@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -79,5 +80,5 @@ func plainRoot(schema []byte) (json.RawMessage, error) {
 		delete(fields, keyword)
 	}
 	fields["type"], fields["properties"] = "object", properties
-	return Marshal(fields)
+	return strictjson.Marshal(fields)
 }

@@ -1,11 +1,11 @@
 package question
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -32,11 +32,7 @@ func Answer(question transcript.Question, params api.AnswerParams) (json.RawMess
 			answer = values[onlyField]
 		}
 	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(answer)
-	return bytes.TrimSpace(encoded.Bytes()), err
+	return strictjson.Marshal(answer)
 }
 
 func byField(fields []transcript.Field, values []transcript.FieldValue) (map[string][]string, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
@@ -82,7 +83,7 @@ func buildForm(specs []json.RawMessage) (fields []transcript.Field, _ error) {
 		var spec fieldSpec
 		var field transcript.Field
 		err := strictjson.Decode(encoded, &spec)
-		if spec.Label = cmp.Or(oneLine(spec.Label), spec.Name); err == nil {
+		if spec.Label = cmp.Or(plaintext.OneLine(spec.Label), spec.Name); err == nil {
 			field, err = spec.build()
 		}
 		if err != nil {
@@ -101,12 +102,12 @@ var fieldTypes = []transcript.FieldType{
 }
 
 func (s fieldSpec) build() (transcript.Field, error) {
-	field := transcript.Field{Name: oneLine(s.Name), Label: oneLine(s.Label), Type: cmp.Or(s.Type, transcript.FieldText), Optional: s.Optional}
+	field := transcript.Field{Name: plaintext.OneLine(s.Name), Label: plaintext.OneLine(s.Label), Type: cmp.Or(s.Type, transcript.FieldText), Optional: s.Optional}
 	if len(s.Options) > maxOptions {
 		return field, invalid("there are %d options; the limit is %d", len(s.Options), maxOptions)
 	}
 	for _, option := range s.Options {
-		if option = oneLine(option); option == "" || len(option) > maxLabelBytes {
+		if option = plaintext.OneLine(option); option == "" || len(option) > maxLabelBytes {
 			return field, invalid("an option must have 1 to %d bytes", maxLabelBytes)
 		} else if !slices.Contains(field.Options, option) {
 			field.Options = append(field.Options, option)
@@ -145,11 +146,9 @@ func asTyped(value any) string {
 	return strings.TrimSpace(fmt.Sprint(value))
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // Progress makes a line of any text, and a percentage of any number.
 func Progress(text string, percent *float64) *transcript.Progress {
-	progress := &transcript.Progress{Text: transcript.Clip(oneLine(text), maxProgressBytes)}
+	progress := &transcript.Progress{Text: transcript.Clip(plaintext.OneLine(text), maxProgressBytes)}
 	if percent != nil {
 		progress.Percent = new(int(math.Round(min(max(*percent, 0), 100))))
 	}

@@ -1,4 +1,4 @@
-// Package strictjson decodes JSON from clients and models, with errors that name the field at fault.
+// Package strictjson decodes JSON from clients and models, with errors that name the field at fault, and encodes JSON for them.
 package strictjson
 
 import (

@@ -15,6 +15,15 @@ type Change struct {
 	Before, After *File
 }
 
+// PathsOf lists the paths of changes, in their order.
+func PathsOf(changes []Change) []string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths
+}
+
 // Apply makes each change's After the entry at its Path, which is clean, whatever is there now.
 // It follows no link. An empty folder gives way to what is put into it. Of two changes to one path, the later counts.
 func (t Tree) Apply(changes []Change) (Tree, error) {

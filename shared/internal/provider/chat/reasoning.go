@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bobbin/shared/internal/provider"
+	"bobbin/shared/internal/strictjson"
 )
 
 // A reasoning block's Opaque is OpenRouter's reasoning_details as JSON, or else the
@@ -32,7 +33,7 @@ type detail struct {
 // growing is a JSON string that can be appended to in linear time.
 type growing []byte
 
-func (g growing) MarshalJSON() ([]byte, error) { return provider.Marshal(string(g)) }
+func (g growing) MarshalJSON() ([]byte, error) { return strictjson.Marshal(string(g)) }
 
 // UnmarshalJSON takes any other value as its JSON text: some servers send arguments as an object.
 func (g *growing) UnmarshalJSON(data []byte) error {
@@ -118,6 +119,6 @@ func (r *reasoning) opaque() (string, error) {
 	if len(r.details) == 0 {
 		return r.field, nil
 	}
-	data, err := provider.Marshal(r.details)
+	data, err := strictjson.Marshal(r.details)
 	return string(data), err
 }

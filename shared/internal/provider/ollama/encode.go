@@ -7,6 +7,7 @@ import (
 
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -58,7 +59,7 @@ func (w Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 		return port.HTTPRequest{}, err
 	}
 	if request.Setup.System != "" {
-		system, err := provider.Marshal(message{Role: "system", Content: request.Setup.System})
+		system, err := strictjson.Marshal(message{Role: "system", Content: request.Setup.System})
 		if err != nil {
 			return port.HTTPRequest{}, err
 		}

@@ -10,6 +10,7 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/provider"
 	"bobbin/shared/internal/provider/compat"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -58,7 +59,7 @@ func (w Wire) Models(server provider.Server) ([]api.Model, error) {
 
 // Describe implements provider.Wire.
 func (w Wire) Describe(server provider.Server, model string) (api.Traits, error) {
-	body, err := provider.Marshal(map[string]string{"model": model})
+	body, err := strictjson.Marshal(map[string]string{"model": model})
 	if err != nil {
 		return api.Traits{}, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/provider"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -21,7 +22,7 @@ const maxParts = 4096
 
 // Pull has the server download a model, and reports its progress over all the parts seen so far.
 func Pull(server provider.Server, model string, progress func(api.Pull)) error {
-	body, err := provider.Marshal(map[string]any{"model": model, "stream": true})
+	body, err := strictjson.Marshal(map[string]any{"model": model, "stream": true})
 	if err != nil {
 		return err
 	}

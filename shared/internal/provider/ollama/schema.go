@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"bobbin/shared/internal/provider"
+	"bobbin/shared/internal/strictjson"
 )
 
 // maxInlined ends the expansion of a schema that refers to itself.
@@ -23,7 +23,7 @@ func withoutRefs(schema json.RawMessage) json.RawMessage {
 	delete(bare, "$defs")
 	delete(bare, "definitions")
 	// What was just decoded can be encoded.
-	inlined, _ := provider.Marshal((&inliner{root: root}).inline(bare))
+	inlined, _ := strictjson.Marshal((&inliner{root: root}).inline(bare))
 	return inlined
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -154,7 +155,7 @@ func add(finished item, draft *provider.Draft) {
 		return
 	}
 	// What was just decoded can be encoded.
-	opaque, _ := provider.Marshal(kept)
+	opaque, _ := strictjson.Marshal(kept)
 	draft.Seal(block, string(opaque))
 }
 
