@@ -226,6 +226,8 @@ func (s *panelScene) onMessage(text, button string) {
 func (s *panelScene) fromMenu(item string) {
 	s.t.Helper()
 	s.Click("Thread actions")
+	// Until its items are drawn, a title with the same words would get the click.
+	s.WaitFor(`document.querySelector(".menu:popover-open button")`)
 	s.Click(item)
 }
 

@@ -144,8 +144,16 @@ func (a *webApp) keepsFilesOffItsOrigin(thread string) {
 	}
 }
 
+// wantNotification must not be called while one is being shown: a listing makes Chromium forget any that is not on the screen yet.
 func (a *webApp) wantNotification(text string) {
-	a.page.WaitFor(fmt.Sprintf(`navigator.serviceWorker.ready.then((it) => it.getNotifications()).then((all) => all.map((it) => it.title + " " + it.body).join() === %q)`, text))
+	a.t.Helper()
+	browser.Eventually(a.t, "the notification "+text, func() error {
+		const listing = `navigator.serviceWorker.ready.then((it) => it.getNotifications()).then((all) => all.map((it) => it.title + " " + it.body).join())`
+		if shown := browser.Eval[string](a.page, listing); shown != text {
+			return fmt.Errorf("it shows %q", shown)
+		}
+		return nil
+	})
 }
 
 func (a *webApp) notifies(thread string) {
@@ -157,13 +165,18 @@ func (a *webApp) notifies(thread string) {
 	a.page.WaitText("Also while the app is closed")
 	lookAt(a.t, a.page, "web-settings")
 	a.model.SetScript(enginetest.Sequence(enginetest.Say("Done unseen.")))
+	a.page.Run(`navigator.serviceWorker.ready.then((worker) => {
+		const show = worker.showNotification.bind(worker);
+		worker.showNotification = (...args) => show(...args).then(() => (globalThis.notified = true));
+	})`)
 	a.run("continue", thread, "Go on.")
+	a.page.WaitFor(`globalThis.notified`)
 	a.wantNotification("Bobbin has finished Make a page.\nDone unseen.")
 
 	pushed, err := json.Marshal(map[string]string{"thread": thread, "title": "Title", "status": "waiting", "text": "May I?"})
 	a.must(err)
 	worker := a.browser.Attach(a.url + "/service-worker.js")
-	worker.Run(`dispatchEvent(Object.defineProperty(new PushEvent("push", { data: ` + browser.Literal(string(pushed)) + ` }), "waitUntil", { value() {} }))`)
+	worker.Run(`new Promise((value) => dispatchEvent(Object.defineProperty(new PushEvent("push", { data: ` + browser.Literal(string(pushed)) + ` }), "waitUntil", { value })))`)
 	worker.Detach()
 	a.wantNotification("Bobbin needs your answer Title\nMay I?")
 	a.page.Click("Back")

@@ -127,7 +127,7 @@ func stopAndRewindEndAScriptInItsCall(t *trial) {
 		} else {
 			do(t, api.TurnStop, s.ref())
 		}
-		web.held.Open()
+		t.await("the request to be cancelled", web.held.Cancelled())
 		s.ask("Go on.")
 		t.wantText(s.wantRequests(2).Messages[3].Text, `1. files.write {"path":"a","content":""}: done`, "cut off, so it may or may not have taken effect")
 		web.wantSeen("POST /api/wait")
