@@ -12,7 +12,19 @@ import (
 // clock follows the browser's time zone. Go's own keeps the offset that it saw at its start.
 type clock struct{}
 
-func (c clock) Now() time.Time { return c.Local(time.Now()) }
+// lastZone serves for the rest of its second, as a step reads the time often and each call to the browser is dear.
+var lastZone struct {
+	second int64
+	*time.Location
+}
+
+func (c clock) Now() time.Time {
+	now := time.Now()
+	if now.Unix() != lastZone.second {
+		lastZone.second, lastZone.Location = now.Unix(), c.Local(now).Location()
+	}
+	return now.In(lastZone.Location)
+}
 
 var _ engine.Zoned = clock{}
 

@@ -27,20 +27,15 @@ const fallbackWindow = 128_000
 
 // findModel asks no server, so that a turn makes no request but its own.
 func (e *Engine) findModel(ref api.ModelRef) (*model, error) {
-	connection, err := e.host.Connection(ref.Connection)
-	if err != nil && api.KindOf(err) != api.NotFound {
-		return nil, err
-	}
-	connection.ID = ref.Connection
-	record, err := e.host.Model(ref)
+	known, err := e.host.Model(ref)
 	if err != nil {
 		return nil, err
 	}
-	m := &model{connection: connection, refused: record.Lacks}
-	m.Model, m.Override = e.combine(connection, ref.Model, record), record.Override
+	m := &model{connection: known.Connection, refused: known.Lacks}
+	m.Model, m.Override = e.combine(m.connection, ref.Model, known.ModelRecord), known.Override
 	if m.Assumed = m.ContextTokens == 0; m.Assumed {
 		m.ContextTokens = fallbackWindow
-		if wire, err := wires.For(connection.Kind); err == nil {
+		if wire, err := wires.For(m.connection.Kind); err == nil {
 			m.ContextTokens = wire.DefaultWindow()
 		}
 	}

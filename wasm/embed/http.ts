@@ -89,11 +89,12 @@ export function httpHost(
           throw new Error("no response came, and the browser does not say whether it was sent");
         throw signal.aborted ? error : await explain(new URL(request.url).origin, signal, error);
       });
+    const stream = response.body ?? new Blob().stream();
     return {
       // fetch hides a redirect's own status.
       status: response.type === "opaqueredirect" ? redirectStatus : response.status,
       header: Array.from(response.headers, ([name, value]) => [name, blankText(value, spellings)]),
-      body: (response.body ?? new Blob().stream()).pipeThrough(blankStream(spellings)).getReader(),
+      body: (spellings.length > 0 ? stream.pipeThrough(blankStream(spellings)) : stream).getReader(),
     };
   };
 }

@@ -29,6 +29,20 @@ func (db *DB) Exec(sql string, args ...any) error {
 	return db.Query(sql, args, func(Row) error { return nil })
 }
 
+// Change is Exec that reports whether a row was changed. RETURNING would build a temporary table for that.
+func (db *DB) Change(sql string, args ...any) (changed bool, err error) {
+	err = db.Exec(sql, args...)
+	return err == nil && db.conn.Changes() > 0, err
+}
+
+// Insert is Exec that gives the new row's id.
+func (db *DB) Insert(sql string, args ...any) (id int64, err error) {
+	if err = db.Exec(sql, args...); err == nil {
+		id = db.conn.LastInsertRowID()
+	}
+	return id, err
+}
+
 // Get scans the first row of a query into targets, and reports whether there was one.
 func (db *DB) Get(sql string, args []any, targets ...any) (found bool, err error) {
 	err = db.Query(sql, args, func(row Row) error {

@@ -21,6 +21,8 @@ type Host struct {
 	db *sqlitedb.DB
 	// open holds the ledger's entries that are under way, each with its settlement once that waits to be stored.
 	open map[Entry]*Settlement
+	// models lasts until the next write that is not the ledger's, since every step asks for its model several times.
+	models map[api.ModelRef]KnownModel
 }
 
 // OpenHost opens the host store, or makes it. A damaged one is set aside and a
@@ -40,7 +42,7 @@ func OpenHost(disk port.Disk, now int64) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{db: db, open: map[Entry]*Settlement{}}, nil
+	return &Host{db: db, open: map[Entry]*Settlement{}, models: map[api.ModelRef]KnownModel{}}, nil
 }
 
 // Close closes the store.
@@ -64,7 +66,10 @@ func (h *Host) read(work func() error) error {
 }
 
 func (h *Host) write(work func() error) error {
-	return h.read(func() error { return h.db.Tx(work) })
+	return h.read(func() error {
+		clear(h.models)
+		return h.db.Tx(work)
+	})
 }
 
 func (h *Host) exec(sql string, args ...any) error {

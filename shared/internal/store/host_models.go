@@ -22,13 +22,31 @@ func (r *ModelRecord) targets() []any {
 	return []any{asJSON(&r.Listed), asJSON(&r.Described), asJSON(&r.Lacks), asJSON(&r.Override)}
 }
 
-// Model returns a model's record, which is empty if nothing is known.
-func (h *Host) Model(ref api.ModelRef) (record ModelRecord, err error) {
+// KnownModel is a model's record with its connection. Its slices are shared, and must not be changed.
+type KnownModel struct {
+	ModelRecord
+	// Connection has only its id while it is missing.
+	Connection api.Connection
+}
+
+// Model returns what is known of a model, which may be nothing.
+func (h *Host) Model(ref api.ModelRef) (known KnownModel, err error) {
 	err = h.read(func() error {
-		_, err := h.db.Get("SELECT "+modelColumns+" FROM models WHERE connection = ? AND model = ?", []any{ref.Connection, ref.Model}, record.targets()...)
+		var remembered bool
+		if known, remembered = h.models[ref]; remembered {
+			return nil
+		}
+		known.Connection.ID = ref.Connection
+		_, err := h.db.Get("SELECT body FROM connections WHERE id = ?", []any{ref.Connection}, asJSON(&known.Connection))
+		if err == nil {
+			_, err = h.db.Get("SELECT "+modelColumns+" FROM models WHERE connection = ? AND model = ?", []any{ref.Connection, ref.Model}, known.targets()...)
+		}
+		if err == nil {
+			h.models[ref] = known
+		}
 		return err
 	})
-	return record, err
+	return known, err
 }
 
 // ListedModels returns the records of the models that a server last listed, by id.

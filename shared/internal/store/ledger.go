@@ -54,9 +54,9 @@ func (h *Host) Charge(charge Charge, allow func(Counted) error) (entry Entry, er
 		if err := allow(Counted{Thread: dollars(ofThread), Day: dollars(ofDay)}); err != nil {
 			return err
 		}
-		_, err := h.db.Get("INSERT INTO spend (attempt, thread, number, time, day, connection, model, estimate) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-			[]any{charge.Attempt.Name, charge.Thread, charge.Attempt.ID, charge.Time.UnixMilli(), day, charge.Connection, charge.Model, money(charge.Estimate)},
-			(*int64)(&entry))
+		id, err := h.db.Insert("INSERT INTO spend (attempt, thread, number, time, day, connection, model, estimate) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+			charge.Attempt.Name, charge.Thread, charge.Attempt.ID, charge.Time.UnixMilli(), day, charge.Connection, charge.Model, money(charge.Estimate))
+		entry = Entry(id)
 		return err
 	}, func() { h.open[entry] = nil })
 	return entry, err

@@ -56,5 +56,5 @@ func (tx *Tx) Withdraw(id int64) (message transcript.Message, err error) {
 
 // NoteRequest records a client's request id, and reports whether it is new.
 func (tx *Tx) NoteRequest(id string) (isNew bool, err error) {
-	return tx.db.Get("INSERT OR IGNORE INTO requests VALUES (?) RETURNING 1", []any{id})
+	return tx.db.Change("INSERT OR IGNORE INTO requests VALUES (?)", id)
 }

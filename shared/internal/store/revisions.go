@@ -85,7 +85,7 @@ func (tx *Tx) Rewind(id int64) error {
 				return err
 			}
 		}
-		wasLine, err := tx.db.Get("DELETE FROM lines WHERE revision = ? RETURNING 1", []any{id})
+		wasLine, err := tx.db.Change("DELETE FROM lines WHERE revision = ?", id)
 		if err != nil {
 			return err
 		}

@@ -195,8 +195,8 @@ func (t *Thread) Update(now int64, work func(*Tx) error) error {
 
 func (tx *Tx) save(before Position) error {
 	at := tx.At
-	owned, err := tx.db.Get("UPDATE thread SET epoch = ?, head = ?, state = ?, info = ?, counters = ? WHERE epoch = ? AND head = ? RETURNING 1",
-		[]any{at.Epoch, at.Head, asJSON(at.State), asJSON(at.Info), asJSON(at.Counters), before.Epoch, before.Head})
+	owned, err := tx.db.Change("UPDATE thread SET epoch = ?, head = ?, state = ?, info = ?, counters = ? WHERE epoch = ? AND head = ?",
+		at.Epoch, at.Head, asJSON(at.State), asJSON(at.Info), asJSON(at.Counters), before.Epoch, before.Head)
 	if err == nil && !owned {
 		return api.Errorf(api.Conflict, "Another engine has taken this thread over. Open the thread again.")
 	}
