@@ -24,12 +24,16 @@ export class GrowingMarkdown {
   #afterReturn = false;
 
   /** Each text must start with the one before. Where `tail`, its end, has all that is new, the whole is not read. */
-  blocks(text: string, tail = ""): MarkdownBlock[] {
+  take(text: string, tail = ""): void {
     const length = text.length - this.#seen;
     const added = length <= tail.length ? tail.slice(tail.length - length) : text.slice(this.#seen);
     this.#rest += added.slice(this.#afterReturn && added.startsWith("\n") ? 1 : 0).replace(/\r\n?/g, "\n");
     if (added) this.#afterReturn = added.endsWith("\r");
     this.#seen = text.length;
+  }
+
+  blocks(text: string, tail?: string): MarkdownBlock[] {
+    this.take(text, tail);
     return orPlain(text, () => this.#render());
   }
 

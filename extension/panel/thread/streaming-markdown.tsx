@@ -1,18 +1,39 @@
 import type { RefObject } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { GrowingMarkdown } from "../text/growing-markdown";
 import type { MarkdownBlock } from "../text/markdown";
 import { Block } from "./markdown";
 
 /** How many blocks a run holds, from the outermost to the innermost. */
 const runLengths = [256, 16, 1];
+/** Each frame of a very long reply lays out more empty runs, so it is drawn less often: every 40 ms at 200 kB. */
+const charactersForAMillisecond = 5000;
+const longestPause = 100;
 
 /** The blocks are drawn in runs within runs, and a full one that is out of view is emptied.
  * Left in the page, even hidden, they would make every frame cost more than the one before. */
 export function StreamingMarkdown({ text, tail }: { text: string; tail: string | undefined }) {
   const growing = useMemo(() => new GrowingMarkdown(), []);
-  const blocks = growing.blocks(text, tail);
-  return <div class="markdown">{contentOf(blocks, 0, blocks.length, 0)}</div>;
+  growing.take(text, tail);
+  const drawing = usePace(Math.min(Math.floor(text.length / charactersForAMillisecond), longestPause));
+  return useMemo(() => {
+    const blocks = growing.blocks(text);
+    return <div class="markdown">{contentOf(blocks, 0, blocks.length, 0)}</div>;
+  }, [drawing]);
+}
+
+/** Counts renders, but at most one in each pause. One that comes too soon is repeated if no other follows. */
+function usePace(pause: number): number {
+  const last = useRef({ count: 0, time: Number.NEGATIVE_INFINITY });
+  const [, renderAgain] = useState({});
+  const time = performance.now();
+  const tooSoon = time < last.current.time + pause;
+  if (!tooSoon) last.current = { count: last.current.count + 1, time };
+  useLayoutEffect(() => {
+    const timer = tooSoon ? setTimeout(() => renderAgain({}), pause) : undefined;
+    return () => clearTimeout(timer);
+  });
+  return last.current.count;
 }
 
 function contentOf(blocks: MarkdownBlock[], start: number, end: number, level: number) {
