@@ -158,9 +158,17 @@ func panelMentions(s *panelScene) {
 	s.Press("Does @")
 	s.WaitText("Heron <b>kettle")
 	s.look("mentions")
-	s.Press("marz")
-	s.wantTexts(".suggestions strong", "März.css")
-	s.Press(kb.Tab + "suit @heron")
+	s.Press("mar")
+	s.WaitText("März.css")
+	// All in one task, so the Tab and the next letters come before the list has caught up.
+	s.Run(`(async () => {
+		document.execCommand("insertText", false, "z");
+		await null;
+		document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Tab", bubbles: true }));
+		document.execCommand("insertText", false, "su");
+	})()`)
+	s.wantDraft("Does @März.css su")
+	s.Press("it @heron")
 	s.wantTexts(".suggestions strong", "Heron <b>kettle")
 	s.ClickCSS(".suggestions [role=option]")
 	s.wantTexts(".chip", "Heron <b>kettle", "März.css")

@@ -46,8 +46,10 @@ export function useSuggestions(draft: Draft, suggest: Suggester): Assist {
   useLayoutEffect(() => document.getElementById(`${id}-${at}`)?.scrollIntoView({ block: "nearest" }), [id, at]);
 
   const take = (item: Suggestion | undefined) => {
-    if (!item || !trigger || !box.current) return;
-    box.current.setRangeText(item.insert, trigger.start, caret ?? 0, "end");
+    if (!item || !trigger || !caret || !box.current) return;
+    // The typing may have gone on, or back, while the item was looked up.
+    if (!box.current.value.startsWith(text.slice(0, caret))) return;
+    box.current.setRangeText(item.insert, trigger.start, caret, box.current.selectionEnd > caret ? "preserve" : "end");
     draft.set(box.current.value);
     setCaret(box.current.selectionEnd);
     item.take();
