@@ -1,7 +1,6 @@
 import { messageOf } from "../../wasm/embed/rpc";
 import { Server } from "../../wasm/embed/server";
 import { watchSchedules } from "./alarm";
-import { watchEndings } from "./endings";
 import { Supervisor } from "./supervisor";
 import { watchThreads } from "./waiting";
 
@@ -10,12 +9,11 @@ if (!chrome.tabs) {
   const call = (method: string, params: unknown) => supervisor.call(method, params);
   const watch = watchThreads(call);
   const watchSchedule = watchSchedules(call);
-  const watchEnding = watchEndings((ending) => chrome.runtime.sendMessage({ type: "page.ended", ending }));
   const supervisor: Supervisor = new Supervisor((event) => {
     server.publish(event);
     watch(event);
     watchSchedule(event);
-    watchEnding(event);
+    if (event.ending) chrome.runtime.sendMessage({ type: "page.ended", ending: event.ending }).catch(console.warn);
   });
   const server = new Server(new BroadcastChannel("bobbin"), call);
   addEventListener("pagehide", () => void chrome.runtime.sendMessage({ type: "engine.start" }));

@@ -79,6 +79,29 @@ type Event struct {
 	Host     *Host               `json:"host,omitempty"`
 	Move     *MoveProgress       `json:"move,omitempty"`
 	Run      *ScriptRun          `json:"run,omitempty"`
+	Ending   *Ending             `json:"ending,omitempty" jsonschema:"With a state or a run that is news for a user who is not looking."`
+}
+
+// EndingStatus is the status of a thread whose turn has ended or asks, or of a saved script's run that did not succeed.
+type EndingStatus string
+
+// The statuses of an ending.
+const (
+	EndingIdle        EndingStatus = "idle"
+	EndingWaiting     EndingStatus = "waiting"
+	EndingStopped     EndingStatus = "stopped"
+	EndingInterrupted EndingStatus = "interrupted"
+	EndingFailed      EndingStatus = "failed"
+	EndingUnknown     EndingStatus = "unknown"
+	EndingMissed      EndingStatus = "missed"
+)
+
+// Ending is what a notification is made of.
+type Ending struct {
+	Thread string       `json:"thread"`
+	Title  string       `json:"title" jsonschema:"The thread's, or the saved script's name."`
+	Status EndingStatus `json:"status"`
+	Text   string       `json:"text" jsonschema:"The start of the question, of why the turn did not finish, or of the last reply."`
 }
 
 // Delta is a piece of a streaming reply.

@@ -11,8 +11,9 @@ type events struct {
 	stream   string
 	listener func(api.Event)
 
-	mu  sync.Mutex
-	seq int64
+	mu      sync.Mutex
+	seq     int64
+	endings endings
 }
 
 func (e *events) emit(event api.Event) {
@@ -22,6 +23,13 @@ func (e *events) emit(event api.Event) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.seq++
-	event.Stream, event.Seq = e.stream, e.seq
+	event.Stream, event.Seq, event.Ending = e.stream, e.seq, e.endings.follow(event)
 	e.listener(event)
+}
+
+// noteRunning counts a thread as running without an event that says so.
+func (e *events) noteRunning(thread string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.endings.follow(api.Event{Thread: thread, State: &api.Thread{ThreadSummary: api.ThreadSummary{Status: api.StatusRunning}}})
 }

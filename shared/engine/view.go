@@ -103,6 +103,9 @@ func (t *thread) show(view api.Thread, events []api.Event) {
 	if view.Status != t.shown.Status && t.shown.ID != "" {
 		events = append(events, api.Event{Type: api.EventStatus, Status: view.Status})
 	}
+	if t.shown.Status == api.StatusRunning && view.Status == api.StatusInterrupted {
+		t.noteInterrupted()
+	}
 	t.shown = view
 	t.agent.wake()
 	t.engine.catalog.note(view.ThreadSummary)

@@ -557,6 +557,8 @@ export interface ApiEvent {
   host?: Host;
   move?: MoveProgress;
   run?: ScriptRun;
+  /** With a state or a run that is news for a user who is not looking. */
+  ending?: Ending;
 }
 
 /** Applied says what reached the disk. */
@@ -851,6 +853,19 @@ export type Effort = "low" | "medium" | "high";
 
 /** Empty is the params or result of a method that has none. */
 export type Empty = Record<string, never>;
+
+/** Ending is what a notification is made of. */
+export interface Ending {
+  thread: string;
+  /** The thread's, or the saved script's name. */
+  title: string;
+  status: EndingStatus;
+  /** The start of the question, of why the turn did not finish, or of the last reply. */
+  text: string;
+}
+
+/** EndingStatus is the status of a thread whose turn has ended or asks, or of a saved script's run that did not succeed. */
+export type EndingStatus = "idle" | "waiting" | "stopped" | "interrupted" | "failed" | "unknown" | "missed";
 
 /** EntryKind is what is at a path of a copy. */
 export type EntryKind = "file" | "link" | "folder" | "other" | "gone";

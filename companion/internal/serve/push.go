@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 
 	"bobbin/companion/internal/auth"
 	"bobbin/shared/api"
-	"bobbin/shared/transcript"
 )
 
 // pusher tells the web apps that have asked for it, open or not, when a turn ends or needs an answer.
@@ -23,83 +21,16 @@ type pusher struct {
 	// contact is how a push service could reach this host's owner.
 	contact string
 	log     *slog.Logger
-	// replies holds the start of the last reply of each thread that is running.
-	replies map[string]string
-	// scripted holds the threads whose turn is only a run of a saved script.
-	scripted map[string]bool
-	// watched holds the saved scripts that have been seen to run.
-	watched map[string]bool
-	endings chan ending
+	endings chan api.Ending
 	keying  sync.Mutex
 }
 
-// ending is what a notification is made of. Only the device can decrypt it.
-type ending struct {
-	Thread string `json:"thread"`
-	Title  string `json:"title"`
-	// Status is the thread's, or that of a saved script's run.
-	Status string `json:"status"`
-	Text   string `json:"text"`
-}
-
 func newPusher(dir auth.Dir, public string, log *slog.Logger) *pusher {
-	return &pusher{
-		dir: dir, contact: cmp.Or(public, "bobbin@localhost"), log: log,
-		replies: map[string]string{}, scripted: map[string]bool{}, watched: map[string]bool{}, endings: make(chan ending, 64),
-	}
+	return &pusher{dir: dir, contact: cmp.Or(public, "bobbin@localhost"), log: log, endings: make(chan api.Ending, 64)}
 }
 
-const pushedBytes = 200
-
-// notice takes the engine's events, which come one at a time.
-func (p *pusher) notice(event api.Event) {
-	reply, running := p.replies[event.Thread]
-	if message := event.Message; message != nil && message.Run != nil {
-		p.scripted[event.Thread] = true
-	} else if event.Type == api.EventDeleted || (message != nil && message.Source != nil) {
-		delete(p.scripted, event.Thread)
-	}
-	switch state := event.State; {
-	case event.Run != nil:
-		p.runChanged(event.Run)
-	case running && event.Message != nil && event.Message.Role == transcript.RoleAssistant:
-		p.replies[event.Thread] = strings.Clone(transcript.Clip(event.Message.Text(), pushedBytes))
-	case event.Type == api.EventDeleted:
-		delete(p.replies, event.Thread)
-	case state == nil:
-	case state.Status == api.StatusRunning:
-		p.replies[event.Thread] = reply
-	case running:
-		delete(p.replies, event.Thread)
-		p.turnEnded(event.Thread, state, reply)
-	}
-}
-
-func (p *pusher) runChanged(run *api.ScriptRun) {
-	if run.Status == api.RunRunning {
-		p.watched[run.Script] = true
-	}
-	// No turn's end tells of a run that the host's own end cut off.
-	if run.Status == api.RunFailed || run.Status == api.RunMissed || (run.Status == api.RunUnknown && !p.watched[run.Script]) {
-		p.push(ending{run.Thread, transcript.Clip(run.Name, pushedBytes), string(run.Status), transcript.Clip(run.Text, pushedBytes)})
-	}
-}
-
-func (p *pusher) turnEnded(thread string, state *api.Thread, reply string) {
-	if reply = cmp.Or(state.Reason, reply); state.Question != nil {
-		reply = state.Question.Text
-	}
-	// A push must show something, and neither a move nor a task's end is news.
-	if state.Status == api.StatusMoved || (state.Parent != "" && !state.HoldsTask()) {
-		return
-	}
-	// A run has an event of its own, which says whether it worked.
-	if state.Status != api.StatusIdle || !p.scripted[thread] {
-		p.push(ending{thread, transcript.Clip(state.Title, pushedBytes), string(state.Status), transcript.Clip(reply, pushedBytes)})
-	}
-}
-
-func (p *pusher) push(ended ending) {
+// push queues an ending, which only the devices can decrypt.
+func (p *pusher) push(ended api.Ending) {
 	select {
 	case p.endings <- ended:
 	default: // A slow push service must not hold up a turn.
@@ -124,7 +55,7 @@ func (p *pusher) run(ctx context.Context) {
 	}
 }
 
-func (p *pusher) send(ctx context.Context, ended ending, to webpush.Subscription) (status int, _ error) {
+func (p *pusher) send(ctx context.Context, ended api.Ending, to webpush.Subscription) (status int, _ error) {
 	keys, err := p.keys()
 	if err != nil {
 		return 0, err

@@ -122,7 +122,9 @@ func Run(ctx context.Context, options Options) (err error) {
 
 func (s *server) publish(event api.Event) {
 	s.hub.publish(event)
-	s.pusher.notice(event)
+	if event.Ending != nil {
+		s.pusher.push(*event.Ending)
+	}
 }
 
 func (s *server) handler() http.Handler {
