@@ -1,6 +1,7 @@
 import { EventFeed, type Hearing } from "../../wasm/embed/event-feed";
+import { unanswered } from "../../wasm/embed/host-errors";
 import { BobbinError } from "../../wasm/embed/rpc";
-import { eventsPath, request, unanswered } from "./session";
+import { eventsPath, request } from "./session";
 
 /** The host's events, for a tab. */
 export class EventStream {

@@ -1,16 +1,12 @@
 // A session is an HttpOnly cookie, and a proof that only this origin can read. The host wants both.
 
+import { errorIn, throwUnanswered } from "../../wasm/embed/host-errors";
 import { BobbinError } from "../../wasm/embed/rpc";
 
 /** The host's consent page reads it too. */
 const proofKey = "proof";
 
 export const eventsPath = "/v1/events";
-
-export const unanswered = new BobbinError(
-  "unavailable",
-  "The host did not answer. Check whether this took effect before you repeat it.",
-);
 
 export function isSignedIn(): boolean {
   return localStorage.getItem(proofKey) !== null;
@@ -23,25 +19,21 @@ export async function request(
 ): Promise<Response> {
   const proof = localStorage.getItem(proofKey);
   const headers = { ...init.headers, "Bobbin-Proof": proof ?? "" };
-  const response = await fetch(path, { ...init, headers, redirect: "manual" }).catch(cutOff);
+  const response = await fetch(path, { ...init, headers, redirect: "manual" }).catch(throwUnanswered);
   if (response.ok) return response;
   if (response.type === "opaqueredirect") {
     throw new BobbinError("unavailable", "The proxy in front of the host wants you to sign in again. Reload the page.");
   }
-  const { error } = await response.json().catch(() => ({}));
-  if (!error?.kind) throw new BobbinError("unavailable", `The host’s proxy answered with HTTP ${response.status}.`);
+  const error = await errorIn(response);
+  if (!error) throw new BobbinError("unavailable", `The host’s proxy answered with HTTP ${response.status}.`);
   // A method can fail as unauthorized too, as when a model's server refuses its key. The stream cannot.
   if (response.status === 401 && path === eventsPath && proof === localStorage.getItem(proofKey)) forget();
-  throw new BobbinError(error.kind, error.message);
+  throw error;
 }
 
 export async function send<T>(method: string, path: string, body?: unknown): Promise<T> {
   const response = await request(path, { method, ...(body !== undefined && { body: JSON.stringify(body) }) });
-  return response.json().catch(cutOff);
-}
-
-function cutOff(): never {
-  throw unanswered;
+  return response.json().catch(throwUnanswered);
 }
 
 export async function signIn(code: string): Promise<void> {

@@ -1,6 +1,6 @@
-import type { ApiError } from "../api.gen";
 import { Client } from "../client";
 import { EventFeed } from "../event-feed";
+import { errorIn, throwUnanswered, unanswered } from "../host-errors";
 import { encodeJSON } from "../json";
 import { BobbinError, type Port } from "../rpc";
 import { tidyKey } from "../tidy";
@@ -64,7 +64,7 @@ async function overHTTP(address: HostAddressAndToken): Promise<Bobbin> {
   feed.start();
   await opened.promise.catch((error) => {
     close();
-    throw error instanceof BobbinError && error !== host.unanswered
+    throw error instanceof BobbinError && error !== unanswered
       ? error
       : new BobbinError(
           "unavailable",
@@ -76,10 +76,6 @@ async function overHTTP(address: HostAddressAndToken): Promise<Bobbin> {
 
 class RemoteHost {
   readonly base: string;
-  readonly unanswered = new BobbinError(
-    "unavailable",
-    "The host did not answer. Check whether this took effect before you repeat it.",
-  );
   readonly #token: string;
   readonly #open = new AbortController();
 
@@ -104,15 +100,17 @@ class RemoteHost {
     const body = encodeJSON(params ?? {}) as Uint8Array<ArrayBuffer>;
     // fetch would leave a listener on a signal that outlives the call.
     const init = { method: "POST", body, signal: AbortSignal.any([this.#open.signal]) };
-    return (await this.request(encodeURIComponent(method), init)).json().catch(this.#cutOff);
+    return (await this.request(encodeURIComponent(method), init)).json().catch(throwUnanswered);
   }
 
   async request(path: string, init: RequestInit & { headers?: Record<string, string> }): Promise<Response> {
     const headers = { ...init.headers, Authorization: `Bearer ${this.#token}` };
-    const response = await fetch(`${this.base}/${path}`, { ...init, headers, redirect: "manual" }).catch(this.#cutOff);
+    const response = await fetch(`${this.base}/${path}`, { ...init, headers, redirect: "manual" }).catch(
+      throwUnanswered,
+    );
     if (response.ok) return response;
-    const error: Partial<ApiError> | undefined = (await response.json().catch(() => {}))?.error;
-    if (error?.kind && error.message) throw new BobbinError(error.kind, error.message);
+    const error = await errorIn(response);
+    if (error) throw error;
     throw new BobbinError(
       "unavailable",
       `${this.base} gave HTTP ${response.status}, and no answer of Bobbin's. Check the URL and any proxy.`,
@@ -122,8 +120,4 @@ class RemoteHost {
   close(): void {
     this.#open.abort();
   }
-
-  readonly #cutOff = (): never => {
-    throw this.unanswered;
-  };
 }
