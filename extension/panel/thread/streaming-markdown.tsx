@@ -1,8 +1,9 @@
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { GrowingMarkdown } from "../text/growing-markdown";
 import type { MarkdownBlock } from "../text/markdown";
 import { Block } from "./markdown";
+import { usePace } from "./pace";
 
 /** How many blocks a run holds, from the outermost to the innermost. */
 const runLengths = [256, 16, 1];
@@ -20,20 +21,6 @@ export function StreamingMarkdown({ text, tail }: { text: string; tail: string |
     const blocks = growing.blocks(text);
     return <div class="markdown">{contentOf(blocks, 0, blocks.length, 0)}</div>;
   }, [drawing]);
-}
-
-/** Counts renders, but at most one in each pause. One that comes too soon is repeated if no other follows. */
-function usePace(pause: number): number {
-  const last = useRef({ count: 0, time: Number.NEGATIVE_INFINITY });
-  const [, renderAgain] = useState({});
-  const time = performance.now();
-  const tooSoon = time < last.current.time + pause;
-  if (!tooSoon) last.current = { count: last.current.count + 1, time };
-  useLayoutEffect(() => {
-    const timer = tooSoon ? setTimeout(() => renderAgain({}), pause) : undefined;
-    return () => clearTimeout(timer);
-  });
-  return last.current.count;
 }
 
 function contentOf(blocks: MarkdownBlock[], start: number, end: number, level: number) {
