@@ -1,5 +1,10 @@
 package api
 
+import (
+	"context"
+	"io"
+)
+
 // ExportFormat is what threads.export writes.
 type ExportFormat string
 
@@ -55,4 +60,19 @@ type TransferRange struct {
 	Data    []byte `json:"data"`
 	Done    bool   `json:"done"`
 	Warning string `json:"warning,omitempty" jsonschema:"With the last range: what a damaged thread's export lacks."`
+}
+
+// CopyDownload reads a download to its end, and returns its warning. Closing the transfer is left to the caller.
+func CopyDownload(ctx context.Context, from Caller, transfer string, to io.Writer) (warning string, err error) {
+	for read := (TransferRead{Transfer: transfer}); ctx.Err() == nil; {
+		part, err := TransfersRead.Call(ctx, from, read)
+		if err != nil {
+			return "", err
+		}
+		if _, err := to.Write(part.Data); err != nil || part.Done {
+			return part.Warning, err
+		}
+		read.Offset += int64(len(part.Data))
+	}
+	return "", Errorf(Unavailable, "The download was cut off: %w.", context.Cause(ctx))
 }

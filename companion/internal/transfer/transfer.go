@@ -11,17 +11,7 @@ import (
 // Download copies a download to its end, and returns its warning.
 func Download(ctx context.Context, engine api.Caller, transfer string, to io.Writer) (warning string, err error) {
 	defer Close(ctx, engine, transfer)
-	for offset := int64(0); ctx.Err() == nil; {
-		part, err := api.TransfersRead.Call(ctx, engine, api.TransferRead{Transfer: transfer, Offset: offset})
-		if err != nil {
-			return "", err
-		}
-		if _, err := to.Write(part.Data); err != nil || part.Done {
-			return part.Warning, err
-		}
-		offset += int64(len(part.Data))
-	}
-	return "", context.Cause(ctx)
+	return api.CopyDownload(ctx, engine, transfer, to)
 }
 
 // Upload sends a stream, passes its transfer to use, and ends it. A stream that breaks off is never used.

@@ -43,17 +43,9 @@ func (u *Uploader) Flush() error {
 
 // Download copies one of a host's downloads, and ends it.
 func Download(ctx context.Context, host api.Caller, transfer string, to io.Writer) (warning string, err error) {
-	for read := (api.TransferRead{Transfer: transfer}); ; {
-		part, err := api.TransfersRead.Call(ctx, host, read)
-		if err == nil {
-			_, err = to.Write(part.Data)
-		}
-		if err != nil || part.Done {
-			Close(ctx, host, transfer, err)
-			return part.Warning, err
-		}
-		read.Offset += int64(len(part.Data))
-	}
+	warning, err = api.CopyDownload(ctx, host, transfer, to)
+	Close(ctx, host, transfer, err)
+	return warning, err
 }
 
 // Close ends a transfer on a host, unless cause shows that the host is away. One that is left ends by itself.
