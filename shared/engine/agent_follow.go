@@ -34,9 +34,8 @@ func (w *agentWatch) wake() {
 }
 
 func (e *Engine) followForAgent(ctx context.Context, request api.AgentRequest) (answer api.AgentAnswer, err error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := port.WithTimeout(ctx, e.ports.Clock, followTime)
 	defer cancel()
-	defer e.ports.Clock.AfterFunc(followTime, cancel)()
 	for {
 		var changed <-chan struct{}
 		err = e.withAgentThread(request.Thread, func(t *thread) (err error) {

@@ -81,13 +81,11 @@ func (c *catalog) use(work func(*index.Index) error) error {
 	}
 	_ = c.closeIndex()
 	c.discarded++
-	if err := sqlitedb.Remove(c.disk, indexFile); err != nil {
+	if err := sqlitedb.Remove(c.disk, index.FileName); err != nil {
 		return err
 	}
 	return c.tryUse(work)
 }
-
-const indexFile = "index.db"
 
 func (c *catalog) tryUse(work func(*index.Index) error) error {
 	if c.index == nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/internal/tools"
 	"bobbin/shared/internal/turn"
@@ -69,9 +70,8 @@ func (t *thread) jobReport(job store.Job, args tools.JobsCall, budget int) trans
 // awaitJob waits for a job's end, after stopping the job if that is what the call asks.
 func (t *thread) awaitJob(job store.Job, args tools.JobsCall, budget int) effect {
 	return func(ctx context.Context, _ *flight) store.Receipt {
-		patience, giveUp := context.WithCancel(ctx)
+		patience, giveUp := port.WithTimeout(ctx, t.engine.ports.Clock, args.Patience())
 		defer giveUp()
-		defer t.engine.ports.Clock.AfterFunc(args.Patience(), giveUp)()
 		t.mu.Lock()
 		cmd := t.commands[job.Source]
 		if t.mu.Unlock(); cmd != nil {

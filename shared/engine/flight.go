@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/transcript"
 )
@@ -112,9 +113,8 @@ func (t *thread) fence(ctx context.Context, epoch int64) error {
 	if fenced >= epoch {
 		return nil
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := port.WithTimeout(ctx, t.engine.ports.Clock, 2*api.MaxPageSeconds*time.Second)
 	defer cancel()
-	defer t.engine.ports.Clock.AfterFunc(2*api.MaxPageSeconds*time.Second, cancel)()
 	if err := t.engine.ports.App.Fence(ctx, t.id, epoch); err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func (e *Engine) lender(ctx context.Context, id string) store.Lender {
 	prunes, damaged := e.transfers.prunesOf(id), false
 	return func(work func(*store.Thread) error) error {
 		if ctx.Err() != nil {
-			return api.Errorf(api.Unavailable, "The call was cancelled, or the engine is closing.")
+			return errContextEnded
 		}
 		defer e.evict()
 		return e.withLock(id, func(t *thread) error {

@@ -155,9 +155,8 @@ func (l *link) probe(ctx context.Context) error {
 }
 
 func (e *Engine) askMeta(ctx context.Context, client remote.Client, patience time.Duration) (meta api.Meta, err error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := port.WithTimeout(ctx, e.ports.Clock, patience)
 	defer cancel()
-	defer e.ports.Clock.AfterFunc(patience, cancel)()
 	encoded, err := client.Call(ctx, "", api.MetaGet.Name, json.RawMessage("{}"))
 	if outage, is := errors.AsType[*remote.OutageError](err); is && outage.State == api.HostAway {
 		return meta, client.Outage(ErrNotSent)
@@ -273,18 +272,4 @@ func (l *link) close() {
 	l.saving.Lock()
 	defer l.saving.Unlock()
 	l.saved = store.Pairing{}
-}
-
-// sleep waits for a time or a poke, and reports whether ctx still lives.
-func (e *Engine) sleep(ctx context.Context, span time.Duration, poked <-chan struct{}) bool {
-	port.Pause(ctx, e.ports.Clock, span, poked)
-	return ctx.Err() == nil
-}
-
-// poke wakes whoever waits on a channel that has room for one.
-func poke(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
 }

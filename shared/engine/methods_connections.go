@@ -70,8 +70,5 @@ func (e *Engine) deleteConnection(_ context.Context, ref api.ConnectionRef) (api
 	if err == nil {
 		err = e.host.DeleteConnection(ref.Connection)
 	}
-	if err == nil {
-		e.events.emit(api.Event{Type: api.EventConnections})
-	}
-	return api.Empty{}, err
+	return api.Empty{}, e.announce(api.EventConnections, err)
 }

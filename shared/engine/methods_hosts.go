@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/remote"
 	"bobbin/shared/internal/store"
 )
@@ -53,9 +54,8 @@ func (e *Engine) findHost(ctx context.Context, address api.HostAddress) (api.Hos
 	if err != nil {
 		return address, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := port.WithTimeout(ctx, e.ports.Clock, slowProbe)
 	defer cancel()
-	defer e.ports.Clock.AfterFunc(slowProbe, cancel)()
 	return api.HostAddress{URL: origin}, e.clientOf(origin).Find(ctx)
 }
 
@@ -93,7 +93,7 @@ func (e *Engine) replaceLink(next store.Pairing) error {
 		old = l.paired()
 	}
 	next.Started = old.Started
-	err := e.remote.repair(next, next.Store != old.Store)
+	err := e.remote.pairWith(next, next.Store != old.Store)
 	if err != nil {
 		next = old
 	}

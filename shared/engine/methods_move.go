@@ -123,7 +123,7 @@ func (m *moves) beginSwitch(ctx context.Context, thread string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if ctx.Err() != nil {
-		return await(ctx, nil)
+		return errContextEnded
 	}
 	m.driven[thread].cancel = nil
 	return nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/transcript"
@@ -101,9 +102,8 @@ func (e *Engine) findServers(ctx context.Context, params api.FindParams) (api.Se
 	if err != nil {
 		return api.ServerList{}, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := port.WithTimeout(ctx, e.ports.Clock, findTime)
 	defer cancel()
-	defer e.ports.Clock.AfterFunc(findTime, cancel)()
 	servers := make([]api.LocalServer, len(origins))
 	var asking sync.WaitGroup
 	for i, origin := range origins {

@@ -33,7 +33,7 @@ func (e *Engine) putPrompt(_ context.Context, prompt api.Prompt) (_ api.Prompt, 
 	if err != nil {
 		return prompt, err
 	}
-	return prompt, e.promptsChanged(e.host.PutPrompt(prompt))
+	return prompt, e.announce(api.EventPrompts, e.host.PutPrompt(prompt))
 }
 
 // tidyInstructions makes a pasted text the same as a typed one.
@@ -54,14 +54,7 @@ func (e *Engine) deletePrompt(_ context.Context, ref api.PromptRef) (api.Empty, 
 	if _, err := e.host.Prompt(ref.Prompt); err != nil {
 		return api.Empty{}, err
 	}
-	return api.Empty{}, e.promptsChanged(e.host.DeletePrompt(ref.Prompt))
-}
-
-func (e *Engine) promptsChanged(err error) error {
-	if err == nil {
-		e.events.emit(api.Event{Type: api.EventPrompts})
-	}
-	return err
+	return api.Empty{}, e.announce(api.EventPrompts, e.host.DeletePrompt(ref.Prompt))
 }
 
 // checkPrompt refuses the id of a prompt that does not exist. An empty one names none.

@@ -32,7 +32,7 @@ func (c *carrier) carry(ctx context.Context) error {
 		if err != nil {
 			return err
 		} else if ctx.Err() != nil {
-			return await(ctx, nil)
+			return errContextEnded
 		}
 	}
 	c.report(api.MoveSending)

@@ -8,6 +8,7 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/bundle"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/store"
 )
 
@@ -71,9 +72,8 @@ func (t *thread) checkStaying() error {
 }
 
 func (e *Engine) freeze(ctx context.Context, params api.FreezeParams) (frozen api.Frozen, err error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := port.WithTimeout(ctx, e.ports.Clock, freezePatience)
 	defer cancel()
-	defer e.ports.Clock.AfterFunc(freezePatience, cancel)()
 	for {
 		var changed <-chan struct{}
 		err := e.withThread(params.Thread, func(t *thread) (err error) {

@@ -280,12 +280,3 @@ func (m *moves) endStaging(ctx context.Context, move string) error {
 	running.cancel()
 	return await(ctx, running.done)
 }
-
-func await(ctx context.Context, done <-chan struct{}) error {
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return api.Errorf(api.Unavailable, "The call was cancelled, or the engine is closing.")
-	}
-}

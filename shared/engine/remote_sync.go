@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/store"
 )
 
@@ -134,9 +135,8 @@ func (e *Engine) withRemote(ctx context.Context, own func() ([]api.ThreadSummary
 	}
 	fresh := map[string]api.ThreadSummary{}
 	if l.describe().State == api.HostReachable {
-		ctx, cancel := context.WithCancel(ctx)
+		ctx, cancel := port.WithTimeout(ctx, e.ports.Clock, quickProbe)
 		defer cancel()
-		defer e.ports.Clock.AfterFunc(quickProbe, cancel)()
 		listed, _ := e.syncRemote(ctx, l) // What was last seen stands in.
 		for _, summary := range listed {
 			summary.Place = api.PlaceHost
@@ -164,9 +164,8 @@ func (e *Engine) withRemoteHits(ctx context.Context, params api.SearchParams, ow
 	if l == nil || e.remote.isEmpty() || l.describe().State != api.HostReachable {
 		return own
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := port.WithTimeout(ctx, e.ports.Clock, quickProbe)
 	defer cancel()
-	defer e.ports.Clock.AfterFunc(quickProbe, cancel)()
 	found, err := api.ThreadsSearch.Call(ctx, l, params)
 	if err != nil {
 		return own

@@ -38,8 +38,8 @@ func (r *remoteThreads) reset(stored []api.ThreadSummary) {
 	}
 }
 
-// repair stores a new pairing. With afresh, it is another host's.
-func (r *remoteThreads) repair(pairing store.Pairing, afresh bool) error {
+// pairWith stores a new pairing. With afresh, it is another host's.
+func (r *remoteThreads) pairWith(pairing store.Pairing, afresh bool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	err := r.engine.host.SetPairing(pairing, afresh)

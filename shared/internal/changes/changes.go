@@ -63,17 +63,6 @@ func (f File) State() api.ChangeState {
 	return api.ChangeSuperseded
 }
 
-// Kind says what was done to the file.
-func (f File) Kind() api.ChangeKind {
-	switch {
-	case f.Before == nil:
-		return api.ChangeAdded
-	case f.After == nil:
-		return api.ChangeDeleted
-	}
-	return api.ChangeEdited
-}
-
 // Reversed is the change that would take this one back.
 func (f File) Reversed() File {
 	f.Before, f.After = f.After, f.Before

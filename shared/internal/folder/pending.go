@@ -28,13 +28,7 @@ type Item struct {
 
 // Describe gives the item's API form.
 func (it *Item) Describe() api.FolderChange {
-	described := api.FolderChange{Path: it.Path, Change: api.ChangeEdited, State: it.State, Reason: it.Reason}
-	switch {
-	case it.Before == nil:
-		described.Change = api.ChangeAdded
-	case it.After == nil:
-		described.Change = api.ChangeDeleted
-	}
+	described := api.FolderChange{Path: it.Path, Change: it.Kind(), State: it.State, Reason: it.Reason}
 	if it.spot != nil {
 		described.Disk = it.spot.Digest
 	}

@@ -35,9 +35,8 @@ const (
 )
 
 func call[P, R any](ctx context.Context, c *Client, limit time.Duration, method api.Method[P, R], params P) (R, error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := port.WithTimeout(ctx, c.Clock, limit)
 	defer cancel()
-	defer c.Clock.AfterFunc(limit, cancel)()
 	return method.Call(ctx, c.Host, params)
 }
 

@@ -55,7 +55,7 @@ var schema = sqlitedb.Schema{
 }
 
 // Index is safe for concurrent use. An api.Corrupt error means that its own file is
-// damaged: call Reset, and sync every thread again.
+// damaged: close it, remove FileName, and sync every thread again.
 type Index struct {
 	disk port.Disk
 
@@ -100,14 +100,6 @@ func (ix *Index) recreate() error {
 		return err
 	}
 	return ix.open(true)
-}
-
-// Reset replaces the index with an empty one. If it fails, the index is closed until a Reset succeeds.
-func (ix *Index) Reset() error {
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	_ = ix.db.Close() // Whatever it fails to save is about to be removed.
-	return ix.recreate()
 }
 
 // Close closes the file.

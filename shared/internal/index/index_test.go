@@ -232,7 +232,7 @@ func alter(path, text string) {
 	check(os.WriteFile(path, bytes.ReplaceAll(must(os.ReadFile(path)), []byte(text), bytes.Repeat([]byte("x"), len(text))), 0o600))
 }
 
-func TestDamageFoundLaterIsCorruptAndResetMendsIt(t *testing.T) {
+func TestDamageFoundLaterIsCorruptAndANewFileMendsIt(t *testing.T) {
 	ix, disk := open(t)
 	syncLine(ix, "t", said("needle"))
 	check(ix.Close())
@@ -241,7 +241,8 @@ func TestDamageFoundLaterIsCorruptAndResetMendsIt(t *testing.T) {
 	if _, err := ix.Search("needle", 1); api.KindOf(err) != api.Corrupt {
 		t.Fatalf("got %v", err)
 	}
-	check(ix.Reset())
+	check(errors.Join(ix.Close(), sqlitedb.Remove(disk, FileName)))
+	ix = reopen(t, disk)
 	if syncLine(ix, "t", said("needle")); len(found(ix, "needle")) != 1 {
 		t.Error("the new index does not work")
 	}

@@ -43,3 +43,13 @@ func Pause(ctx context.Context, clock Clock, length time.Duration, cut <-chan st
 	}
 	return false
 }
+
+// WithTimeout is context.WithTimeout by a Clock. The context ends as one that was cancelled.
+func WithTimeout(ctx context.Context, clock Clock, limit time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := clock.AfterFunc(limit, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}

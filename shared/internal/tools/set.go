@@ -17,7 +17,7 @@ func Offered(appTools []string, runner port.Runner, modules port.Modules) []tran
 		switch {
 		case tool.NeedsRunner && runner == nil, tool.NeedsModules && (modules == nil || !modules.RunsScripts()):
 			continue
-		case tool.Outside != nil && tool.Local == nil && !slices.Contains(appTools, tool.Spec.Name):
+		case tool.Outside != nil && !slices.Contains(appTools, tool.Spec.Name):
 			continue
 		}
 		specs = append(specs, tool.Spec)

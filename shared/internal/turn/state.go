@@ -26,7 +26,7 @@ type State struct {
 	Status Status `json:"status"`
 	// Reason tells the user why a turn is not going on.
 	Reason string `json:"reason,omitempty"`
-	// Cause is the kind of failure behind it, if a model request is what failed.
+	// Cause is the kind of failure behind it, if a model request or the linked folder is what failed.
 	Cause    transcript.FailureKind `json:"cause,omitempty"`
 	Question *transcript.Question   `json:"question,omitempty"`
 	Unknown  *Unknown               `json:"unknown,omitempty"`

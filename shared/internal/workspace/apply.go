@@ -15,6 +15,17 @@ type Change struct {
 	Before, After *File
 }
 
+// Kind says what was done to the file.
+func (c Change) Kind() api.ChangeKind {
+	switch {
+	case c.Before == nil:
+		return api.ChangeAdded
+	case c.After == nil:
+		return api.ChangeDeleted
+	}
+	return api.ChangeEdited
+}
+
 // PathsOf lists the paths of changes, in their order.
 func PathsOf(changes []Change) []string {
 	paths := make([]string, len(changes))

@@ -27,7 +27,6 @@ const DefaultMode fs.FileMode = 0o644
 const (
 	modePermissions = 0o777
 	modeRegular     = 0o100000
-	modeDefault     = modeRegular | 0o644
 	modeLink        = 0o120777
 	modeFolder      = 0o040755
 )

@@ -31,7 +31,7 @@ func must[T any](value T, err error) T {
 }
 
 func textItem(backend objects.Backend, path, text string) item {
-	return fileItem(path, modeDefault, must(objects.Write(backend, strings.NewReader(text))))
+	return fileItem(path, storedMode(DefaultMode), must(objects.Write(backend, strings.NewReader(text))))
 }
 
 // build makes a tree in one step, from files in order.
@@ -215,7 +215,7 @@ func TestTheTotalSizeIsLimited(t *testing.T) {
 	backend := filestest.NewBackend(t)
 	var files []item
 	for number := range api.MaxWorkspaceBytes / api.MaxFileBytes {
-		files = append(files, fileItem(flatName(number), modeDefault, objects.Content{Size: api.MaxFileBytes}))
+		files = append(files, fileItem(flatName(number), storedMode(DefaultMode), objects.Content{Size: api.MaxFileBytes}))
 	}
 	full := put(build(backend, files...), "empty", "")
 	if _, _, err := full.Write("empty", strings.NewReader("x")); api.KindOf(err) != api.Limit {
