@@ -14,9 +14,12 @@ import (
 )
 
 // app is the App port over the object that wasm/embed/app.ts makes.
-type app struct{ host js.Value }
+type app struct {
+	host  js.Value
+	tools []string
+}
 
-func (a app) Tools() []string { return jsbridge.ToStrings(a.host.Get("tools")) }
+func (a app) Tools() []string { return a.tools }
 
 func (a app) Call(ctx context.Context, call engine.AppCall) (transcript.Report, error) {
 	return reportOf(ctx, a.host.Get("call"), call)

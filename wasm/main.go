@@ -33,7 +33,7 @@ func open([]js.Value) (any, error) {
 		return int64(free.Float()), nil
 	}
 	if tools := host.Get("app"); tools.Truthy() {
-		ports.App = app{tools}
+		ports.App = app{tools, jsbridge.ToStrings(tools.Get("tools"))}
 	}
 	if tools := host.Get("tools"); tools.Truthy() {
 		ports.Tools = appTools(tools)

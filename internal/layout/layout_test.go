@@ -25,7 +25,7 @@ const (
 var bans = []ban{
 	{from: core, on: `bobbin/.*`, except: core, reason: "hosts use the core, and never the reverse"},
 	{from: core, on: `net/http|os/exec`, reason: "the core reaches the world only through its ports"},
-	{from: `bobbin/shared/internal/turn`, on: `bobbin/.*`, except: `bobbin/shared/transcript`, reason: "a turn's decisions are pure"},
+	{from: `bobbin/shared/internal/turn`, on: `bobbin/.*`, except: `bobbin/shared/(transcript|internal/lazy)`, reason: "a turn's decisions are pure"},
 	{from: `bobbin/companion/.*`, on: `bobbin/wasm.*`, reason: "hosts share code only through the core"},
 	{from: `bobbin/wasm.*`, on: `bobbin/companion/.*`, reason: "hosts share code only through the core"},
 	{from: product, on: testingAid, except: `bobbin/internal/(linux(/.*)?|modules)`, reason: "the reference model must stay independent, and no test aid may ship"},

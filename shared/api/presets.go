@@ -1,6 +1,10 @@
 package api
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"sync"
+)
 
 // Preset is a well-known model server.
 type Preset struct {
@@ -58,13 +62,19 @@ func Presets() []Preset {
 
 // PresetAt finds the preset at the origin of a tidied URL, or of an origin.
 func PresetAt(baseURL string) (Preset, bool) {
-	for _, preset := range Presets() {
-		if originOf(preset.BaseURL) == originOf(baseURL) {
-			return preset, true
-		}
+	at := slices.Index(presetOrigins(), originOf(baseURL))
+	if at < 0 {
+		return Preset{}, false
 	}
-	return Preset{}, false
+	return Presets()[at], true
 }
+
+var presetOrigins = sync.OnceValue(func() (origins []string) {
+	for _, preset := range Presets() {
+		origins = append(origins, originOf(preset.BaseURL))
+	}
+	return origins
+})
 
 func originOf(tidied string) string {
 	scheme, rest, _ := strings.Cut(tidied, "://")

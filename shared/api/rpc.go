@@ -74,7 +74,11 @@ func OversizeResponse() []byte {
 
 // Notification is the event as a JSON-RPC notification.
 func (e Event) Notification() []byte {
-	return mustMarshal(map[string]any{"jsonrpc": "2.0", "method": "event", "params": e})
+	return mustMarshal(struct {
+		Version string `json:"jsonrpc"`
+		Method  string `json:"method"`
+		Params  *Event `json:"params"`
+	}{"2.0", "event", &e})
 }
 
 func failure(id json.RawMessage, code int, err *Error) []byte {

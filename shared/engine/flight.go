@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -62,6 +63,7 @@ func (t *thread) start(f *flight) {
 	t.flights[f.ticket.Attempt().ID] = f
 	t.engine.busy.Go(func() {
 		defer cancel()
+		growStack()
 		for _, other := range earlier {
 			if other.script == nil {
 				<-other.done
@@ -76,25 +78,41 @@ func (t *thread) start(f *flight) {
 				return nil
 			})
 		}
-		t.engine.settleCharge(f)
+		later := f.entry != 0 && settlesLater(receipt)
+		if later {
+			t.engine.host.SettleLater(f.entry, f.settlement)
+		} else {
+			t.engine.settleCharge(f)
+		}
 		close(f.done)
-		t.land(f, receipt)
+		if stored := t.land(f, receipt); later && !stored {
+			t.engine.settleCharge(f)
+		}
 	})
 }
 
-func (t *thread) land(f *flight, receipt store.Receipt) {
+// growStack makes room for a step at once. A stack that doubles as it fills is copied each time, which is slow in wasm.
+//
+//go:noinline
+func growStack() {
+	var frame [24 << 10]byte
+	runtime.KeepAlive(&frame)
+}
+
+func (t *thread) land(f *flight, receipt store.Receipt) (stored bool) {
 	t.mu.Lock()
 	defer t.unlock()
 	delete(t.flights, f.ticket.Attempt().ID)
-	if !t.gone {
-		if f.firstStep != nil {
-			t.hold(f.firstStep.Attempt(), store.Receipt{Outcome: transcript.OutcomeUnsent})
-		}
-		if receipt.Outcome != "" {
-			t.hold(f.ticket.Attempt(), receipt)
-		}
-		_ = t.change(nil) // A failure is published as the thread's problem, and the receipt stays held.
+	if t.gone {
+		return false
 	}
+	if f.firstStep != nil {
+		t.hold(f.firstStep.Attempt(), store.Receipt{Outcome: transcript.OutcomeUnsent})
+	}
+	if receipt.Outcome != "" {
+		t.hold(f.ticket.Attempt(), receipt)
+	}
+	return t.change(nil) == nil // A failure is published as the thread's problem, and the receipt stays held.
 }
 
 // streamed is what the user has seen of the reply.

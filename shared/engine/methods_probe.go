@@ -73,7 +73,7 @@ func (e *Engine) testModel(ctx context.Context, m *model) (*transcript.Failure, 
 	}
 	entry, ticket, err := e.host.ChargeTest(charge, func(counted store.Counted) error {
 		// A model can be given a price only once it is set up.
-		if charge.Estimate == nil {
+		if charge.Estimate == nil || settings.DayLimit == 0 {
 			return nil
 		}
 		if err := withinLimits(charge, 0, settings.DayLimit)(counted); err != nil {

@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/transcript"
 )
 
@@ -12,8 +12,8 @@ import (
 const mostSites = 48
 
 var (
-	writtenURL  = regexp.MustCompile(`(?i)^.*?(https?://)(?:[^/@\s]*@)?([\pL\pN.:\[\]-]*[\pL\pN\]])`)
-	writtenHost = regexp.MustCompile(`(?i)^[^\pL\pN@/]*((?:localhost|(?:\d{1,3}\.){3}\d{1,3}|(?:[\pL\pN-]+\.)+(\pL{2,}))(?::\d+)?)(?:[^\pL\pN@]*$|[/?#])`)
+	writtenURL  = lazy.Regexp(`(?i)^.*?(https?://)(?:[^/@\s]*@)?([\pL\pN.:\[\]-]*[\pL\pN\]])`)
+	writtenHost = lazy.Regexp(`(?i)^[^\pL\pN@/]*((?:localhost|(?:\d{1,3}\.){3}\d{1,3}|(?:[\pL\pN-]+\.)+(\pL{2,}))(?::\d+)?)(?:[^\pL\pN@]*$|[/?#])`)
 	// These are top-level domains too, and anyone can register notes.md.
 	fileEndings = []string{"md", "py", "sh", "rs", "zip", "mov", "java", "cc", "so", "ps", "txt", "csv", "json", "pdf", "html", "js", "ts", "go"}
 )
@@ -51,10 +51,10 @@ func withSites(sites, newer []string) []string {
 func siteIn(word string) string {
 	const longestHost = 260
 	word = strings.ToLower(transcript.Clip(word, 2*longestHost))
-	if found := writtenURL.FindStringSubmatch(word); found != nil && len(found[2]) <= longestHost {
+	if found := writtenURL().FindStringSubmatch(word); found != nil && len(found[2]) <= longestHost {
 		return found[1] + found[2]
 	}
-	found := writtenHost.FindStringSubmatch(word)
+	found := writtenHost().FindStringSubmatch(word)
 	if found == nil || len(found[1]) > longestHost || (slices.Contains(fileEndings, found[2]) && !strings.HasPrefix(found[1], "www.")) {
 		return ""
 	}

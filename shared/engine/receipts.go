@@ -116,8 +116,10 @@ func (c *change) adoptCall(attempt store.Attempt, intent store.Intent, receipt s
 	if inner := attempt.Call; inner != nil && reported.Report.Outcome == transcript.OutcomeUnknown && transcript.IsMCPTool(inner.Name) {
 		reported.Report.Doubt = cmp.Or(reported.Report.Doubt, inner.Name)
 	}
-	if reported.StepsDone, err = c.StepsDone(intent); err != nil {
-		return err
+	if reported.Report.Outcome != transcript.OutcomeOK {
+		if reported.StepsDone, err = c.StepsDone(intent); err != nil {
+			return err
+		}
 	}
 	return c.adoptReport(&tools.Files{Tree: c.Files(), Budget: head.ResultBudget()}, call, reported)
 }

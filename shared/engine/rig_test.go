@@ -180,6 +180,8 @@ type pages struct {
 	typed   []string
 	// entitled counts the steps that came with a shared tab or an approval.
 	entitled int
+	// during, if set, runs in each step.
+	during func()
 }
 
 func (*pages) Tools() []string { return []string{"page_act"} }
@@ -189,6 +191,9 @@ func (*pages) Fence(context.Context, string, int64) error { return nil }
 func (p *pages) Call(_ context.Context, call engine.AppCall) (transcript.Report, error) {
 	var args struct{ Step struct{ Text string } }
 	err := json.Unmarshal(call.Args, &args)
+	if p.during != nil {
+		p.during()
+	}
 	if call.Shared != nil || call.Approval != "" {
 		p.entitled++
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,11 +31,13 @@ func (e *Engine) newCharge(m *model, input, output int64) store.Charge {
 	return charge
 }
 
-// withinLimits refuses a request that could take the thread or the day past its limit. Zero is no limit.
+// withinLimits refuses a request that could take the thread or the day past its limit. Zero is no limit, and without any it is nil.
 func withinLimits(charge store.Charge, threadLimit, dayLimit float64) func(store.Counted) error {
+	if threadLimit == 0 && dayLimit == 0 {
+		return nil
+	}
 	return func(counted store.Counted) error {
 		switch estimate := charge.Estimate; {
-		case threadLimit == 0 && dayLimit == 0:
 		case estimate == nil:
 			return overLimitError(fmt.Sprintf("Bobbin does not know the price of %s, so it cannot keep to your limit on spend. "+
 				"Give the model a price, or remove the limit, and then continue.", charge.Model))
@@ -112,6 +115,13 @@ func (e *Engine) settleCharge(f *flight) {
 	if f.entry != 0 {
 		e.host.Settle(f.entry, f.settlement)
 	}
+}
+
+// settlesLater reports whether a request's cost can share a flush with the next request's entry:
+// the turn goes on, and until then the receipt has that cost.
+func settlesLater(receipt store.Receipt) bool {
+	_, whole := receipt.Settlement()
+	return whole && slices.ContainsFunc(receipt.Reply.Blocks, func(block transcript.Block) bool { return block.Call != nil })
 }
 
 func checkDollars(field string, amount float64) error {

@@ -142,7 +142,7 @@ func (t *thread) load() error {
 	}
 	t.engine.catalog.note(t.shown.ThreadSummary)
 	if at, err := opened.Position(); err == nil {
-		_ = t.engine.host.Reconcile(t.id, at.LastAttempt) // Should this fail, the thread's next request does it.
+		_ = t.engine.host.Reconcile(opened) // Should this fail, the limits count an estimate.
 		t.engine.moves.noteFrozen(t.id, at.Info.Departure)
 	}
 	if unfinished || t.isAbandoned(t.shown.Status) {

@@ -90,10 +90,11 @@ export function httpHost(
         throw signal.aborted ? error : await explain(new URL(request.url).origin, signal, error);
       });
     const stream = response.body ?? new Blob().stream();
+    const header = Array.from(response.headers, ([name, value]) => [name, blankText(value, spellings)]);
     return {
       // fetch hides a redirect's own status.
       status: response.type === "opaqueredirect" ? redirectStatus : response.status,
-      header: Array.from(response.headers, ([name, value]) => [name, blankText(value, spellings)]),
+      header: JSON.stringify(Object.fromEntries(header)),
       body: (spellings.length > 0 ? stream.pipeThrough(blankStream(spellings)) : stream).getReader(),
     };
   };

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/grant"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/store"
 	"bobbin/shared/transcript"
@@ -100,11 +100,11 @@ func notFollowed(location string, cause error) transcript.Report {
 		`Use the final URL, or give {redirect: "manual"} to take it as the response.`, location, cause)
 }
 
-var western = regexp.MustCompile(`(?i)charset="?(iso-8859-1|latin1|windows-1252)\b`)
+var western = lazy.Regexp(`(?i)charset="?(iso-8859-1|latin1|windows-1252)\b`)
 
 func answered(request grant.Request, response port.HTTPResponse, body []byte) transcript.Report {
 	decoder := unicode.UTF8.NewDecoder()
-	if western.MatchString(response.Header["content-type"]) {
+	if western().MatchString(response.Header["content-type"]) {
 		decoder = charmap.Windows1252.NewDecoder()
 	}
 	// Both decoders replace what they cannot read.

@@ -3,11 +3,11 @@ package grant
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/provider"
 )
 
@@ -30,7 +30,7 @@ func Tidy(typed api.HTTPGrant) (tidy api.HTTPGrant, err error) {
 	}
 	switch tidy.Header = strings.TrimSuffix(trim(typed.Header), ":"); {
 	case tidy.Header == "":
-	case !headerName.MatchString(tidy.Header):
+	case !headerName().MatchString(tidy.Header):
 		// It is not quoted, as the secret may have been pasted with it.
 		return tidy, api.Errorf(api.Invalid, "Give only the header's name, such as Authorization or X-API-Key. Its value is the secret.")
 	case isReserved(tidy.Header):
@@ -39,14 +39,14 @@ func Tidy(typed api.HTTPGrant) (tidy api.HTTPGrant, err error) {
 	return tidy, nil
 }
 
-var hasScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:/`)
+var hasScheme = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.-]*:/`)
 
 // TidyPrefix gives the name of the grant for a URL as it was typed. It has no slash at its end.
 func TidyPrefix(typed string) (string, error) {
 	switch typed = strings.TrimSuffix(trim(typed), "/*"); {
 	case typed == "":
 		return "", api.Errorf(api.Invalid, "The URL is empty. Give one such as https://api.example.org/v1.")
-	case hasScheme.MatchString(typed):
+	case hasScheme().MatchString(typed):
 	case provider.IsPrivate("//" + typed):
 		typed = "http://" + typed
 	default:

@@ -3,11 +3,11 @@ package grant
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/strictjson"
 )
@@ -75,17 +75,17 @@ func denial(grants []api.HTTPGrant, method string, to address) error {
 }
 
 var (
-	headerName  = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}$")
-	headerValue = regexp.MustCompile(`^[\t -~]*$`)
+	headerName  = lazy.Regexp("^[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}$")
+	headerValue = lazy.Regexp(`^[\t -~]*$`)
 	// A browser would drop the first kind in silence. With the second, a server may serve another method, host or path.
-	reserved = regexp.MustCompile(`^(accept-(charset|encoding)|access-control-request-.*|connection|content-length|cookie2?|date|dnt|expect|host|` +
+	reserved = lazy.Regexp(`^(accept-(charset|encoding)|access-control-request-.*|connection|content-length|cookie2?|date|dnt|expect|host|` +
 		`keep-alive|origin|referer|set-cookie|te|trailer|transfer-encoding|upgrade|via|proxy-.*|sec-.*|` +
 		`forwarded|destination|x-(forwarded-.*|host|http-method.*|method-override|original-.*|rewrite-url))$`)
 )
 
 // isReserved takes an underscore for a hyphen, as servers of the CGI kind do.
 func isReserved(name string) bool {
-	return reserved.MatchString(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
+	return reserved().MatchString(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
 }
 
 func checkHeaders(given map[string]string, grant api.HTTPGrant) (map[string]string, error) {
@@ -95,7 +95,7 @@ func checkHeaders(given map[string]string, grant api.HTTPGrant) (map[string]stri
 		switch size += len(name) + len(value); {
 		case size > maxHeaderBytes:
 			return nil, api.Errorf(api.Limit, "its headers are over the limit of %d KiB", maxHeaderBytes>>10)
-		case !headerName.MatchString(name) || !headerValue.MatchString(value):
+		case !headerName().MatchString(name) || !headerValue().MatchString(value):
 			return nil, api.Errorf(api.Invalid, "the header %.40q has a line break, or another character that a header cannot carry", name)
 		case isReserved(name):
 			return nil, api.Errorf(api.Invalid, "a script cannot set the header %s", name)

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/idna"
+
+	"bobbin/shared/internal/lazy"
 )
 
 const maxURLBytes = 16 << 10
@@ -64,8 +65,8 @@ func parse(text string) (parsed address, err error) {
 }
 
 var (
-	hostName  = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?$`)
-	endsInNum = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)\.?$`)
+	hostName  = lazy.Regexp(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?$`)
+	endsInNum = lazy.Regexp(`(^|\.)(\d+|0x[0-9a-f]*)\.?$`)
 	asBrowser = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
 )
 
@@ -100,7 +101,7 @@ func tidyHost(host string, bracketed bool) (string, error) {
 	}
 	// A browser reads a name such as 0x7f.1 as an address, and a resolver need not.
 	name, err := asBrowser.ToASCII(host)
-	if err != nil || bracketed || !hostName.MatchString(name) || endsInNum.MatchString(name) {
+	if err != nil || bracketed || !hostName().MatchString(name) || endsInNum().MatchString(name) {
 		return "", errors.New("its host is not one name, or an address in the usual form")
 	}
 	return name, nil
@@ -126,11 +127,11 @@ func resolve(path string) (segments []string, _ error) {
 	return segments, nil
 }
 
-var escaped = regexp.MustCompile(`%([0-9A-Fa-f]{2})?`)
+var escaped = lazy.Regexp(`%([0-9A-Fa-f]{2})?`)
 
 // tidySegment gives one spelling to the ways of writing the same segment.
 func tidySegment(segment string) string {
-	return escape(escaped.ReplaceAllStringFunc(segment, func(code string) string {
+	return escape(escaped().ReplaceAllStringFunc(segment, func(code string) string {
 		if len(code) == 1 {
 			return "%25"
 		}
@@ -151,7 +152,7 @@ func mayClimb(segment string) bool {
 }
 
 func unescape(text string) string {
-	return escaped.ReplaceAllStringFunc(text, func(code string) string {
+	return escaped().ReplaceAllStringFunc(text, func(code string) string {
 		if decoded, err := url.PathUnescape(code); err == nil {
 			return decoded
 		}

@@ -1,11 +1,11 @@
 package index
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/pace"
 	"bobbin/shared/internal/sqlitedb"
 )
@@ -68,9 +68,9 @@ func (f *finder) add(row sqlitedb.Row) error {
 	return nil
 }
 
-var spaces = regexp.MustCompile(`\s+`)
+var spaces = lazy.Regexp(`\s+`)
 
 // oneLine also drops the halves of characters at the ends of a cut.
 func oneLine(text string) string {
-	return spaces.ReplaceAllString(strings.ToValidUTF8(text, ""), " ")
+	return spaces().ReplaceAllString(strings.ToValidUTF8(text, ""), " ")
 }

@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
@@ -58,12 +58,12 @@ type pasted struct {
 }
 
 var (
-	trailingComma = regexp.MustCompile(`,(\s*[}\]])`)
+	trailingComma = lazy.Regexp(`,(\s*[}\]])`)
 	// Blanking every value would damage results, which may well repeat a folder or a user's name.
-	secretVariable = regexp.MustCompile(`(?i)key|token|secret|pass|auth|cred|cookie|session|private|header|connection|(dsn|pat|pwd)$`)
-	plainVariable  = regexp.MustCompile(`(?i)_(type|mode|method|dir|path|file|name|host|user|username)$`)
-	plainHeader    = regexp.MustCompile(`(?i)^(accept.*|content-type|user-agent|.*-(version|toolsets|tools))$`)
-	plainName      = regexp.MustCompile(`^[\w.-]{1,128}$`)
+	secretVariable = lazy.Regexp(`(?i)key|token|secret|pass|auth|cred|cookie|session|private|header|connection|(dsn|pat|pwd)$`)
+	plainVariable  = lazy.Regexp(`(?i)_(type|mode|method|dir|path|file|name|host|user|username)$`)
+	plainHeader    = lazy.Regexp(`(?i)^(accept.*|content-type|user-agent|.*-(version|toolsets|tools))$`)
+	plainName      = lazy.Regexp(`^[\w.-]{1,128}$`)
 )
 
 // shown is the part of a concealed text that the host has left readable.
@@ -126,7 +126,7 @@ func findServers(text string) (map[string]json.RawMessage, error) {
 	case start != "" && start[0] != '{':
 		return nil, api.Errorf(api.Invalid, "That is neither JSON nor a whole URL. Paste only a URL that starts with https:// or http://, or JSON such as %s.", example)
 	}
-	text = trailingComma.ReplaceAllString(text, " $1")
+	text = trailingComma().ReplaceAllString(text, " $1")
 	var found map[string]json.RawMessage
 	err := json.Unmarshal([]byte(text), &found)
 	if syntax, is := errors.AsType[*json.SyntaxError](err); is && strings.TrimSpace(text) != "" {
@@ -203,12 +203,12 @@ func readServer(encoded json.RawMessage) (entry api.MCPEntry, start launch, err 
 
 func (l launch) secrets() (secrets []string) {
 	for name, value := range l.Headers {
-		if !plainHeader.MatchString(name) {
+		if !plainHeader().MatchString(name) {
 			secrets = append(secrets, value)
 		}
 	}
 	for name, value := range l.Env {
-		if secretVariable.MatchString(name) && !plainVariable.MatchString(name) {
+		if secretVariable().MatchString(name) && !plainVariable().MatchString(name) {
 			secrets = append(secrets, value)
 		}
 	}
@@ -243,7 +243,7 @@ func textsByName(given map[string]any, field string) (map[string]string, error) 
 	texts := map[string]string{}
 	for name, value := range given {
 		name = strings.TrimSpace(name)
-		if texts[name] = textOf(value); texts[name] == "" || !plainName.MatchString(name) {
+		if texts[name] = textOf(value); texts[name] == "" || !plainName().MatchString(name) {
 			return nil, fmt.Errorf("each of its %s must have a plain name, and a text as its value", field)
 		}
 	}

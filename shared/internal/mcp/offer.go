@@ -2,11 +2,11 @@ package mcp
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/transcript"
 )
 
@@ -29,9 +29,9 @@ type Callable struct {
 	server *server
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+var unsafeInName = lazy.Regexp(`[^A-Za-z0-9]+`)
 
-func slug(name string) string { return strings.Trim(unsafeInName.ReplaceAllString(name, "_"), "_") }
+func slug(name string) string { return strings.Trim(unsafeInName().ReplaceAllString(name, "_"), "_") }
 
 // index names every tool so that providers and scripts take it. Tools that would share a name all get a
 // digest of their own, so that a name in a transcript does not come to mean another that is listed beside it.

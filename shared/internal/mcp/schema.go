@@ -3,10 +3,10 @@ package mcp
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/transcript"
 )
 
@@ -24,7 +24,7 @@ type object = map[string]any
 var (
 	types = []string{"string", "number", "integer", "boolean", "object", "array", "null"}
 	// portableKey is the strictest rule that a provider has for a property's name.
-	portableKey = regexp.MustCompile(`^[\w.-]{1,64}$`)
+	portableKey = lazy.Regexp(`^[\w.-]{1,64}$`)
 )
 
 // tidySchema rebuilds a server's schema from the keywords that every provider takes, since one that is refused would fail
@@ -119,7 +119,7 @@ func (w *schemaWalk) addProperties(tidy, properties object, required any, depth 
 	}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		kept[name] = w.tidy(properties[name], depth-1)
-		w.portable = w.portable && portableKey.MatchString(name)
+		w.portable = w.portable && portableKey().MatchString(name)
 		// The third draft marked a property itself as required.
 		if own, _ := properties[name].(object); own["required"] == true || isListed[name] {
 			needed = append(needed, name)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/table"
 	"bobbin/shared/transcript"
 )
@@ -68,24 +68,24 @@ func (a archive) numberFormats(part string) (formats []numberFormat, err error) 
 const maxCurrencyBytes = 24
 
 var (
-	literal     = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general`)
-	elapsedUnit = regexp.MustCompile(`\[(h+|m+|s+)\]`)
+	literal     = lazy.Regexp(`"[^"]*"|[\\_*].|\[[^\]]*\]|general`)
+	elapsedUnit = lazy.Regexp(`\[(h+|m+|s+)\]`)
 	// localeMark is the "[$" and the rest around the symbol in "[$€-407]".
-	localeMark = regexp.MustCompile(`\[\$([^\]-]+)[^\]]*\]`)
-	unshown    = regexp.MustCompile(`[_*].|\[[^\]]*\]|["\\]`)
+	localeMark = lazy.Regexp(`\[\$([^\]-]+)[^\]]*\]`)
+	unshown    = lazy.Regexp(`[_*].|\[[^\]]*\]|["\\]`)
 	// currencyName tells a currency from other literal text, such as "days".
-	currencyName = regexp.MustCompile(`(?:^|\PL)(\pL*\p{Sc}\pL*|[A-Z]{3}|[Kk]r\.?|S?Fr\.?|zł|Kč|Ft|lei|R[pMs]?|TL|руб\.?|円|元)(?:\PL|$)`)
-	zeros        = regexp.MustCompile(`(0*)(?:\.(0*))?[^0]*$`)
+	currencyName = lazy.Regexp(`(?:^|\PL)(\pL*\p{Sc}\pL*|[A-Z]{3}|[Kk]r\.?|S?Fr\.?|zł|Kč|Ft|lei|R[pMs]?|TL|руб\.?|円|元)(?:\PL|$)`)
+	zeros        = lazy.Regexp(`(0*)(?:\.(0*))?[^0]*$`)
 )
 
 func parseFormat(code string) numberFormat {
 	code, _, _ = strings.Cut(code, ";")
 	currency := currencyOf(code)
 	code = strings.ToLower(code)
-	bare := literal.ReplaceAllString(code, "")
-	format := numberFormat{currency: currency, elapsed: elapsedUnit.MatchString(code), clock: strings.ContainsAny(bare, "hs"), percent: strings.Contains(bare, "%")}
+	bare := literal().ReplaceAllString(code, "")
+	format := numberFormat{currency: currency, elapsed: elapsedUnit().MatchString(code), clock: strings.ContainsAny(bare, "hs"), percent: strings.Contains(bare, "%")}
 	format.date = strings.ContainsAny(bare, "yd") || (strings.Contains(bare, "m") && !format.clock && !format.elapsed)
-	if found := zeros.FindStringSubmatch(bare); found != nil && !strings.Contains(bare, "e") {
+	if found := zeros().FindStringSubmatch(bare); found != nil && !strings.Contains(bare, "e") {
 		format.digits, format.decimals = min(len(found[1]), 30), min(len(found[2]), 30)
 	}
 	return format
@@ -94,9 +94,9 @@ func parseFormat(code string) numberFormat {
 // currencyOf gives what to put before a number, such as "R$" or "CHF ".
 func currencyOf(code string) string {
 	var name string
-	if found := localeMark.FindStringSubmatch(code); found != nil {
+	if found := localeMark().FindStringSubmatch(code); found != nil {
 		name = strings.TrimSpace(found[1])
-	} else if found := currencyName.FindStringSubmatch(unshown.ReplaceAllString(code, "")); found != nil {
+	} else if found := currencyName().FindStringSubmatch(unshown().ReplaceAllString(code, "")); found != nil {
 		name = found[1]
 	}
 	if name = transcript.Clip(name, maxCurrencyBytes); name == "" || strings.ContainsAny(name, table.Currencies) {

@@ -2,9 +2,10 @@ package office
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"bobbin/shared/internal/lazy"
 )
 
 const listLevels = 9
@@ -89,7 +90,7 @@ func (o outline) mark(properties *element) (mark string, listed bool) {
 	return "", false
 }
 
-var placeholder = regexp.MustCompile(`%[1-9]`)
+var placeholder = lazy.Regexp(`%[1-9]`)
 
 // next counts an item, and gives its label as Word shows it, since a contract's text refers to those.
 func (l *list) next(level int) string {
@@ -106,7 +107,7 @@ func (l *list) next(level int) string {
 		delete(l.restarts, level)
 	}
 	pattern := l.levels[level].setting("lvlText")
-	return placeholder.ReplaceAllStringFunc(pattern[:min(len(pattern), 100)], func(place string) string {
+	return placeholder().ReplaceAllStringFunc(pattern[:min(len(pattern), 100)], func(place string) string {
 		of := int(place[1] - '1')
 		return spell(l.start(of)+max(l.counts[of], 1)-1, l.levels[of].setting("numFmt"))
 	}) + " "

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/table"
 )
 
@@ -79,7 +79,7 @@ func (w *Workbook) Notes() []string {
 }
 
 // escaped is how a workbook spells a character that XML cannot hold.
-var escaped = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)
+var escaped = lazy.Regexp(`_x[[:xdigit:]]{4}_`)
 
 // richText leaves out the phonetic hints that Japanese workbooks keep beside a text.
 func richText(item *element) string {
@@ -99,7 +99,7 @@ func unescape(text string) string {
 	if !strings.Contains(text, "_x") {
 		return text
 	}
-	return escaped.ReplaceAllStringFunc(text, func(code string) string {
+	return escaped().ReplaceAllStringFunc(text, func(code string) string {
 		char, _ := strconv.ParseUint(code[2:6], 16, 16)
 		return string(rune(char))
 	})

@@ -1,13 +1,14 @@
 package pack
 
 import (
-	"regexp"
 	"strings"
+
+	"bobbin/shared/internal/lazy"
 )
 
 // Published skills use fields and placeholders that other agents have added to the format.
 
-var inlineCommand = regexp.MustCompile("(?m)(?:^|\\s)!`[^`\\s][^`\\n]*`")
+var inlineCommand = lazy.Regexp("(?m)(?:^|\\s)!`[^`\\s][^`\\n]*`")
 
 // dialectNotes tells the user what a skill expects, and will not get.
 func dialectNotes(fields map[string]string, instructions string) (notes []string) {
@@ -23,7 +24,7 @@ func dialectNotes(fields map[string]string, instructions string) (notes []string
 	if len(ignored) > 0 {
 		notes = append(notes, "These fields are for another agent, and have no effect: "+strings.Join(ignored, ", ")+".")
 	}
-	if inlineCommand.MatchString(instructions) {
+	if inlineCommand().MatchString(instructions) {
 		notes = append(notes, "Commands in its instructions do not run when it loads. The model may run them, as any other.")
 	}
 	if strings.Contains(instructions, "${CLAUDE_PLUGIN_ROOT}") {
@@ -37,7 +38,7 @@ func adapt(name, instructions string) (adapted, hints string) {
 	if strings.Contains(instructions, "$ARGUMENTS") {
 		hints += " $ARGUMENTS stands for what the user wrote after /" + name + ", or else asked for."
 	}
-	if inlineCommand.MatchString(instructions) {
+	if inlineCommand().MatchString(instructions) {
 		hints += " A !`command` in it has not been run; run it if you need its output."
 	}
 	folder := strings.TrimSuffix(Folder(name), "/")

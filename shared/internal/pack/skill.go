@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/transcript"
 )
@@ -33,14 +33,14 @@ func (f file) readText(most int64) (string, error) {
 	return string(data), err
 }
 
-var frontMatter = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)`)
+var frontMatter = lazy.Regexp(`(?s)^\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)`)
 
 func (c *Candidate) readSkill(folder string) error {
 	text, err := c.find(skillFile).readText(maxSkillBytes)
 	if err != nil {
 		return err
 	}
-	found := frontMatter.FindStringSubmatch(transcript.Clip(text, maxFrontMatterBytes))
+	found := frontMatter().FindStringSubmatch(transcript.Clip(text, maxFrontMatterBytes))
 	if found == nil {
 		return invalid("%s must start with a name and a description between two lines of ---, within %d KiB", skillFile, maxFrontMatterBytes>>10)
 	}
@@ -71,7 +71,7 @@ func Name(text string) string {
 	}), "-")
 }
 
-var topKey = regexp.MustCompile(`(?m)^([\w-]+):[ \t]*`)
+var topKey = lazy.Regexp(`(?m)^([\w-]+):[ \t]*`)
 
 // readFields gives each field that is text on one line. Skills in use have front matter that is not YAML,
 // mostly for a colon in a description. Then each field is read alone, and one that still fails is taken as it stands.
@@ -81,7 +81,7 @@ func readFields(text string) (map[string]string, error) {
 	if err == nil {
 		return fields, nil
 	}
-	keys := topKey.FindAllStringSubmatchIndex(text, -1)
+	keys := topKey().FindAllStringSubmatchIndex(text, -1)
 	for at, key := range keys {
 		end := len(text)
 		if at+1 < len(keys) {

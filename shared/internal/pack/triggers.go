@@ -3,19 +3,19 @@ package pack
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/transcript"
 )
 
-var sitePattern = regexp.MustCompile(`^(?i:https?://)?(?:\*\.)?([A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*(?::\d+)?)(/[^\s?#]{0,200})?$`)
+var sitePattern = lazy.Regexp(`^(?i:https?://)?(?:\*\.)?([A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*(?::\d+)?)(/[^\s?#]{0,200})?$`)
 
 // cleanSite gives a host, which covers those under it, and perhaps the start of a path with wildcards.
 func cleanSite(written string) (string, error) {
-	if parts := sitePattern.FindStringSubmatch(strings.TrimSpace(written)); parts != nil {
+	if parts := sitePattern().FindStringSubmatch(strings.TrimSpace(written)); parts != nil {
 		if _, err := path.Match(parts[2], ""); err == nil {
 			return strings.ToLower(parts[1]) + strings.TrimRight(parts[2], "/"), nil
 		}

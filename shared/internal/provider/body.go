@@ -2,6 +2,7 @@ package provider
 
 import (
 	"fmt"
+	"slices"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
@@ -10,8 +11,8 @@ import (
 
 // Body is the JSON object of head's fields, the list, and tail's fields.
 // With all that varies in tail, each request of a thread starts with the one before.
-func Body(head any, name string, list [][]byte, tail any) ([]byte, error) {
-	opening, err := strictjson.Marshal(head)
+func (r Request) Body(head any, name string, list [][]byte, tail any) ([]byte, error) {
+	opening, err := r.cached(headKey, func() ([]byte, error) { return strictjson.Marshal(head) })
 	if err != nil {
 		return nil, fmt.Errorf("encode the request: %w", err)
 	}
@@ -41,6 +42,38 @@ func Body(head any, name string, list [][]byte, tail any) ([]byte, error) {
 		body = append(body, ',')
 	}
 	return append(body, closing[1:]...), nil
+}
+
+// The keys of Request.Cache that are no message's id. Those of the tools' schemas go down from firstToolKey.
+const (
+	headKey = -1 - iota
+	systemKey
+	firstToolKey
+)
+
+func (r Request) cached(key int64, encode func() ([]byte, error)) ([]byte, error) {
+	if data, found := r.Cache[key]; found {
+		return data, nil
+	}
+	data, err := encode()
+	if err == nil && r.Cache != nil {
+		r.Cache[key] = data
+	}
+	return data, err
+}
+
+// AfterSystem puts the system prompt, if there is one, before the messages, for the formats in which it is one of them.
+func (r Request) AfterSystem(messages [][]byte) ([][]byte, error) {
+	if r.Setup.System == "" {
+		return messages, nil
+	}
+	system, err := r.cached(systemKey, func() ([]byte, error) {
+		return strictjson.Marshal(struct {
+			Role    string `json:"role"`
+			Content string `json:"content"`
+		}{"system", r.Setup.System})
+	})
+	return slices.Insert(messages, 0, system), err
 }
 
 // KeyedRequest is a GET, or with a body a POST, to which the host adds the connection's key as the header name.

@@ -1,10 +1,10 @@
 package provider
 
 import (
-	"regexp"
 	"slices"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/transcript"
 )
 
@@ -48,10 +48,10 @@ func (r Request) Budget() int64 {
 	return map[api.Effort]int64{api.EffortLow: 2048, api.EffortMedium: 8192, api.EffortHigh: 24576}[r.Effort]
 }
 
-var openAIReasoner = regexp.MustCompile(`^(o\d|gpt-[5-9])`)
+var openAIReasoner = lazy.Regexp(`^(o\d|gpt-[5-9])`)
 
 // IsOpenAIReasoner goes by the name, since OpenAI's list says nothing of its models.
-func IsOpenAIReasoner(model string) bool { return openAIReasoner.MatchString(model) }
+func IsOpenAIReasoner(model string) bool { return openAIReasoner().MatchString(model) }
 
 // Reasons reports whether the model is asked to reason, or known to.
 func (r Request) Reasons() bool {

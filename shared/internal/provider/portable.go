@@ -7,10 +7,10 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/transcript"
 )
 
@@ -20,13 +20,13 @@ func portableID(message int64, call any) string {
 	return base32.StdEncoding.EncodeToString(sum[:])[:9]
 }
 
-var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+var notInName = lazy.Regexp(`[^A-Za-z0-9_-]`)
 
 func portableName(name string) string {
 	if name == "" {
 		return "unnamed"
 	}
-	return notInName.ReplaceAllString(name[:min(len(name), 64)], "_")
+	return notInName().ReplaceAllString(name[:min(len(name), 64)], "_")
 }
 
 // portableArguments wraps what is not a JSON object: servers parse old calls, and

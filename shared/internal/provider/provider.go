@@ -49,7 +49,7 @@ type Request struct {
 	MaxOutput int64
 	// Cache, if not nil, keeps the messages' encodings by their ids, so that a step encodes
 	// only what is new. The caller drops it when anything else in the request changes.
-	// The keys below zero hold the schemas of the tools.
+	// The keys below zero hold what comes before the messages.
 	Cache map[int64][]byte
 }
 

@@ -53,7 +53,7 @@ const fromBobbin = "[From Bobbin, not the user] "
 // EncodeEntries gives the JSON of the items that shape makes of each entry, with commas between
 // them, from the request's cache if it can. It leaves out replies that say nothing, which servers refuse.
 func EncodeEntries(request Request, shape func(Entry) []any) ([][]byte, error) {
-	replay := replay{Request: request, blind: request.Traits.Cannot(transcript.FeatureVision), toolless: !request.offersTools()}
+	replay := &replay{Request: request, reply: &transcript.Message{}, blind: request.Traits.Cannot(transcript.FeatureVision), toolless: !request.offersTools()}
 	encoded := make([][]byte, 0, len(request.Messages))
 	var after transcript.Role
 	for rest := request.Messages; len(rest) > 0; {
@@ -61,7 +61,7 @@ func EncodeEntries(request Request, shape func(Entry) []any) ([][]byte, error) {
 		for rest[0].Role == transcript.RoleTool && count < len(rest) && rest[count].Role == transcript.RoleTool {
 			count++
 		}
-		group, last := rest[:count], rest[count-1]
+		group, last := rest[:count], &rest[count-1]
 		if rest = rest[count:]; last.Role == transcript.RoleAssistant {
 			replay.reply = last
 		}
@@ -77,7 +77,7 @@ func EncodeEntries(request Request, shape func(Entry) []any) ([][]byte, error) {
 			}
 		}
 		if data != nil {
-			encoded, after = append(encoded, data), replay.role(last)
+			encoded, after = append(encoded, data), replay.role(last.Role)
 		}
 	}
 	return encoded, nil
@@ -87,18 +87,18 @@ type replay struct {
 	Request
 	blind, toolless bool
 	// reply is the last one so far.
-	reply transcript.Message
+	reply *transcript.Message
 }
 
-func (r replay) role(message transcript.Message) transcript.Role {
-	if message.Role == transcript.RoleAssistant || message.Role == transcript.RoleTool && !r.toolless {
-		return message.Role
+func (r *replay) role(stored transcript.Role) transcript.Role {
+	if stored == transcript.RoleAssistant || stored == transcript.RoleTool && !r.toolless {
+		return stored
 	}
 	return transcript.RoleUser
 }
 
-func (r replay) encode(group []transcript.Message, after transcript.Role, shape func(Entry) []any) ([]byte, error) {
-	entry := Entry{Role: r.role(group[0]), After: after}
+func (r *replay) encode(group []transcript.Message, after transcript.Role, shape func(Entry) []any) ([]byte, error) {
+	entry := Entry{Role: r.role(group[0].Role), After: after}
 	switch group[0].Role {
 	case transcript.RoleAssistant:
 		if entry.Blocks = r.replyBlocks(); entry.Blocks == nil {
@@ -118,7 +118,7 @@ func (r replay) encode(group []transcript.Message, after transcript.Role, shape 
 	return list[1 : len(list)-1], nil
 }
 
-func (r replay) content(text string, message transcript.Message) Content {
+func (r *replay) content(text string, message transcript.Message) Content {
 	content := Content{Text: text, Images: message.Images()}
 	if r.blind && len(content.Images) > 0 {
 		for _, image := range content.Images {
@@ -132,7 +132,7 @@ func (r replay) content(text string, message transcript.Message) Content {
 	return content
 }
 
-func (r replay) results(messages []transcript.Message) []Result {
+func (r *replay) results(messages []transcript.Message) []Result {
 	var results []Result
 	for _, message := range messages {
 		for _, block := range message.Blocks {
@@ -156,7 +156,7 @@ func resultsAsText(results []Result) Content {
 	return all
 }
 
-func (r replay) replyBlocks() []transcript.Block {
+func (r *replay) replyBlocks() []transcript.Block {
 	if calls := r.reply.Calls(); r.toolless && len(calls) > 0 {
 		texts := []string{r.reply.Text()}
 		for _, call := range calls {
@@ -165,7 +165,7 @@ func (r replay) replyBlocks() []transcript.Block {
 		return transcript.TextBlocks(strings.TrimSpace(strings.Join(texts, "\n\n")))
 	}
 	var blocks []transcript.Block
-	own := r.Wrote(r.reply)
+	own := r.Wrote(*r.reply)
 	for _, block := range r.reply.Blocks {
 		if !own {
 			block.Opaque = ""
@@ -201,8 +201,8 @@ func (r Request) Wrote(reply transcript.Message) bool {
 }
 
 // callID keeps a model's own ids, which its template or signatures may depend on.
-func (r replay) callID(id string) string {
-	if r.Wrote(r.reply) {
+func (r *replay) callID(id string) string {
+	if r.Wrote(*r.reply) {
 		return id
 	}
 	return portableID(r.reply.ID, id)

@@ -5,12 +5,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"html"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"bobbin/shared/internal/lazy"
 )
 
 const maxWordsBytes = 500
@@ -131,13 +132,13 @@ func firstPresent(fields ...json.RawMessage) json.RawMessage {
 	return nil
 }
 
-func (e *ServerError) says(pattern *regexp.Regexp) bool {
-	return pattern.MatchString(e.Words) || pattern.MatchString(e.labels)
+func (e *ServerError) says(pattern lazy.Pattern) bool {
+	return pattern().MatchString(e.Words) || pattern().MatchString(e.labels)
 }
 
 // number is the first number that pattern captures in the server's words.
-func (e *ServerError) number(pattern *regexp.Regexp) int64 {
-	match := pattern.FindStringSubmatch(e.Words)
+func (e *ServerError) number(pattern lazy.Pattern) int64 {
+	match := pattern().FindStringSubmatch(e.Words)
 	if match == nil {
 		return 0
 	}
@@ -145,14 +146,14 @@ func (e *ServerError) number(pattern *regexp.Regexp) int64 {
 	return value
 }
 
-var titleElement = regexp.MustCompile(`(?i)<title[^>]*>([^<]*)`)
+var titleElement = lazy.Regexp(`(?i)<title[^>]*>([^<]*)`)
 
 // webPage reports whether body is markup, and gives its title.
 func webPage(body []byte) (title string, isPage bool) {
 	if !bytes.HasPrefix(bytes.TrimLeft(body, "\uFEFF \t\r\n"), []byte("<")) {
 		return "", false
 	}
-	if match := titleElement.FindSubmatch(body); match != nil {
+	if match := titleElement().FindSubmatch(body); match != nil {
 		title = oneLine(html.UnescapeString(string(match[1])))
 	}
 	return title, true

@@ -37,16 +37,9 @@ func DeclareTools[T any](request Request, declare func(Tool) T) ([]T, error) {
 	}
 	var declared []T
 	for index, spec := range request.Setup.Tools {
-		key := int64(-1 - index)
-		schema, cached := request.Cache[key]
-		if !cached {
-			var err error
-			if schema, err = plainRoot([]byte(spec.Schema)); err != nil {
-				return nil, fmt.Errorf("the schema of the tool %s: %w", spec.Name, err)
-			}
-			if request.Cache != nil {
-				request.Cache[key] = schema
-			}
+		schema, err := request.cached(firstToolKey-int64(index), func() ([]byte, error) { return plainRoot([]byte(spec.Schema)) })
+		if err != nil {
+			return nil, fmt.Errorf("the schema of the tool %s: %w", spec.Name, err)
 		}
 		declared = append(declared, declare(Tool{spec.Name, spec.Description, schema}))
 	}

@@ -3,19 +3,19 @@ package provider
 import (
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 )
 
 const maxURLBytes = 2048
 
 var (
-	schemePrefix = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:/`)
-	slashes      = regexp.MustCompile(`/+`)
+	schemePrefix = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.-]*:/`)
+	slashes      = lazy.Regexp(`/+`)
 	// Tailscale and carriers use this range for private networks.
 	sharedAddresses = netip.MustParsePrefix("100.64.0.0/10")
 )
@@ -30,7 +30,7 @@ func SplitURL(typed string) (origin, path string, err error) {
 	if len(typed) > maxURLBytes {
 		return "", "", api.Errorf(api.Invalid, "The URL is longer than %d bytes. Give only the model server's address.", maxURLBytes)
 	}
-	if !schemePrefix.MatchString(typed) {
+	if !schemePrefix().MatchString(typed) {
 		typed = "//" + strings.TrimPrefix(typed, "//")
 	}
 	parsed, err := url.Parse(typed)
@@ -44,7 +44,7 @@ func SplitURL(typed string) (origin, path string, err error) {
 	case parsed.RawQuery != "":
 		return "", "", api.Errorf(api.Invalid, `The URL has a query. Remove the "?" and what follows; save any secret as the connection's key.`)
 	}
-	return originOf(parsed), strings.TrimSuffix(slashes.ReplaceAllString(parsed.EscapedPath(), "/"), "/"), nil
+	return originOf(parsed), strings.TrimSuffix(slashes().ReplaceAllString(parsed.EscapedPath(), "/"), "/"), nil
 }
 
 func hasServer(parsed *url.URL) bool {

@@ -69,14 +69,14 @@ func (tx *Tx) reserve(of Attempt) (*Ticket, error) {
 	attempt := tx.NextAttempt()
 	attempt.Intent, attempt.Parent, attempt.Step, attempt.Job, attempt.Call = of.Intent, of.Parent, of.Step, of.Job, of.Call
 	ticket := &Ticket{attempt: attempt}
-	tx.tickets = append(tx.tickets, ticket)
+	tx.tickets, tx.newest = append(tx.tickets, ticket), attempt
 	return ticket, tx.insertAttempt(attempt)
 }
 
 func (tx *Tx) insertAttempt(a Attempt) error {
 	tx.At.LastAttempt = max(tx.At.LastAttempt, a.ID)
-	return tx.db.Exec("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, 'null'), nullif(?, 'null'))",
-		a.ID, a.Name, a.Epoch, a.Intent, orNull(a.Parent), a.Step, a.Time, asJSON(a.Job), asJSON(a.Call))
+	return tx.db.Exec("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		a.ID, a.Name, a.Epoch, a.Intent, orNull(a.Parent), orNull(a.Step), a.Time, jsonOrNull(a.Job), jsonOrNull(a.Call))
 }
 
 // Reserved lists the attempts that this transaction has reserved.
@@ -94,6 +94,9 @@ func (t *Thread) OpenAttempts() ([]Attempt, error) {
 	if err != nil || at.SettledAttempts == at.LastAttempt {
 		return nil, err
 	}
+	if t.newest.ID == at.LastAttempt && at.isOnlyOpen(t.newest.ID) {
+		return []Attempt{t.newest}, nil
+	}
 	var open []Attempt
 	err = t.db.Query(`SELECT id, name, epoch, intent, parent, step, time, job, call FROM attempts
 		WHERE id > ? AND NOT EXISTS (SELECT 1 FROM receipts WHERE attempt = id) ORDER BY id DESC`,
@@ -104,6 +107,10 @@ func (t *Thread) OpenAttempts() ([]Attempt, error) {
 			return err
 		})
 	return open, err
+}
+
+func (p Position) isOnlyOpen(attempt int64) bool {
+	return attempt == p.SettledAttempts+1 && attempt == p.LastAttempt
 }
 
 // Receipt is what came of an attempt: a model's reply, a tool's report or a job's
@@ -138,6 +145,10 @@ func (tx *Tx) Settle(attempt int64, receipt Receipt, adopted int64) error {
 	if err != nil {
 		return err
 	}
+	if tx.At.isOnlyOpen(attempt) {
+		tx.At.SettledAttempts = attempt
+		return nil
+	}
 	_, err = tx.db.Get(`SELECT coalesce((SELECT id - 1 FROM attempts WHERE id > ?
 		AND NOT EXISTS (SELECT 1 FROM receipts WHERE attempt = id) ORDER BY id LIMIT 1), ?)`,
 		[]any{tx.At.SettledAttempts, tx.At.LastAttempt}, &tx.At.SettledAttempts)
@@ -164,9 +175,13 @@ func (t *Thread) DoneStep(call Intent, key string) (report *transcript.Report, e
 
 // DoneAttempt returns the report in an attempt's receipt, if it has one.
 func (t *Thread) DoneAttempt(id int64) (*transcript.Report, error) {
-	var receipt Receipt
-	_, err := t.db.Get("SELECT body FROM receipts WHERE attempt = ?", []any{id}, asJSON(&receipt))
+	receipt, err := t.receiptOf(id)
 	return receipt.Report, err
+}
+
+func (t *Thread) receiptOf(attempt int64) (receipt Receipt, err error) {
+	_, err = t.db.Get("SELECT body FROM receipts WHERE attempt = ?", []any{attempt}, asJSON(&receipt))
+	return receipt, err
 }
 
 // StepsDone counts the steps of a tool call that are known to be done.

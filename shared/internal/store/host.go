@@ -21,8 +21,9 @@ type Host struct {
 	db *sqlitedb.DB
 	// open holds the ledger's entries that are under way, each with its settlement once that waits to be stored.
 	open map[Entry]*Settlement
-	// models lasts until the next write that is not the ledger's, since every step asks for its model several times.
-	models map[api.ModelRef]KnownModel
+	// models and settings last until the next write that is not the ledger's, since every step asks for them several times.
+	models   map[api.ModelRef]KnownModel
+	settings *api.Settings
 }
 
 // OpenHost opens the host store, or makes it. A damaged one is set aside and a
@@ -66,19 +67,30 @@ func (h *Host) read(work func() error) error {
 }
 
 func (h *Host) write(work func() error) error {
-	return h.read(func() error {
+	return h.writeLedger(func() error {
 		clear(h.models)
-		return h.db.Tx(work)
-	})
+		h.settings = nil
+		return work()
+	}, func() {})
 }
 
 func (h *Host) exec(sql string, args ...any) error {
 	return h.write(func() error { return h.db.Exec(sql, args...) })
 }
 
-// Settings returns the settings.
+// Settings returns the settings. Their slices are shared, and must not be changed.
 func (h *Host) Settings() (settings api.Settings, err error) {
-	err = h.read(func() error { return h.loadSettings(&settings) })
+	err = h.read(func() error {
+		if h.settings == nil {
+			var loaded api.Settings
+			if err := h.loadSettings(&loaded); err != nil {
+				return err
+			}
+			h.settings = &loaded
+		}
+		settings = *h.settings
+		return nil
+	})
 	return settings, err
 }
 
@@ -103,13 +115,17 @@ func (h *Host) ChangeSettings(change func(*api.Settings)) (settings api.Settings
 // Connection returns one connection.
 func (h *Host) Connection(id string) (connection api.Connection, err error) {
 	err = h.read(func() error {
-		found, err := h.db.Get("SELECT body FROM connections WHERE id = ?", []any{id}, asJSON(&connection))
+		found, err := h.loadConnection(id, &connection)
 		if err == nil && !found {
 			return NoSuchConnection(id)
 		}
 		return err
 	})
 	return connection, err
+}
+
+func (h *Host) loadConnection(id string, into *api.Connection) (found bool, err error) {
+	return h.db.Get("SELECT body FROM connections WHERE id = ?", []any{id}, asJSON(into))
 }
 
 // NoSuchConnection is the error for a connection that does not exist.

@@ -37,7 +37,7 @@ func (h *Host) Model(ref api.ModelRef) (known KnownModel, err error) {
 			return nil
 		}
 		known.Connection.ID = ref.Connection
-		_, err := h.db.Get("SELECT body FROM connections WHERE id = ?", []any{ref.Connection}, asJSON(&known.Connection))
+		_, err := h.loadConnection(ref.Connection, &known.Connection)
 		if err == nil {
 			_, err = h.db.Get("SELECT "+modelColumns+" FROM models WHERE connection = ? AND model = ?", []any{ref.Connection, ref.Model}, known.targets()...)
 		}
@@ -102,7 +102,7 @@ func (h *Host) noteOf(server api.Connection, note func() error) error {
 
 func (h *Host) pointsAt(server api.Connection) (bool, error) {
 	var stored api.Connection
-	_, err := h.db.Get("SELECT body FROM connections WHERE id = ?", []any{server.ID}, asJSON(&stored))
+	_, err := h.loadConnection(server.ID, &stored)
 	return stored.Kind == server.Kind && stored.BaseURL == server.BaseURL, err
 }
 

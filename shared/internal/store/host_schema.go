@@ -36,14 +36,15 @@ var hostSchema = sqlitedb.Schema{ID: 0x42624e48, Steps: []func(*sqlitedb.DB) err
 	CREATE INDEX spend_of_day ON spend (day);
 
 	-- What the limits count for each day and thread, so that checking one reads a single row.
+	-- The first two triggers run at every step, and one statement for both rows would build a temporary table.
 	CREATE TABLE counted (scope TEXT PRIMARY KEY, amount ANY NOT NULL) STRICT, WITHOUT ROWID;
 	CREATE TRIGGER spend_added AFTER INSERT ON spend BEGIN
-		INSERT INTO counted VALUES (new.day, coalesce(new.estimate, 0)), (new.thread, coalesce(new.estimate, 0))
-			ON CONFLICT DO UPDATE SET amount = amount + excluded.amount;
+		INSERT INTO counted VALUES (new.day, coalesce(new.estimate, 0)) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount;
+		INSERT INTO counted VALUES (new.thread, coalesce(new.estimate, 0)) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount;
 	END;
 	CREATE TRIGGER spend_settled AFTER UPDATE ON spend BEGIN
-		UPDATE counted SET amount = amount + coalesce(new.cost, new.estimate, 0) - coalesce(old.cost, old.estimate, 0)
-			WHERE scope IN (old.day, old.thread);
+		UPDATE counted SET amount = amount + coalesce(new.cost, new.estimate, 0) - coalesce(old.cost, old.estimate, 0) WHERE scope = old.day;
+		UPDATE counted SET amount = amount + coalesce(new.cost, new.estimate, 0) - coalesce(old.cost, old.estimate, 0) WHERE scope = old.thread;
 	END;
 	CREATE TRIGGER spend_withdrawn AFTER DELETE ON spend BEGIN
 		UPDATE counted SET amount = amount - coalesce(old.cost, old.estimate, 0) WHERE scope IN (old.day, old.thread);

@@ -18,6 +18,9 @@ func (t *Thread) FirstIntent() (Intent, error) {
 	if err != nil || at.ClosedIntents == at.LastIntent {
 		return Intent{}, err
 	}
+	if at.IsFirst(t.first.ID) {
+		return t.first, nil
+	}
 	intent := Intent{ID: at.ClosedIntents + 1}
 	found, err := t.db.Get("SELECT body FROM intents WHERE id = ?", []any{intent.ID}, asJSON(&intent.Intent))
 	if err == nil && !found {
@@ -41,7 +44,9 @@ func (tx *Tx) changeIntents(proposal turn.Proposal) error {
 		at.ClosedIntents = at.LastIntent
 	}
 	for _, intent := range proposal.Intents {
-		at.LastIntent++
+		if at.LastIntent++; at.IsFirst(at.LastIntent) {
+			tx.first = Intent{ID: at.LastIntent, Intent: intent}
+		}
 		if err := tx.db.Exec("INSERT INTO intents VALUES (?, ?, ?)", at.LastIntent, at.Head, asJSON(intent)); err != nil {
 			return err
 		}

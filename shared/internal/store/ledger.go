@@ -38,7 +38,7 @@ type Settlement struct {
 	Cost    *float64
 }
 
-// Charge enters a request in the ledger if allow agrees, whose error it otherwise returns.
+// Charge enters a request in the ledger if allow is nil or agrees, and otherwise returns its error.
 // The two are one transaction, so threads cannot pass a limit together.
 func (h *Host) Charge(charge Charge, allow func(Counted) error) (entry Entry, err error) {
 	day := charge.Time.Format(time.DateOnly)
@@ -46,20 +46,27 @@ func (h *Host) Charge(charge Charge, allow func(Counted) error) (entry Entry, er
 		if err := h.withdraw(charge.Thread, charge.Attempt.ID); err != nil {
 			return err
 		}
-		var ofThread, ofDay int64
-		if _, err := h.db.Get("SELECT (SELECT total(amount) FROM counted WHERE "+withTasks("scope", "?1")+"), (SELECT amount FROM counted WHERE scope = ?2)",
-			[]any{api.RootOf(charge.Thread), day}, &ofThread, &ofDay); err != nil {
-			return err
+		if allow != nil {
+			counted, err := h.counted(charge.Thread, day)
+			if err != nil {
+				return err
+			} else if err := allow(counted); err != nil {
+				return err
+			}
 		}
-		if err := allow(Counted{Thread: dollars(ofThread), Day: dollars(ofDay)}); err != nil {
-			return err
-		}
-		id, err := h.db.Insert("INSERT INTO spend (attempt, thread, number, time, day, connection, model, estimate) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+		id, err := h.db.Insert("INSERT OR FAIL INTO spend (attempt, thread, number, time, day, connection, model, estimate) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 			charge.Attempt.Name, charge.Thread, charge.Attempt.ID, charge.Time.UnixMilli(), day, charge.Connection, charge.Model, money(charge.Estimate))
 		entry = Entry(id)
 		return err
 	}, func() { h.open[entry] = nil })
 	return entry, err
+}
+
+func (h *Host) counted(thread, day string) (Counted, error) {
+	var ofThread, ofDay int64
+	_, err := h.db.Get("SELECT (SELECT total(amount) FROM counted WHERE "+withTasks("scope", "?1")+"), (SELECT amount FROM counted WHERE scope = ?2)",
+		[]any{api.RootOf(thread), day}, &ofThread, &ofDay)
+	return Counted{Thread: dollars(ofThread), Day: dollars(ofDay)}, err
 }
 
 // withTasks is the condition that a column names a thread or a task below it. '`' follows '_'.
@@ -76,12 +83,25 @@ func (h *Host) ChargeTest(charge Charge, allow func(Counted) error) (Entry, *Tic
 }
 
 // Settle records what came of a request; one that was unsent leaves the ledger.
-// If the disk does not take that now, it goes with the ledger's next write.
+// If the disk does not take that now, it goes with the next write.
 func (h *Host) Settle(entry Entry, settlement Settlement) {
-	h.mu.Lock()
-	h.open[entry] = &settlement
-	h.mu.Unlock()
+	h.SettleLater(entry, settlement)
 	h.storeSettlements()
+}
+
+// SettleLater leaves a settlement to the next write, which saves a flush. It is for one that Reconcile can find again.
+func (h *Host) SettleLater(entry Entry, settlement Settlement) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.open[entry] = &settlement
+}
+
+// Settlement is what the ledger keeps of the request, if the receipt holds all of that.
+func (r Receipt) Settlement() (settlement Settlement, whole bool) {
+	if r.Reply == nil || r.Reply.Outcome != transcript.OutcomeOK || r.Reply.Usage == nil {
+		return Settlement{}, false
+	}
+	return Settlement{Outcome: transcript.OutcomeOK, Usage: r.Reply.Usage, Cost: r.Reply.Usage.Cost}, true
 }
 
 func (h *Host) storeSettlements() {
@@ -93,17 +113,34 @@ func (h *Host) storeSettlements() {
 	}
 }
 
-// Reconcile removes what was entered for attempts that a crash kept from the thread's store, and so from the provider.
-func (h *Host) Reconcile(thread string, lastAttempt int64) error {
-	var found bool
-	err := h.read(func() (err error) {
-		found, err = h.db.Get("SELECT 1 FROM spend "+unreserved, []any{thread, lastAttempt + 1})
-		return err
-	})
-	if err != nil || !found {
+// Reconcile mends what a crash has left of a thread's entries. It settles the newest request from its receipt,
+// and removes the entries of attempts that never reached the thread's store, and so the provider.
+func (h *Host) Reconcile(thread *Thread) error {
+	at, err := thread.Position()
+	if err != nil {
 		return err
 	}
-	return h.write(func() error { return h.withdraw(thread, lastAttempt+1) })
+	var newest, attempt int64
+	var unsettled, unsent bool
+	err = h.read(func() error {
+		_, err := h.db.Get("SELECT id, number, outcome IS NULL FROM spend WHERE thread = ? AND number <= ? ORDER BY number DESC LIMIT 1",
+			[]any{thread.id, at.LastAttempt}, &newest, &attempt, &unsettled)
+		if err == nil {
+			unsent, err = h.db.Get("SELECT 1 FROM spend "+unreserved, []any{thread.id, at.LastAttempt + 1})
+		}
+		return err
+	})
+	if err == nil && unsettled {
+		var receipt Receipt
+		receipt, err = thread.receiptOf(attempt)
+		if settlement, whole := receipt.Settlement(); whole {
+			h.Settle(Entry(newest), settlement)
+		}
+	}
+	if err != nil || !unsent {
+		return err
+	}
+	return h.write(func() error { return h.withdraw(thread.id, at.LastAttempt+1) })
 }
 
 const unreserved = "WHERE thread = ? AND number >= ? AND outcome IS NULL"
@@ -116,6 +153,7 @@ func (h *Host) withdraw(thread string, from int64) error {
 }
 
 // writeLedger runs work after the settlements that are held, and then committed, under the same lock.
+// An error undoes all of it, so a statement can say OR FAIL and spare SQLite a journal of its own.
 func (h *Host) writeLedger(work func() error, committed func()) error {
 	return h.read(func() error {
 		err := h.db.Tx(func() error {
@@ -146,7 +184,7 @@ func (h *Host) settle(entry Entry, s Settlement) error {
 	if u := s.Usage; u != nil {
 		tokens = []any{u.Input, u.Output, u.CacheRead, u.CacheWrite, u.Reasoning}
 	}
-	return h.db.Exec("UPDATE spend SET input = ?, output = ?, cache_read = ?, cache_write = ?, reasoning = ?, outcome = ?, cost = ? WHERE id = ?",
+	return h.db.Exec("UPDATE OR FAIL spend SET input = ?, output = ?, cache_read = ?, cache_write = ?, reasoning = ?, outcome = ?, cost = ? WHERE id = ?",
 		append(tokens, string(s.Outcome), money(s.Cost), int64(entry))...)
 }
 

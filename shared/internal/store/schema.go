@@ -95,12 +95,19 @@ func ValidID(text string) bool {
 	return text != "" && len(text) <= 64 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 }
 
-// orNull stores the id 0, which no row has, as NULL.
-func orNull(id int64) any {
-	if id == 0 {
+// orNull stores a zero value, such as the id 0 that no row has, as NULL.
+func orNull[T int64 | string](value T) any {
+	if value == *new(T) {
 		return nil
 	}
-	return id
+	return value
+}
+
+func jsonOrNull[T any](value *T) any {
+	if value == nil {
+		return nil
+	}
+	return asJSON(value)
 }
 
 func asJSON(value any) sqlitedb.JSON { return sqlitedb.JSON{Value: value} }

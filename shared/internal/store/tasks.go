@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"bobbin/shared/api"
 	"bobbin/shared/internal/objects"
 	"bobbin/shared/internal/sqlitedb"
@@ -61,15 +63,12 @@ func (t *Thread) Tasks(ids ...int64) (tasks []Task, err error) {
 
 // RunningTasks lists the ids of the tasks that have no receipt, oldest first.
 func (t *Thread) RunningTasks() (ids []int64, err error) {
-	at, err := t.Position()
-	if err != nil || at.SettledAttempts == at.LastAttempt {
-		return nil, err
+	open, err := t.OpenAttempts()
+	for _, attempt := range slices.Backward(open) {
+		if attempt.IsTask() {
+			ids = append(ids, attempt.ID)
+		}
 	}
-	err = t.db.Query(`SELECT id FROM attempts WHERE id > ? AND job IS NOT NULL AND job ->> 'task'
-		AND NOT EXISTS (SELECT 1 FROM receipts WHERE attempt = id) ORDER BY id`, []any{at.SettledAttempts}, func(row sqlitedb.Row) error {
-		ids = append(ids, 0)
-		return row.Scan(&ids[len(ids)-1])
-	})
 	return ids, err
 }
 

@@ -14,6 +14,9 @@ type Thread struct {
 	// position mirrors the thread's row, as of the connection generation in readAt.
 	position Position
 	readAt   int64
+	// first and newest save a step from reading back the intent and the attempt that it has just written. They last as long as position.
+	first  Intent
+	newest Attempt
 	// claimedAt is the connection generation under which this owner committed its epoch.
 	claimedAt int64
 }
@@ -147,7 +150,7 @@ func (t *Thread) Position() (Position, error) {
 	if err != nil {
 		return Position{}, err
 	}
-	t.position, t.readAt = p, t.db.Generation()
+	t.position, t.readAt, t.first, t.newest = p, t.db.Generation(), Intent{}, Attempt{}
 	return p, nil
 }
 

@@ -1,10 +1,11 @@
 package table
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"bobbin/shared/internal/lazy"
 )
 
 // Currencies are the symbols that may stand before or after a number.
@@ -28,7 +29,7 @@ type amount struct {
 const spaces = " \u00a0\u202f"
 
 // signedDecimal is what may follow a plus without a unit. "+33.612345678" and "+34.612.345" are telephone numbers.
-var signedDecimal = regexp.MustCompile(`^([\d,'’]*\.|[\d.]+,)\d{1,6}$`)
+var signedDecimal = lazy.Regexp(`^([\d,'’]*\.|[\d.]+,)\d{1,6}$`)
 
 func parseAmount(text string) (a amount, ok bool) {
 	if len(text) > 48 || !strings.ContainsFunc(text, isDigit) {
@@ -36,7 +37,7 @@ func parseAmount(text string) (a amount, ok bool) {
 	}
 	rest, signed := strings.CutPrefix(text, "+")
 	a, ok = parseWithoutPlus(rest)
-	return a, ok && (!signed || (!a.negative && (a.before+a.after != "" || signedDecimal.MatchString(rest))))
+	return a, ok && (!signed || (!a.negative && (a.before+a.after != "" || signedDecimal().MatchString(rest))))
 }
 
 func parseWithoutPlus(text string) (a amount, ok bool) {
@@ -134,14 +135,14 @@ func (a amount) ungroup(whole string, hasDecimals bool) (string, bool) {
 }
 
 // An exponent needs a sign or a point, since "12E3" is more often a code.
-var scientific = regexp.MustCompile(`^-?\d([.,]\d{1,16}[eE][-+]?|[eE][-+])\d{1,3}$`)
+var scientific = lazy.Regexp(`^-?\d([.,]\d{1,16}[eE][-+]?|[eE][-+])\d{1,3}$`)
 
 // unambiguous reads what needs no decimal mark to be known: a date, or a number with an exponent.
 func unambiguous(text string) (value, bool) {
 	if date, ok := readDate(text, plainDates...); ok {
 		return date, true
 	}
-	if len(text) < 32 && strings.ContainsAny(text, "eE") && allDigits(text[len(text)-1:]) && scientific.MatchString(text) {
+	if len(text) < 32 && strings.ContainsAny(text, "eE") && allDigits(text[len(text)-1:]) && scientific().MatchString(text) {
 		number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 		return value{number: number}, err == nil
 	}

@@ -4,11 +4,11 @@ package table
 import (
 	"iter"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 )
 
 // Cell is one value of a table.
@@ -55,7 +55,7 @@ func IsLink(text string) bool {
 	return err == nil && (((parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Host != "") || (parsed.Scheme == "mailto" && parsed.Opaque != ""))
 }
 
-var markdownLink = regexp.MustCompile(`(?s)^\[(.+)\]\((\S+)\)$`)
+var markdownLink = lazy.Regexp(`(?s)^\[(.+)\]\((\S+)\)$`)
 
 // linked finds the link of a cell that is a URL, or a link in Markdown.
 func linked(cell Cell) Cell {
@@ -66,7 +66,7 @@ func linked(cell Cell) Cell {
 	case IsLink(text):
 		return Cell{Text: cell.Text, Link: text}
 	case strings.HasPrefix(text, "[") && strings.Count(text, "](") == 1:
-		if parts := markdownLink.FindStringSubmatch(text); parts != nil && IsLink(parts[2]) {
+		if parts := markdownLink().FindStringSubmatch(text); parts != nil && IsLink(parts[2]) {
 			return Cell{Text: parts[1], Link: parts[2]}
 		}
 	}

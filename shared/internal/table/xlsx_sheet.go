@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/pace"
 )
 
@@ -107,12 +107,12 @@ func (s *sheetWriter) relations() string {
 var (
 	markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "\r", "&#13;")
 	// unwritable is what XML cannot hold, and what would read as the escape for that.
-	unwritable = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|_x[[:xdigit:]]{4}`)
+	unwritable = lazy.Regexp(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|_x[[:xdigit:]]{4}`)
 )
 
 func escapeText(text string) string {
 	if strings.ContainsFunc(text, func(char rune) bool { return char < ' ' || char == '_' || char >= 0xfffe }) {
-		text = unwritable.ReplaceAllStringFunc(text, func(found string) string {
+		text = unwritable().ReplaceAllStringFunc(text, func(found string) string {
 			if found[0] == '_' {
 				return "_x005F" + found
 			}

@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/transcript"
 )
 
 // portableName is what every provider accepts.
-var portableName = regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`)
+var portableName = lazy.Regexp(`^[A-Za-z][\w-]{0,63}$`)
 
 // Declare checks a tool that is not Bobbin's own, since a provider refuses the whole request for a bad one.
 func Declare(name, description string, schema json.RawMessage, beside []transcript.ToolSpec) (transcript.ToolSpec, error) {
@@ -25,7 +25,7 @@ func Declare(name, description string, schema json.RawMessage, beside []transcri
 	var compact bytes.Buffer
 	var err error
 	switch {
-	case !portableName.MatchString(name):
+	case !portableName().MatchString(name):
 		err = api.Errorf(api.Invalid, "the name %.80q must be a letter and up to 63 more letters, digits, _ or -", name)
 	case IsReserved(name) || slices.ContainsFunc(beside, func(other transcript.ToolSpec) bool { return other.Name == name }):
 		err = api.Errorf(api.Invalid, "the name %q is taken", name)

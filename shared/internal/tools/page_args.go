@@ -1,11 +1,11 @@
 package tools
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 )
 
 const (
@@ -13,12 +13,12 @@ const (
 	viewSchema = `"view":{"type":"string","enum":["outline","text","html"]}`
 )
 
-var refPattern = regexp.MustCompile(`^e[1-9]\d{0,14}$`)
+var refPattern = lazy.Regexp(`^e[1-9]\d{0,14}$`)
 
 // cleanRef also takes a ref as the outline prints it, in brackets.
 func cleanRef(ref *string) error {
 	clean := strings.Trim(*ref, " []")
-	if !refPattern.MatchString(clean) {
+	if !refPattern().MatchString(clean) {
 		return api.Errorf(api.Invalid, "%.40q is not a ref; take one such as e7 from page_read's outline", *ref)
 	}
 	*ref = clean

@@ -1,10 +1,10 @@
 package tools
 
 import (
-	"regexp"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/transcript"
 )
 
@@ -19,7 +19,7 @@ const (
 )
 
 // lookalike matches a page's imitation of the tags around its text.
-var lookalike = regexp.MustCompile(`(?i)<([\s/]*untrusted)`)
+var lookalike = lazy.Regexp(`(?i)<([\s/]*untrusted)`)
 
 // pageRoom is how much text the executor may return.
 type pageRoom struct {
@@ -38,7 +38,7 @@ func (r pageRoom) less(size int) pageRoom {
 
 // splitPageText parts an executor's text: its own account is the first line, and the rest is from the page.
 func splitPageText(text string) (account, fromPage string) {
-	account, fromPage, _ = strings.Cut(lookalike.ReplaceAllString(text, "[$1"), "\n")
+	account, fromPage, _ = strings.Cut(lookalike().ReplaceAllString(text, "[$1"), "\n")
 	return account, fromPage
 }
 

@@ -3,25 +3,25 @@ package tools
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/table"
 )
 
 var (
-	markdownRule = regexp.MustCompile(`(?m)^\|( *:?-+:? *\|)+ *$`)
-	fenced       = regexp.MustCompile("(?s)^\\s*```\\w*\n(.*\n)```\\s*$")
+	markdownRule = lazy.Regexp(`(?m)^\|( *:?-+:? *\|)+ *$`)
+	fenced       = lazy.Regexp("(?s)^\\s*```\\w*\n(.*\n)```\\s*$")
 )
 
 func writeWorkbook(files *Files, args writeArgs) (string, error) {
 	content := toLF.Replace(strings.TrimPrefix(args.Content, "\ufeff"))
-	if inner := fenced.FindStringSubmatch(content); inner != nil {
+	if inner := fenced().FindStringSubmatch(content); inner != nil {
 		content = inner[1]
 	}
 	if start := strings.TrimSpace(content); start == "" || strings.HasPrefix(start, "[[") || strings.HasPrefix(start, "[{") ||
-		strings.HasPrefix(start, "{") || markdownRule.MatchString(content) {
+		strings.HasPrefix(start, "{") || markdownRule().MatchString(content) {
 		return "", api.Errorf(api.Invalid, "the content of an .xlsx file must be CSV with a header row, not JSON or Markdown")
 	}
 	sheets, err := table.ParseText(content)

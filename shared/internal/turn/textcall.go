@@ -1,20 +1,20 @@
 package turn
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/transcript"
 )
 
 // callForms are the ways in which small models write a call into their text. Each catches the tool's name.
-var callForms = []*regexp.Regexp{
+var callForms = []lazy.Pattern{
 	// JSON, at the start of a line or after a chat template's marker.
-	regexp.MustCompile(`(?m)(?:^|[>\]])[\s\[]*\{(?:\s*"type":\s*"function",(?:\s*"function":\s*\{)?)?\s*"(?:name|tool|function)":\s*"(\w+)"\s*,\s*"(?:arguments|parameters|args|input)"\s*:`),
-	regexp.MustCompile(`(?:<function=|<invoke name="|\[TOOL_CALLS\]\s*|to=functions\.)(\w+)`),
+	lazy.Regexp(`(?m)(?:^|[>\]])[\s\[]*\{(?:\s*"type":\s*"function",(?:\s*"function":\s*\{)?)?\s*"(?:name|tool|function)":\s*"(\w+)"\s*,\s*"(?:arguments|parameters|args|input)"\s*:`),
+	lazy.Regexp(`(?:<function=|<invoke name="|\[TOOL_CALLS\]\s*|to=functions\.)(\w+)`),
 	// Code that is the whole reply.
-	regexp.MustCompile("^(?:```\\w*\\s*)?\\[?(\\w+)\\((?:\\{|\\w+=)(?s:.*)\\)\\]?\\s*(?:```)?$"),
+	lazy.Regexp("^(?:```\\w*\\s*)?\\[?(\\w+)\\((?:\\{|\\w+=)(?s:.*)\\)\\]?\\s*(?:```)?$"),
 }
 
 // isCallAsText reports whether a reply with no calls was meant as a call of one of the tools.
@@ -26,7 +26,7 @@ func isCallAsText(text string, tools []transcript.ToolSpec) bool {
 		text = text[:head] + text[len(text)-tail:]
 	}
 	for _, form := range callForms {
-		for _, found := range form.FindAllStringSubmatch(text, -1) {
+		for _, found := range form().FindAllStringSubmatch(text, -1) {
 			if slices.ContainsFunc(tools, func(tool transcript.ToolSpec) bool { return tool.Name == found[1] }) {
 				return true
 			}

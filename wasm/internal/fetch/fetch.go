@@ -41,10 +41,10 @@ func (c client) Do(ctx context.Context, request engine.HTTPRequest) (engine.HTTP
 		}
 		return engine.HTTPResponse{}, err
 	}
-	header := map[string]string{}
-	for pairs, at := response.Get("header"), 0; at < pairs.Length(); at++ {
-		pair := jsbridge.ToStrings(pairs.Index(at))
-		header[pair[0]] = pair[1]
+	var header map[string]string
+	if err := json.Unmarshal([]byte(response.Get("header").String()), &header); err != nil {
+		cancel()
+		return engine.HTTPResponse{}, fmt.Errorf("read the response's headers: %w", err)
 	}
 	stream := &body{ctx: ctx, cancel: cancel, reader: response.Get("body")}
 	return engine.HTTPResponse{Status: response.Get("status").Int(), Header: header, Body: stream}, nil

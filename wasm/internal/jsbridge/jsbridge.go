@@ -13,6 +13,14 @@ import (
 // Host is the object that wasm/embed/runtime.ts hands to the program as it starts.
 var Host = js.Global().Get("bobbinHost")
 
+// Each look-up crosses to JavaScript, so what every step needs is kept.
+var (
+	promises        = js.Global().Get("Promise")
+	abortController = js.Global().Get("AbortController")
+	byteArray       = js.Global().Get("Uint8Array")
+	fulfilled       = js.ValueOf("fulfilled")
+)
+
 // Error is an exception from JavaScript.
 type Error struct {
 	Name    string
@@ -42,12 +50,12 @@ func Await(ctx context.Context, promise js.Value) (js.Value, error) {
 		settled <- args[0].Index(0)
 		return nil
 	})
-	js.Global().Get("Promise").Call("allSettled", []any{promise}).Call("then", callback)
+	promises.Call("allSettled", []any{promise}).Call("then", callback)
 	select {
 	case <-ctx.Done():
 		return js.Undefined(), ctx.Err()
 	case outcome := <-settled:
-		if outcome.Get("status").String() == "fulfilled" {
+		if outcome.Get("status").Equal(fulfilled) {
 			return outcome.Get("value"), nil
 		}
 		if err := ctx.Err(); err != nil {
@@ -61,7 +69,7 @@ func Await(ctx context.Context, promise js.Value) (js.Value, error) {
 // a callback kills the runtime. It returns a promise, which rejects with {kind, message}.
 func Async(f func(args []js.Value) (any, error)) js.Func {
 	return js.FuncOf(func(_ js.Value, args []js.Value) any {
-		pending := js.Global().Get("Promise").Call("withResolvers")
+		pending := promises.Call("withResolvers")
 		go func() {
 			if result, err := f(args); err != nil {
 				pending.Call("reject", map[string]any{"kind": string(api.KindOf(err)), "message": err.Error()})
@@ -75,14 +83,14 @@ func Async(f func(args []js.Value) (any, error)) js.Func {
 
 // Signal returns an AbortSignal that fires when ctx ends. Call release once it is of no more use.
 func Signal(ctx context.Context) (signal js.Value, release func()) {
-	controller := js.Global().Get("AbortController").New()
+	controller := abortController.New()
 	stop := context.AfterFunc(ctx, func() { controller.Call("abort") })
 	return controller.Get("signal"), func() { stop() }
 }
 
 // FromBytes copies data into a new Uint8Array.
 func FromBytes(data []byte) js.Value {
-	array := js.Global().Get("Uint8Array").New(len(data))
+	array := byteArray.New(len(data))
 	js.CopyBytesToJS(array, data)
 	return array
 }

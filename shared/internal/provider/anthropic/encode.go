@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
 	"bobbin/shared/transcript"
@@ -87,7 +87,7 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if request.Thread != "" {
 		markForCaching(head.System, messages)
 	}
-	body, err := provider.Body(head, "messages", messages, tail(request))
+	body, err := request.Body(head, "messages", messages, tail(request))
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
@@ -154,14 +154,14 @@ func reply(stored []transcript.Block) []block {
 	return blocks
 }
 
-var budgeted = regexp.MustCompile(`claude-(3|[a-z]+-4($|-[015]\b|-\d{8}))`)
+var budgeted = lazy.Regexp(`claude-(3|[a-z]+-4($|-[015]\b|-\d{8}))`)
 
 // isAdaptive reports whether a model takes a named effort in place of a budget.
 func isAdaptive(request provider.Request) bool {
 	if request.Traits.Can(transcript.FeatureReasoning) || len(request.Traits.Efforts) > 0 {
 		return len(request.Traits.Efforts) > 0
 	}
-	return strings.Contains(request.Model, "claude-") && !budgeted.MatchString(request.Model)
+	return strings.Contains(request.Model, "claude-") && !budgeted().MatchString(request.Model)
 }
 
 func tail(request provider.Request) requestTail {

@@ -1,13 +1,11 @@
 package chat
 
 import (
-	"slices"
 	"strings"
 
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
 	"bobbin/shared/internal/provider/compat"
-	"bobbin/shared/internal/strictjson"
 )
 
 type requestHead struct {
@@ -45,12 +43,8 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
-	if request.Setup.System != "" {
-		system, err := strictjson.Marshal(message{Role: "system", Content: request.Setup.System})
-		if err != nil {
-			return port.HTTPRequest{}, err
-		}
-		messages = slices.Insert(messages, 0, system)
+	if messages, err = request.AfterSystem(messages); err != nil {
+		return port.HTTPRequest{}, err
 	}
 	head := requestHead{Model: request.Model, Stream: request.Streams()}
 	// Mistral reports usage unasked.
@@ -60,7 +54,7 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if head.Tools, err = provider.DeclareTools(request, provider.Tool.AsFunction); err != nil {
 		return port.HTTPRequest{}, err
 	}
-	body, err := provider.Body(head, "messages", messages, tail(request, host))
+	body, err := request.Body(head, "messages", messages, tail(request, host))
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}

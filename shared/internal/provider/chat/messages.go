@@ -2,8 +2,8 @@ package chat
 
 import (
 	"encoding/json"
-	"regexp"
 
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/provider"
 	"bobbin/shared/transcript"
 )
@@ -46,10 +46,10 @@ type dialect struct {
 	reasons, signs bool
 }
 
-var alternating = regexp.MustCompile(`(?i)(mi[sx]|code?s|devs|magis|minis|pix)tral|gemma`)
+var alternating = lazy.Regexp(`(?i)(mi[sx]|code?s|devs|magis|minis|pix)tral|gemma`)
 
 func dialectOf(host, model string) dialect {
-	return dialect{alternates: host == mistral || alternating.MatchString(model), reasons: host == deepSeek, signs: host == google}
+	return dialect{alternates: host == mistral || alternating().MatchString(model), reasons: host == deepSeek, signs: host == google}
 }
 
 func (d dialect) shape(entry provider.Entry) []any {

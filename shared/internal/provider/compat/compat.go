@@ -3,14 +3,14 @@
 package compat
 
 import (
-	"regexp"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/provider"
 )
 
-var version = regexp.MustCompile(`/v\d+[a-z0-9]*(/|$)`)
+var version = lazy.Regexp(`/v\d+[a-z0-9]*(/|$)`)
 
 // BaseURL adds /v1 to a path that names no version. A whole endpoint of the format's
 // own that names none is kept, since that is the only way to reach a server without one.
@@ -28,7 +28,7 @@ func BaseURL(typed, own string) (string, error) {
 	case hosted && preset.Kind == api.KindChat && !preset.Local && (base == "" || base == "/v1"):
 		// OpenRouter's and Groq's are not at the usual path.
 		return preset.BaseURL, nil
-	case version.MatchString(base):
+	case version().MatchString(base):
 		return origin + base, nil
 	case path == base+own:
 		return origin + path, nil

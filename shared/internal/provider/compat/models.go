@@ -3,10 +3,10 @@ package compat
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/provider"
 	"bobbin/shared/transcript"
 )
@@ -47,7 +47,7 @@ type listedModel struct {
 }
 
 // cannotChat is for the lists that give only names.
-var cannotChat = regexp.MustCompile(`(?i)(^|[-_/:.])(embed|embeddings?|rerank|reranker|whisper|tts|transcribe|moderation|realtime|dall-e|gpt-image|grok-imagine|sora|davinci-002|babbage-002)([-_/:.]|$)`)
+var cannotChat = lazy.Regexp(`(?i)(^|[-_/:.])(embed|embeddings?|rerank|reranker|whisper|tts|transcribe|moderation|realtime|dall-e|gpt-image|grok-imagine|sora|davinci-002|babbage-002)([-_/:.]|$)`)
 
 // Models lists a server's models. This API has no pages.
 func Models(server provider.Server) ([]api.Model, error) {
@@ -100,5 +100,5 @@ func (m listedModel) traits() (traits api.Traits, chats bool) {
 	if len(m.Architecture.Output) > 0 {
 		return traits, slices.Contains(m.Architecture.Output, "text")
 	}
-	return traits, !cannotChat.MatchString(m.ID)
+	return traits, !cannotChat().MatchString(m.ID)
 }

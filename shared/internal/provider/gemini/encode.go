@@ -58,7 +58,7 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if request.Setup.System != "" {
 		head.System = &content{Parts: []part{{Text: &request.Setup.System}}}
 	}
-	body, err := provider.Body(head, "contents", contents, requestTail{config{request.MaxOutput, thinkingOf(request, older)}})
+	body, err := request.Body(head, "contents", contents, requestTail{config{request.MaxOutput, thinkingOf(request, older)}})
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}

@@ -4,10 +4,10 @@ package gemini
 import (
 	"encoding/json"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
 )
@@ -16,17 +16,17 @@ import (
 type Wire struct{}
 
 var (
-	streamQuery   = regexp.MustCompile(`\?alt=sse\s*$`)
-	modelEndpoint = regexp.MustCompile(`(?i)(/v1[a-z]*)/models/.*|/models/[^/]*:.*`)
+	streamQuery   = lazy.Regexp(`\?alt=sse\s*$`)
+	modelEndpoint = lazy.Regexp(`(?i)(/v1[a-z]*)/models/.*|/models/[^/]*:.*`)
 )
 
 // BaseURL ends in /v1beta, since /v1 lacks some of what is used here.
 func (Wire) BaseURL(typed string) (string, error) {
-	origin, path, err := provider.SplitURL(streamQuery.ReplaceAllString(typed, ""))
+	origin, path, err := provider.SplitURL(streamQuery().ReplaceAllString(typed, ""))
 	if err != nil {
 		return "", err
 	}
-	path = modelEndpoint.ReplaceAllString(path, "$1")
+	path = modelEndpoint().ReplaceAllString(path, "$1")
 	return origin + provider.CutEndpoints(path, "/models", "/chat/completions", "/v1beta/openai", "/v1beta", "/v1alpha", "/v1") + "/v1beta", nil
 }
 
@@ -42,10 +42,10 @@ func modelPath(model string) string {
 	return "/models/" + url.PathEscape(strings.TrimPrefix(model, "models/"))
 }
 
-var older = regexp.MustCompile(`gemini-([12]|robotics-er-1\.5)\b`)
+var older = lazy.Regexp(`gemini-([12]|robotics-er-1\.5)\b`)
 
 // isOlder reports whether a model is from before Gemini 3. An alias or an unknown name counts as new.
-func isOlder(model string) bool { return older.MatchString(model) }
+func isOlder(model string) bool { return older().MatchString(model) }
 
 type content struct {
 	Role  string `json:"role,omitempty"`

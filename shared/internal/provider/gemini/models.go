@@ -2,11 +2,11 @@ package gemini
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/provider"
 	"bobbin/shared/transcript"
 )
@@ -28,7 +28,7 @@ type description struct {
 func (d description) Recognised() bool { return d.Name != "" }
 
 // makesMedia names the models that the list offers for generating content, but not for a chat.
-var makesMedia = regexp.MustCompile(`(^|-)(tts|image|banana|lyria)(-|$)`)
+var makesMedia = lazy.Regexp(`(^|-)(tts|image|banana|lyria)(-|$)`)
 
 // Models implements provider.Wire.
 func (Wire) Models(server provider.Server) ([]api.Model, error) {
@@ -44,7 +44,7 @@ func (Wire) Models(server provider.Server) ([]api.Model, error) {
 		var models []api.Model
 		for _, listed := range page.Models {
 			id := strings.TrimPrefix(listed.Name, "models/")
-			if slices.Contains(listed.SupportedGenerationMethods, "generateContent") && !makesMedia.MatchString(id) {
+			if slices.Contains(listed.SupportedGenerationMethods, "generateContent") && !makesMedia().MatchString(id) {
 				models = append(models, api.Model{ID: id, Name: listed.DisplayName, Traits: listed.traits()})
 			}
 		}

@@ -3,11 +3,9 @@ package ollama
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
-	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -58,12 +56,8 @@ func (w Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
-	if request.Setup.System != "" {
-		system, err := strictjson.Marshal(message{Role: "system", Content: request.Setup.System})
-		if err != nil {
-			return port.HTTPRequest{}, err
-		}
-		messages = slices.Insert(messages, 0, system)
+	if messages, err = request.AfterSystem(messages); err != nil {
+		return port.HTTPRequest{}, err
 	}
 	tools, err := provider.DeclareTools(request, func(tool provider.Tool) provider.FunctionTool {
 		tool.Parameters = withoutRefs(tool.Parameters)
@@ -74,7 +68,7 @@ func (w Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	}
 	head := requestHead{Model: request.Model, Stream: request.Streams(), Tools: tools}
 	tail := requestTail{think(request), options{Window: cmp.Or(request.Window, w.DefaultWindow()), MaxOutput: request.MaxOutput}}
-	body, err := provider.Body(head, "messages", messages, tail)
+	body, err := request.Body(head, "messages", messages, tail)
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}

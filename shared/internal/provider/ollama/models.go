@@ -2,12 +2,12 @@ package ollama
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/provider"
 	"bobbin/shared/internal/provider/compat"
 	"bobbin/shared/internal/strictjson"
@@ -70,7 +70,7 @@ func (w Wire) Describe(server provider.Server, model string) (api.Traits, error)
 	return w.traits(server.Connection, shown), nil
 }
 
-var ownWindow = regexp.MustCompile(`(?m)^num_ctx\s+(\d+)`)
+var ownWindow = lazy.Regexp(`(?m)^num_ctx\s+(\d+)`)
 
 func (w Wire) traits(connection api.Connection, model description) api.Traits {
 	var traits api.Traits
@@ -93,7 +93,7 @@ func (w Wire) traits(connection api.Connection, model description) api.Traits {
 	}
 	// On the user's own machine the window takes memory, so it is the whole only if the model's author chose that.
 	window := w.DefaultWindow()
-	if match := ownWindow.FindStringSubmatch(model.Parameters); match != nil {
+	if match := ownWindow().FindStringSubmatch(model.Parameters); match != nil {
 		chosen, _ := strconv.ParseInt(match[1], 10, 32)
 		window = max(window, chosen)
 	}

@@ -39,7 +39,7 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if head.Tools, err = provider.DeclareTools(request, func(t provider.Tool) tool { return tool{Type: "function", Tool: t} }); err != nil {
 		return port.HTTPRequest{}, err
 	}
-	body, err := provider.Body(head, "input", items, tail(request))
+	body, err := request.Body(head, "input", items, tail(request))
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
