@@ -17,6 +17,11 @@ import (
 	"bobbin/wasm/internal/workers"
 )
 
+// notify lets the host read an event in place, as a step has several.
+//
+//go:wasmimport host notify
+func notify(notification string)
+
 func main() {
 	jsbridge.Host.Set("open", jsbridge.Async(open))
 	select {}
@@ -51,7 +56,7 @@ func open([]js.Value) (any, error) {
 		ports.MCP = servers{reach}
 	}
 	opened, err := engine.Open(ports, func(event api.Event) {
-		host.Call("notify", jsbridge.FromBytes(event.Notification()))
+		notify(string(event.Notification()))
 	})
 	if err != nil {
 		return nil, err

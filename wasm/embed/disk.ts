@@ -1,4 +1,5 @@
 import { BobbinError } from "./rpc";
+import type { MemoryView } from "./runtime";
 import type { Spool } from "./spool";
 
 /** Takes a place for threads, for one engine alone. While another has it, it fails with `locked`. */
@@ -70,9 +71,7 @@ export class Disk {
     this.#handles.clear();
   }
 
-  imports(memory: () => ArrayBuffer): WebAssembly.Imports {
-    // Growth detaches the memory's buffer, and pointers arrive signed.
-    const view = (pointer: number, length: number) => new Uint8Array(memory(), pointer >>> 0, length);
+  imports(view: MemoryView): WebAssembly.Imports {
     const close = this.#guard((file) => file.close());
     return {
       opfs: {

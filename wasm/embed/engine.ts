@@ -79,13 +79,19 @@ async function openCore(platform: Platform, store: HeldStore, disk: Disk, life: 
     http: httpHost(keys ?? (() => undefined), tokens, store.spool, grants, explain),
     room: store.room,
     modules: workers && modulesHost(workers, life.ended),
+  };
+  const notify = (bytes: Uint8Array) => {
+    const { params } = decodeJSON<{ params: ApiEvent }>(bytes);
     // Deferred, so that a listener can neither throw into Go nor enter it again.
-    notify: (bytes: Uint8Array) => queueMicrotask(() => onEvent?.(decodeJSON<{ params: ApiEvent }>(bytes).params)),
+    queueMicrotask(() => onEvent?.(params));
   };
   const stop = await startProgram({
     wasm,
     host,
-    imports: (memory) => disk.imports(memory),
+    imports: (view) => ({
+      ...disk.imports(view),
+      host: { notify: (pointer: number, length: number) => notify(view(pointer, length)) },
+    }),
     onEnd: (cause) => {
       const reason = typeof cause === "number" ? `exit code ${cause}` : messageOf(cause);
       life.end(`The engine crashed (${reason}). Check whether this took effect before you repeat it.`);

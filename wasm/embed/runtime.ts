@@ -9,11 +9,14 @@ declare class Go {
   _scheduledTimeouts: Map<number, ReturnType<typeof setTimeout>>;
 }
 
+/** A range of a program's memory, good until that grows. */
+export type MemoryView = (pointer: number, length: number) => Uint8Array;
+
 export interface Program {
   wasm: string | URL | WebAssembly.Module;
   /** Go knows it as jsbridge.Host. */
   host: object;
-  imports(memory: () => ArrayBuffer): WebAssembly.Imports;
+  imports(view: MemoryView): WebAssembly.Imports;
   args?: string[];
   /** Called when the program exits, with its code, or when it crashes, with what was thrown. */
   onEnd(cause: unknown): void;
@@ -40,7 +43,8 @@ export async function startProgram({ wasm, host, imports, args = [], onEnd }: Pr
     }
   };
 
-  const all = { ...go.importObject, ...imports(() => memory.buffer) };
+  // Pointers arrive signed.
+  const all = { ...go.importObject, ...imports((at, length) => new Uint8Array(memory.buffer, at >>> 0, length)) };
   // Awaiting an instance, with nothing else to do, Node would first wait seconds for its optimiser.
   const instance =
     wasm instanceof WebAssembly.Module

@@ -24,7 +24,7 @@ addEventListener("message", async ({ data }: MessageEvent<{ test: string; server
       http: (saved: string, origin: string, key: string) =>
         httpHost((connection) => (connection === saved ? { origin, key } : undefined)),
     },
-    imports: (memory) => disk.imports(memory),
+    imports: (view) => disk.imports(view),
     onEnd: (cause) => postMessage({ end: String(cause), output: lines.join("\n") }),
   });
 });
