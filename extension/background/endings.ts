@@ -1,16 +1,7 @@
 // Tells the user that a turn has ended while no panel was showing its thread.
-import type { RunStatus, Status } from "../../wasm/embed/api.gen";
+import type { Ending } from "../../wasm/embed/api.gen";
 import { isWithin, rootOf } from "../task-ids";
 import { endingId, unseenKey, viewingLock } from "../unseen";
-
-export interface Ending {
-  thread: string;
-  title: string;
-  /** The thread's, or that of a saved script's run. */
-  status: Status | RunStatus;
-  /** The last reply, or why the turn did not finish. */
-  text: string;
-}
 
 export const headlines: Partial<Record<Ending["status"], string>> = {
   idle: "Bobbin has finished",

@@ -1,5 +1,4 @@
-import type { ThreadSummary } from "../../wasm/embed/api.gen";
-import type { Ending } from "../background/endings";
+import type { Ending, ThreadSummary } from "../../wasm/embed/api.gen";
 import { engine } from "../panel/state/engine";
 import { needsUser } from "../panel/tasks/family";
 import { leading } from "./host";

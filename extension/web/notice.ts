@@ -1,6 +1,7 @@
 // A notification, as a page or the service worker shows it.
 
-import { type Ending, headlines } from "../background/endings";
+import type { Ending } from "../../wasm/embed/api.gen";
+import { headlines } from "../background/endings";
 import { viewingLock } from "../unseen";
 
 export async function isViewed(thread: string): Promise<boolean> {

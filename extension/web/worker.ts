@@ -1,6 +1,6 @@
 // The web app's service worker. It keeps no copy of the app or of a thread.
 
-import type { Ending } from "../background/endings";
+import type { Ending } from "../../wasm/embed/api.gen";
 import { installPreviews } from "../background/preview";
 import { closeEnding, isViewed, showEnding } from "./notice";
 

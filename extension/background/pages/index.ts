@@ -1,7 +1,8 @@
+import type { Ending } from "../../../wasm/embed/api.gen";
 import type { SitePassword } from "../../vault/passwords";
 import { showWaiting, type Waiting } from "../attention";
 import { captureTab } from "../capture";
-import { type Ending, showEnding } from "../endings";
+import { showEnding } from "../endings";
 import { currentTab, openTabs } from "../share";
 import type { AppCall } from "./call";
 import { releaseLeftovers, releaseThread } from "./debugger";

@@ -58,7 +58,7 @@ func (t *tape) lastRequest() (request any) {
 
 // longTurn compares a turn of 200 steps, each a model request and a tool call, with a plain loop.
 func longTurn(d *driver) []figure {
-	const turnSteps, pairs = 200, 7
+	const turnSteps, pairs = 200, 15
 	h := d.host.(browserHost)
 	var replies []enginetest.Reply
 	for at := range turnSteps {

@@ -18,7 +18,7 @@ import (
 	"bobbin/shared/internal/workspace"
 )
 
-// The library is apart from the host store, which is read whole at each start.
+// The library is apart from the host store, which is checked whole at a start.
 const (
 	libraryFile = "packs.db"
 	damagedFile = "packs-damaged.db"

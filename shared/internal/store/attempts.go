@@ -110,7 +110,7 @@ func (t *Thread) OpenAttempts() ([]Attempt, error) {
 }
 
 func (p Position) isOnlyOpen(attempt int64) bool {
-	return attempt == p.SettledAttempts+1 && attempt == p.LastAttempt
+	return attempt == p.LastAttempt && p.SettledAttempts == attempt-1
 }
 
 // Receipt is what came of an attempt: a model's reply, a tool's report or a job's

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 
@@ -17,8 +18,9 @@ const DamagedHostPrefix = "host-damaged-"
 
 // Host holds what outlives a thread. It is safe for concurrent use.
 type Host struct {
-	mu sync.Mutex
-	db *sqlitedb.DB
+	mu   sync.Mutex
+	disk port.Disk
+	db   *sqlitedb.DB
 	// open holds the ledger's entries that are under way, each with its settlement once that waits to be stored.
 	open map[Entry]*Settlement
 	// models and settings last until the next write that is not the ledger's, since every step asks for them several times.
@@ -31,7 +33,7 @@ type Host struct {
 func OpenHost(disk port.Disk, now int64) (*Host, error) {
 	db, err := sqlitedb.Open(disk, HostFile, hostSchema, true)
 	if err == nil {
-		if err = db.Check(); err != nil {
+		if err = checkAtStart(disk, db); err != nil {
 			_ = db.Close()
 		}
 	}
@@ -43,7 +45,26 @@ func OpenHost(disk port.Disk, now int64) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{db: db, open: map[Entry]*Settlement{}, models: map[api.ModelRef]KnownModel{}}, nil
+	return &Host{disk: disk, db: db, open: map[Entry]*Settlement{}, models: map[api.ModelRef]KnownModel{}}, nil
+}
+
+// The ledger grows for ever, so a start checks a large store only after a read has met damage and left suspectFile.
+const (
+	mostCheckedAtStart = 512 << 10
+	suspectFile        = HostFile + "-suspect"
+)
+
+func checkAtStart(disk port.Disk, db *sqlitedb.DB) error {
+	if _, err := disk.Size(suspectFile); err == nil {
+		if err := db.Check(); err != nil {
+			return err
+		}
+		return sqlitedb.DiskError(disk.Remove(suspectFile))
+	}
+	if size, err := disk.Size(HostFile); err == nil && size > mostCheckedAtStart {
+		return nil
+	}
+	return db.Check()
 }
 
 // Close closes the store.
@@ -60,6 +81,9 @@ func (h *Host) read(work func() error) error {
 	defer h.mu.Unlock()
 	err := work()
 	if api.KindOf(err) == api.Corrupt {
+		if mark, err := h.disk.Open(suspectFile, true); err == nil {
+			_ = errors.Join(mark.Sync(), mark.Close()) // Should this fail, the next read of the damage tries again.
+		}
 		// Not Corrupt, which would mark the caller's thread as damaged.
 		return api.Errorf(api.Internal, "%s. Restart Bobbin, which will set it aside.", err.Error())
 	}
