@@ -127,7 +127,9 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 		return nil, errors.Join(err, e.packs.Close(), e.host.Close())
 	}
 	for id, kind := range work {
-		e.building[id] = kind == store.Building
+		if e.building[id] = kind == store.Building; kind == store.Active {
+			e.recoverSpend(id)
+		}
 	}
 	e.events = &events{stream: stream, listener: listener}
 	e.events.emit(api.Event{Type: api.EventReady})

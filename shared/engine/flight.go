@@ -78,16 +78,13 @@ func (t *thread) start(f *flight) {
 				return nil
 			})
 		}
-		later := f.entry != 0 && settlesLater(receipt)
-		if later {
+		if f.entry != 0 && settlesLater(receipt) {
 			t.engine.host.SettleLater(f.entry, f.settlement)
 		} else {
 			t.engine.settleCharge(f)
 		}
 		close(f.done)
-		if stored := t.land(f, receipt); later && !stored {
-			t.engine.settleCharge(f)
-		}
+		t.land(ctx, f, receipt)
 	})
 }
 
@@ -99,12 +96,16 @@ func growStack() {
 	runtime.KeepAlive(&frame)
 }
 
-func (t *thread) land(f *flight, receipt store.Receipt) (stored bool) {
+func (t *thread) land(ctx context.Context, f *flight, receipt store.Receipt) {
 	t.mu.Lock()
 	defer t.unlock()
 	delete(t.flights, f.ticket.Attempt().ID)
+	// A cost waits for a later flush only in the receipt of a thread's newest request.
+	if t.gone || ctx.Err() != nil {
+		t.engine.host.StoreSettlements()
+	}
 	if t.gone {
-		return false
+		return
 	}
 	if f.firstStep != nil {
 		t.hold(f.firstStep.Attempt(), store.Receipt{Outcome: transcript.OutcomeUnsent})
@@ -112,7 +113,10 @@ func (t *thread) land(f *flight, receipt store.Receipt) (stored bool) {
 	if receipt.Outcome != "" {
 		t.hold(f.ticket.Attempt(), receipt)
 	}
-	return t.change(nil) == nil // A failure is published as the thread's problem, and the receipt stays held.
+	// A failure is published as the thread's problem, and the receipt stays held.
+	if t.change(nil) != nil {
+		t.engine.host.StoreSettlements()
+	}
 }
 
 // streamed is what the user has seen of the reply.

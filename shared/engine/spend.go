@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -122,6 +123,17 @@ func (e *Engine) settleCharge(f *flight) {
 func settlesLater(receipt store.Receipt) bool {
 	_, whole := receipt.Settlement()
 	return whole && slices.ContainsFunc(receipt.Reply.Blocks, func(block transcript.Block) bool { return block.Call != nil })
+}
+
+// recoverSpend mends a thread's entries at the start, before any other thread can be held to a limit by them.
+// A failure is left to the thread's own opening, which tries again.
+func (e *Engine) recoverSpend(thread string) {
+	if unsettled, _ := e.host.Unsettled(thread); !unsettled || e.moves.isInstalling(thread) {
+		return
+	}
+	if opened, err := store.Open(e.ports.Disk, thread); err == nil {
+		_ = errors.Join(e.host.Reconcile(opened), opened.Close())
+	}
 }
 
 func checkDollars(field string, amount float64) error {

@@ -22,6 +22,6 @@ func TestAKillDuringACallKeepsTheCostOfTheReplyThatMadeIt(t *testing.T) {
 	same(r, "the cost", *unbroken[0].Cost, 0.03)
 
 	r = openRig(t, atKill)
+	same(r, "the ledger, before the thread is looked at", do(r, api.SpendList, api.LedgerParams{}).Entries, unbroken)
 	same(r, "the status", r.rest(thread).Status, api.StatusInterrupted)
-	same(r, "the ledger", do(r, api.SpendList, api.LedgerParams{}).Entries, unbroken)
 }

@@ -30,7 +30,7 @@ func (b Broker) Ask(ctx context.Context, ticket *store.Ticket, request provider.
 	}
 	outgoing, err := wire.Encode(request)
 	switch {
-	case api.KindOf(err) == api.Limit, len(outgoing.Body) > api.MaxStepBytes:
+	case api.KindOf(err) == api.Limit:
 		return failed(transcript.FailureOverflow, "The request is over Bobbin's limit for one step.")
 	case err != nil:
 		return Rejected(err.Error())

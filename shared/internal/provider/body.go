@@ -11,8 +11,14 @@ import (
 
 // Body is the JSON object of head's fields, the list, and tail's fields.
 // With all that varies in tail, each request of a thread starts with the one before.
-func (r Request) Body(head any, name string, list [][]byte, tail any) ([]byte, error) {
-	opening, err := r.cached(headKey, func() ([]byte, error) { return strictjson.Marshal(head) })
+func (r Request) Body(head func(Request) (any, error), name string, list [][]byte, tail any) ([]byte, error) {
+	opening, err := r.cached(headKey, func() ([]byte, error) {
+		fields, err := head(r)
+		if err != nil {
+			return nil, err
+		}
+		return strictjson.Marshal(fields)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("encode the request: %w", err)
 	}
@@ -44,11 +50,10 @@ func (r Request) Body(head any, name string, list [][]byte, tail any) ([]byte, e
 	return append(body, closing[1:]...), nil
 }
 
-// The keys of Request.Cache that are no message's id. Those of the tools' schemas go down from firstToolKey.
+// The keys of Request.Cache that are no message's id.
 const (
 	headKey = -1 - iota
 	systemKey
-	firstToolKey
 )
 
 func (r Request) cached(key int64, encode func() ([]byte, error)) ([]byte, error) {

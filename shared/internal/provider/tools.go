@@ -36,8 +36,8 @@ func DeclareTools[T any](request Request, declare func(Tool) T) ([]T, error) {
 		return nil, nil
 	}
 	var declared []T
-	for index, spec := range request.Setup.Tools {
-		schema, err := request.cached(firstToolKey-int64(index), func() ([]byte, error) { return plainRoot([]byte(spec.Schema)) })
+	for _, spec := range request.Setup.Tools {
+		schema, err := plainRoot([]byte(spec.Schema))
 		if err != nil {
 			return nil, fmt.Errorf("the schema of the tool %s: %w", spec.Name, err)
 		}

@@ -69,7 +69,7 @@ func checkAtStart(disk port.Disk, db *sqlitedb.DB) error {
 
 // Close closes the store.
 func (h *Host) Close() error {
-	h.storeSettlements()
+	h.StoreSettlements()
 	return h.read(h.db.Close)
 }
 
@@ -102,128 +102,14 @@ func (h *Host) exec(sql string, args ...any) error {
 	return h.write(func() error { return h.db.Exec(sql, args...) })
 }
 
-// Settings returns the settings. Their slices are shared, and must not be changed.
-func (h *Host) Settings() (settings api.Settings, err error) {
-	err = h.read(func() error {
-		if h.settings == nil {
-			var loaded api.Settings
-			if err := h.loadSettings(&loaded); err != nil {
-				return err
-			}
-			h.settings = &loaded
-		}
-		settings = *h.settings
-		return nil
-	})
-	return settings, err
-}
-
-func (h *Host) loadSettings(settings *api.Settings) error {
-	settings.Approval = api.ApprovalAuto
-	_, err := h.db.Get("SELECT body FROM settings", nil, asJSON(settings))
-	return err
-}
-
-// ChangeSettings applies change, and returns the settings as stored.
-func (h *Host) ChangeSettings(change func(*api.Settings)) (settings api.Settings, err error) {
-	err = h.write(func() error {
-		if err := h.loadSettings(&settings); err != nil {
-			return err
-		}
-		change(&settings)
-		return h.db.Exec("INSERT OR REPLACE INTO settings VALUES (1, ?)", asJSON(settings))
-	})
-	return settings, err
-}
-
-// Connection returns one connection.
-func (h *Host) Connection(id string) (connection api.Connection, err error) {
-	err = h.read(func() error {
-		found, err := h.loadConnection(id, &connection)
-		if err == nil && !found {
-			return NoSuchConnection(id)
-		}
-		return err
-	})
-	return connection, err
-}
-
-func (h *Host) loadConnection(id string, into *api.Connection) (found bool, err error) {
-	return h.db.Get("SELECT body FROM connections WHERE id = ?", []any{id}, asJSON(into))
-}
-
-// NoSuchConnection is the error for a connection that does not exist.
-func NoSuchConnection(id string) error {
-	return api.Errorf(api.NotFound, "There is no connection %.80q. Add it, or choose another model.", id)
-}
-
-// Connections lists the connections, oldest first.
-func (h *Host) Connections() ([]api.Connection, error) {
-	connections := []api.Connection{}
+// listed decodes the one column of each row.
+func listed[T any](h *Host, sql string, args ...any) ([]T, error) {
+	all := []T{}
 	err := h.read(func() error {
-		return h.db.Query("SELECT body FROM connections ORDER BY rowid", nil, func(row sqlitedb.Row) error {
-			connections = append(connections, api.Connection{})
-			return row.Scan(asJSON(&connections[len(connections)-1]))
+		return h.db.Query(sql, args, func(row sqlitedb.Row) error {
+			all = append(all, *new(T))
+			return row.Scan(asJSON(&all[len(all)-1]))
 		})
 	})
-	return connections, err
-}
-
-// PutConnection adds or replaces a connection. What another server said of its models is forgotten.
-func (h *Host) PutConnection(connection api.Connection) error {
-	return h.write(func() error {
-		same, err := h.pointsAt(connection)
-		if err == nil && !same {
-			err = h.db.Exec("UPDATE models SET listed = NULL, described = NULL, lacks = NULL WHERE connection = ?", connection.ID)
-		}
-		if err != nil {
-			return err
-		}
-		return h.db.Exec("INSERT INTO connections VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body", connection.ID, asJSON(connection))
-	})
-}
-
-// DeleteConnection removes a connection, if it exists, with what is known of its models.
-func (h *Host) DeleteConnection(id string) error {
-	return h.write(func() error {
-		if err := h.db.Exec("DELETE FROM models WHERE connection = ?", id); err != nil {
-			return err
-		}
-		return h.db.Exec("DELETE FROM connections WHERE id = ?", id)
-	})
-}
-
-// Work is why start-up must look at a thread.
-type Work string
-
-// The kinds of work.
-const (
-	// Building means that the thread's file may be half made, and is to be removed.
-	Building Work = "building"
-	// Active means that the thread may have a turn to resume, or changes that the index lacks.
-	Active Work = "active"
-)
-
-// SetWork lists a thread for start-up.
-func (h *Host) SetWork(thread string, work Work) error {
-	return h.exec("INSERT OR REPLACE INTO work VALUES (?, ?)", thread, string(work))
-}
-
-// ClearWork takes a thread off that list.
-func (h *Host) ClearWork(thread string) error {
-	return h.exec("DELETE FROM work WHERE thread = ?", thread)
-}
-
-// Work returns the list.
-func (h *Host) Work() (map[string]Work, error) {
-	listed := map[string]Work{}
-	err := h.read(func() error {
-		return h.db.Query("SELECT thread, kind FROM work", nil, func(row sqlitedb.Row) error {
-			var thread, kind string
-			err := row.Scan(&thread, &kind)
-			listed[thread] = Work(kind)
-			return err
-		})
-	})
-	return listed, err
+	return all, err
 }

@@ -1,9 +1,6 @@
 package store
 
-import (
-	"bobbin/shared/api"
-	"bobbin/shared/internal/sqlitedb"
-)
+import "bobbin/shared/api"
 
 // Grants lists the HTTP grants by prefix.
 func (h *Host) Grants() ([]api.HTTPGrant, error) {
@@ -26,16 +23,4 @@ func (h *Host) PutGrant(grant api.HTTPGrant) error {
 // DeleteGrant removes a grant, if it exists.
 func (h *Host) DeleteGrant(prefix string) error {
 	return h.exec("DELETE FROM grants WHERE prefix = ?", prefix)
-}
-
-// listed decodes the one column of each row.
-func listed[T any](h *Host, sql string, args ...any) ([]T, error) {
-	all := []T{}
-	err := h.read(func() error {
-		return h.db.Query(sql, args, func(row sqlitedb.Row) error {
-			all = append(all, *new(T))
-			return row.Scan(asJSON(&all[len(all)-1]))
-		})
-	})
-	return all, err
 }

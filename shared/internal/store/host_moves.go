@@ -1,9 +1,6 @@
 package store
 
-import (
-	"bobbin/shared/api"
-	"bobbin/shared/internal/sqlitedb"
-)
+import "bobbin/shared/api"
 
 // Move is one side's record of a move. It is never deleted, so a step that comes late finds the outcome.
 type Move struct {
@@ -44,14 +41,8 @@ func (h *Host) ChangeMove(id string, change func(*Move) error) (move Move, err e
 }
 
 // OpenMoves lists the moves that are not over, oldest first.
-func (h *Host) OpenMoves() (moves []Move, err error) {
-	err = h.read(func() error {
-		return h.db.Query("SELECT body FROM moves WHERE open ORDER BY rowid", nil, func(row sqlitedb.Row) error {
-			moves = append(moves, Move{})
-			return row.Scan(asJSON(&moves[len(moves)-1]))
-		})
-	})
-	return moves, err
+func (h *Host) OpenMoves() ([]Move, error) {
+	return listed[Move](h, "SELECT body FROM moves WHERE open ORDER BY rowid")
 }
 
 // LastMove is the latest of a thread's moves that was activated, or zero.

@@ -86,7 +86,7 @@ func (h *Host) ChargeTest(charge Charge, allow func(Counted) error) (Entry, *Tic
 // If the disk does not take that now, it goes with the next write.
 func (h *Host) Settle(entry Entry, settlement Settlement) {
 	h.SettleLater(entry, settlement)
-	h.storeSettlements()
+	h.StoreSettlements()
 }
 
 // SettleLater leaves a settlement to the next write, which saves a flush. It is for one that Reconcile can find again.
@@ -104,13 +104,23 @@ func (r Receipt) Settlement() (settlement Settlement, whole bool) {
 	return Settlement{Outcome: transcript.OutcomeOK, Usage: r.Reply.Usage, Cost: r.Reply.Usage.Cost}, true
 }
 
-func (h *Host) storeSettlements() {
+// StoreSettlements flushes those that are held, if the disk takes them.
+func (h *Host) StoreSettlements() {
 	h.mu.Lock()
 	held := slices.ContainsFunc(slices.Collect(maps.Values(h.open)), func(s *Settlement) bool { return s != nil })
 	h.mu.Unlock()
 	if held {
 		_ = h.writeLedger(func() error { return nil }, func() {})
 	}
+}
+
+// Unsettled reports whether a thread's newest entry has no outcome, as after a crash in mid-turn.
+func (h *Host) Unsettled(thread string) (unsettled bool, err error) {
+	err = h.read(func() error {
+		_, err := h.db.Get("SELECT outcome IS NULL FROM spend WHERE thread = ? ORDER BY number DESC LIMIT 1", []any{thread}, &unsettled)
+		return err
+	})
+	return unsettled, err
 }
 
 // Reconcile mends what a crash has left of a thread's entries. It settles the newest request from its receipt,

@@ -69,11 +69,13 @@ func (h *Host) ownSpendRecords(thread string, lastAttempt int64, emit func(Recor
 // AddSpend enters the requests that a thread made elsewhere. One that the ledger has is left as it is,
 // so none counts twice, and no bundle can lower what a limit counts.
 func (h *Host) AddSpend(thread string, records []SpendRecord) error {
+	for _, r := range records {
+		if !r.valid() {
+			return broken("its cost of attempt %d is malformed", r.Number)
+		}
+	}
 	return h.write(func() error {
 		for _, r := range records {
-			if !r.valid() {
-				return broken("its cost of attempt %d is malformed", r.Number)
-			}
 			if !api.IsBelow(r.Thread, thread) || !ValidID(r.Thread) {
 				r.Thread = thread
 			}

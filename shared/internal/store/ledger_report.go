@@ -48,7 +48,7 @@ func (h *Host) Spend(filter LedgerFilter, by api.SpendGrouping) (report api.Spen
 	if _, known := groupings[by]; !known {
 		return report, api.Errorf(api.Invalid, "Spend cannot be totalled by %.40q; use day, thread or model.", by)
 	}
-	h.storeSettlements()
+	h.StoreSettlements()
 	err = h.read(func() error {
 		whole, err := h.totals(filter, "")
 		if err != nil {
@@ -85,7 +85,7 @@ func (h *Host) Ledger(filter LedgerFilter, before int64, limit int) (api.LedgerP
 	query := "SELECT id, attempt, thread, time, connection, model, coalesce(outcome, iif(" + isOpen + `, '', 'unknown')),
 		cost, estimate, input IS NOT NULL, input, output, cache_read, cache_write, reasoning` +
 		filter.from() + " AND id < coalesce(?4, 1 << 62) ORDER BY id DESC LIMIT ?5"
-	h.storeSettlements()
+	h.StoreSettlements()
 	err := h.read(func() error {
 		return h.db.Query(query, append(h.args(filter), orNull(before), limit+1), func(row sqlitedb.Row) error {
 			if page.More = len(page.Entries) == limit; page.More {

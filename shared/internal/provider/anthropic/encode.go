@@ -77,15 +77,8 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
-	head := requestHead{Model: request.Model, Stream: request.Streams()}
-	if head.Tools, err = provider.DeclareTools(request, func(t provider.Tool) tool { return tool{t.Name, t.Description, t.Parameters} }); err != nil {
-		return port.HTTPRequest{}, err
-	}
-	if strings.TrimSpace(request.Setup.System) != "" {
-		head.System = []block{{Type: "text", Text: request.Setup.System}}
-	}
 	if request.Thread != "" {
-		markForCaching(head.System, messages)
+		markForCaching(messages)
 	}
 	body, err := request.Body(head, "messages", messages, tail(request))
 	if err != nil {
@@ -94,12 +87,22 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	return keyed(request.Connection, "/messages", body), nil
 }
 
-// markForCaching marks the setup, which threads share, the end of this request, and the end
-// of the one before: the server looks only 20 blocks back from a marker, and one step may add more.
-func markForCaching(system []block, messages [][]byte) {
-	if len(system) > 0 {
-		system[0].Cache = json.RawMessage(cacheMarker)
+func head(request provider.Request) (any, error) {
+	tools, err := provider.DeclareTools(request, func(t provider.Tool) tool { return tool{t.Name, t.Description, t.Parameters} })
+	fields := requestHead{Model: request.Model, Stream: request.Streams(), Tools: tools}
+	if strings.TrimSpace(request.Setup.System) != "" {
+		fields.System = []block{{Type: "text", Text: request.Setup.System}}
+		// Threads share the setup, so it has a marker of its own.
+		if request.Thread != "" {
+			fields.System[0].Cache = json.RawMessage(cacheMarker)
+		}
 	}
+	return fields, err
+}
+
+// markForCaching marks the end of this request, and the end of the one before:
+// the server looks only 20 blocks back from a marker, and one step may add more.
+func markForCaching(messages [][]byte) {
 	const endOfLastBlock = "}]}"
 	marked, endsRequest := 0, true
 	for at := len(messages) - 1; at >= 0 && marked < 2; at-- {

@@ -46,19 +46,21 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if messages, err = request.AfterSystem(messages); err != nil {
 		return port.HTTPRequest{}, err
 	}
-	head := requestHead{Model: request.Model, Stream: request.Streams()}
-	// Mistral reports usage unasked.
-	if head.Stream && host != mistral {
-		head.StreamOptions = map[string]bool{"include_usage": true}
-	}
-	if head.Tools, err = provider.DeclareTools(request, provider.Tool.AsFunction); err != nil {
-		return port.HTTPRequest{}, err
-	}
 	body, err := request.Body(head, "messages", messages, tail(request, host))
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
 	return provider.BearerRequest(request.Connection, compat.Endpoint(request.Connection, completions), body), nil
+}
+
+func head(request provider.Request) (any, error) {
+	tools, err := provider.DeclareTools(request, provider.Tool.AsFunction)
+	fields := requestHead{Model: request.Model, Stream: request.Streams(), Tools: tools}
+	// Mistral reports usage unasked.
+	if fields.Stream && provider.Host(request.Connection.BaseURL) != mistral {
+		fields.StreamOptions = map[string]bool{"include_usage": true}
+	}
+	return fields, err
 }
 
 func tail(request provider.Request, host string) requestTail {

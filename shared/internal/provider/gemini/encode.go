@@ -47,17 +47,6 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
-	functions, err := provider.DeclareTools(request, func(t provider.Tool) function { return function{t.Name, t.Description, t.Parameters} })
-	if err != nil {
-		return port.HTTPRequest{}, err
-	}
-	var head requestHead
-	if len(functions) > 0 {
-		head.Tools = []toolSet{{functions}}
-	}
-	if request.Setup.System != "" {
-		head.System = &content{Parts: []part{{Text: &request.Setup.System}}}
-	}
 	body, err := request.Body(head, "contents", contents, requestTail{config{request.MaxOutput, thinkingOf(request, older)}})
 	if err != nil {
 		return port.HTTPRequest{}, err
@@ -67,6 +56,18 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 		method = ":streamGenerateContent?alt=sse"
 	}
 	return keyed(request.Connection, modelPath(request.Model)+method, body), nil
+}
+
+func head(request provider.Request) (any, error) {
+	functions, err := provider.DeclareTools(request, func(t provider.Tool) function { return function{t.Name, t.Description, t.Parameters} })
+	var fields requestHead
+	if len(functions) > 0 {
+		fields.Tools = []toolSet{{functions}}
+	}
+	if request.Setup.System != "" {
+		fields.System = &content{Parts: []part{{Text: &request.Setup.System}}}
+	}
+	return fields, err
 }
 
 func thinkingOf(request provider.Request, older bool) *thinking {

@@ -59,20 +59,20 @@ func (w Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if messages, err = request.AfterSystem(messages); err != nil {
 		return port.HTTPRequest{}, err
 	}
-	tools, err := provider.DeclareTools(request, func(tool provider.Tool) provider.FunctionTool {
-		tool.Parameters = withoutRefs(tool.Parameters)
-		return tool.AsFunction()
-	})
-	if err != nil {
-		return port.HTTPRequest{}, err
-	}
-	head := requestHead{Model: request.Model, Stream: request.Streams(), Tools: tools}
 	tail := requestTail{think(request), options{Window: cmp.Or(request.Window, w.DefaultWindow()), MaxOutput: request.MaxOutput}}
 	body, err := request.Body(head, "messages", messages, tail)
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
 	return provider.BearerRequest(request.Connection, request.Connection.BaseURL+"/api/chat", body), nil
+}
+
+func head(request provider.Request) (any, error) {
+	tools, err := provider.DeclareTools(request, func(tool provider.Tool) provider.FunctionTool {
+		tool.Parameters = withoutRefs(tool.Parameters)
+		return tool.AsFunction()
+	})
+	return requestHead{Model: request.Model, Stream: request.Streams(), Tools: tools}, err
 }
 
 func think(request provider.Request) any {

@@ -35,15 +35,16 @@ func (Wire) Encode(request provider.Request) (port.HTTPRequest, error) {
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
-	head := requestHead{Model: request.Model, Stream: request.Streams(), Instructions: request.Setup.System}
-	if head.Tools, err = provider.DeclareTools(request, func(t provider.Tool) tool { return tool{Type: "function", Tool: t} }); err != nil {
-		return port.HTTPRequest{}, err
-	}
 	body, err := request.Body(head, "input", items, tail(request))
 	if err != nil {
 		return port.HTTPRequest{}, err
 	}
 	return provider.BearerRequest(request.Connection, compat.Endpoint(request.Connection, endpoint), body), nil
+}
+
+func head(request provider.Request) (any, error) {
+	tools, err := provider.DeclareTools(request, func(t provider.Tool) tool { return tool{Type: "function", Tool: t} })
+	return requestHead{Model: request.Model, Stream: request.Streams(), Instructions: request.Setup.System, Tools: tools}, err
 }
 
 func tail(request provider.Request) requestTail {
