@@ -97,9 +97,9 @@ func TestAMoveEndsOrAwaitsJobsAndTheTerminal(t *testing.T) {
 	ask(p, api.HostsCopyConnection, api.ConnectionRef{Connection: "c"})
 	id := p.newThread()
 	ref := api.ThreadRef{Thread: id}
-	awaitOutput := func(source string) {
-		p.eventually("the command is up", func() bool {
-			return bytes.Contains(ask(p, api.OutputRead, api.OutputParams{Thread: id, Source: source}).Data, []byte("up 2"))
+	awaitOutput := func(source, text string) {
+		p.eventually("the command has printed "+text, func() bool {
+			return bytes.Contains(ask(p, api.OutputRead, api.OutputParams{Thread: id, Source: source}).Data, []byte(text))
 		})
 	}
 	job := func(command string) api.Job {
@@ -107,10 +107,12 @@ func TestAMoveEndsOrAwaitsJobsAndTheTerminal(t *testing.T) {
 		p.say(id, command)
 		return ask(p, api.JobsList, ref).Jobs[0]
 	}
-	awaitOutput(job("echo half > half.txt; echo up 2; sleep 600").Source)
+	awaitOutput(job("echo half > half.txt; echo up 2; sleep 600").Source, "up 2")
 	terminal := ask(p, api.TerminalOpen, api.TerminalParams{Thread: id, Columns: 80, Rows: 24})
+	// What a line that is typed ahead has written so far would be saved with the first prompt.
+	awaitOutput(terminal.Source, " $ ")
 	ask(p, api.TerminalType, api.TerminalWrite{Thread: id, Data: []byte("echo typed > typed.txt; echo up $((1+1)); sleep 600\n")})
-	awaitOutput(terminal.Source)
+	awaitOutput(terminal.Source, "up 2")
 	check := ask(p, api.ThreadsCheckMove, api.MoveParams{Thread: id, To: api.PlaceHost})
 	p.same("what runs", []any{check.Jobs, check.Terminal}, []any{1, true})
 	p.move(id, api.PlaceHost)
