@@ -12,6 +12,7 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/engine"
+	"bobbin/shared/enginetest"
 	"bobbin/shared/internal/index"
 	"bobbin/shared/internal/simtest/crashdisk"
 	"bobbin/shared/internal/sqlitedb"
@@ -145,6 +146,27 @@ func TestADamagedHostStoreIsSetAsideAndCostsNoThread(t *testing.T) {
 	same(r, "that the damaged store is kept", kept, true)
 	do(r, api.ConnectionsPut, storyConnection)
 	r.wantStory(story)
+}
+
+func TestAStartThatMeetsDamageInALargeHostStoreSetsItAsideAndGoesOn(t *testing.T) {
+	r := openRig(t, nil)
+	thread := r.scripted(enginetest.Say("Done."))
+	r.ask(thread, "Before.")
+	const filler = "a server's name"
+	stored := r.closed()
+	disk := crashdisk.Holding(stored)
+	host, err := store.OpenHost(disk, 0)
+	r.must(err)
+	r.must(host.SetPairing(store.Pairing{Version: strings.Repeat(filler, 40_000)}, false))
+	r.must(host.Close())
+	stored = disk.Files()
+	stored[store.HostFile][bytes.LastIndex(stored[store.HostFile], []byte(filler))] ^= 1
+
+	r = openRig(t, stored)
+	if findings := r.findings(""); len(findings) != 1 || !strings.Contains(findings[0].Message, "set aside as "+store.DamagedHostPrefix) {
+		t.Fatalf("the findings are %+v", findings)
+	}
+	same(r, "the thread", r.line(thread), []string{"user: Before.", "assistant: Done."})
 }
 
 // fromTheFuture migrates a database to a format that does not exist yet.

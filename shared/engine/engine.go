@@ -3,14 +3,11 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base32"
 	"errors"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -112,28 +109,24 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.host, err = store.OpenHost(ports.Disk, e.now()); err != nil {
+	e.ctx, e.cancel = context.WithCancel(context.Background())
+	work, moving, err := e.openHost()
+	if errors.Is(err, store.ErrHostDamaged) {
+		work, moving, err = e.openHost()
+	}
+	if err != nil {
+		e.cancel()
 		return nil, err
 	}
 	if e.packs, err = pack.OpenLibrary(ports.Disk); err != nil {
+		e.cancel()
 		return nil, errors.Join(err, e.host.Close())
 	}
-	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.hostRunner = newHostRunner(e)
-	work, err := e.host.Work()
-	moving, movesErr := e.openMoves()
-	if err = cmp.Or(err, movesErr, e.openLink(), e.openMCP()); err != nil {
-		e.cancel()
-		return nil, errors.Join(err, e.packs.Close(), e.host.Close())
-	}
-	for id, kind := range work {
-		if e.building[id] = kind == store.Building; kind == store.Active {
-			e.recoverSpend(id)
-		}
-	}
 	e.events = &events{stream: stream, listener: listener}
 	e.events.emit(api.Event{Type: api.EventReady})
 	pages.events = e.events
+	e.openListed(work)
 	e.busy.Go(func() {
 		if e.resume(work); moving {
 			e.moves.tendSoon()
@@ -146,25 +139,6 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	})
 	e.watchLink()
 	return e, nil
-}
-
-// resume opens only the threads that the host store lists, however many there are besides.
-func (e *Engine) resume(work map[string]store.Work) {
-	defer close(e.recovered)
-	for _, id := range slices.Sorted(maps.Keys(work)) {
-		if work[id] == store.Building {
-			e.discard(id)
-			continue
-		}
-		// A thread that cannot be opened is reported by threads.list.
-		err := e.withThread(id, func(t *thread) error {
-			t.listed = true
-			return nil
-		})
-		if api.KindOf(err) == api.NotFound {
-			_ = e.host.ClearWork(id)
-		}
-	}
 }
 
 // Close cuts off the effects under way, whose outcome is then unknown, and closes every store.

@@ -24,7 +24,7 @@ func (e *Engine) lender(ctx context.Context, id string) store.Lender {
 			if e.transfers.prunesOf(id) != prunes {
 				return errPruned
 			}
-			if t.store == nil && !damaged {
+			if !damaged {
 				err := t.load()
 				if damaged = api.KindOf(err) == api.Corrupt; err != nil && !damaged {
 					return err

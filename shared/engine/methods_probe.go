@@ -10,7 +10,6 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
 	"bobbin/shared/internal/provider"
-	"bobbin/shared/internal/store"
 	"bobbin/shared/transcript"
 )
 
@@ -71,17 +70,14 @@ func (e *Engine) testModel(ctx context.Context, m *model) (*transcript.Failure, 
 	if charge.Attempt.Name, err = e.newID(); err != nil {
 		return nil, err
 	}
-	entry, ticket, err := e.host.ChargeTest(charge, func(counted store.Counted) error {
-		// A model can be given a price only once it is set up.
-		if charge.Estimate == nil || settings.DayLimit == 0 {
-			return nil
-		}
-		if err := withinLimits(charge, 0, settings.DayLimit)(counted); err != nil {
-			return api.Errorf(api.Limit, "%w", err)
-		}
-		return nil
-	})
-	if err != nil {
+	// A model can be given a price only once it is set up.
+	if charge.Estimate == nil {
+		settings.DayLimit = 0
+	}
+	entry, ticket, err := e.host.ChargeTest(charge, withinLimits(charge, 0, settings.DayLimit))
+	if over, refused := errors.AsType[overLimitError](err); refused {
+		return nil, api.Errorf(api.Limit, "%w", over)
+	} else if err != nil {
 		return nil, err
 	}
 	request := provider.Request{

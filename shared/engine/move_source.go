@@ -40,14 +40,12 @@ func (t *thread) departure() store.Departure {
 
 // mayBeLive is false only if the thread is known to be missing or sealed.
 func (t *thread) mayBeLive() bool {
-	if t.store == nil {
-		switch api.KindOf(t.load()) {
-		case api.NotFound:
-			return false
-		case api.Corrupt:
-			last, _ := t.engine.host.LastMove(t.id)
-			return !last.Leaving
-		}
+	switch api.KindOf(t.load()) {
+	case api.NotFound:
+		return false
+	case api.Corrupt:
+		last, _ := t.engine.host.LastMove(t.id)
+		return !last.Leaving
 	}
 	return t.store == nil || !t.departure().Sealed
 }
@@ -302,9 +300,7 @@ func (e *Engine) conclude(ref api.MoveRef, verdict api.MoveOutcome) (move store.
 
 // readDeparture takes a copy that is deleted or damaged for one that cannot tell.
 func (t *thread) readDeparture() (mark store.Departure, readable bool, err error) {
-	if t.store == nil {
-		err = t.load()
-	}
+	err = t.load()
 	var at store.Position
 	if err == nil {
 		at, err = t.store.Position()

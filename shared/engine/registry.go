@@ -21,10 +21,8 @@ func (e *Engine) withThread(id string, work func(*thread) error) error {
 // withOpen is withThread for a caller that may hold the lock of one of the thread's tasks.
 func (e *Engine) withOpen(id string, work func(*thread) error) error {
 	return e.withLock(id, func(t *thread) error {
-		if t.store == nil {
-			if err := t.load(); err != nil {
-				return err
-			}
+		if err := t.load(); err != nil {
+			return err
 		}
 		err := work(t)
 		t.noteDamage(err)

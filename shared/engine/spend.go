@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -32,13 +31,16 @@ func (e *Engine) newCharge(m *model, input, output int64) store.Charge {
 	return charge
 }
 
-// withinLimits refuses a request that could take the thread or the day past its limit. Zero is no limit, and without any it is nil.
-func withinLimits(charge store.Charge, threadLimit, dayLimit float64) func(store.Counted) error {
-	if threadLimit == 0 && dayLimit == 0 {
-		return nil
-	}
-	return func(counted store.Counted) error {
+// withinLimits refuses a request that could take the thread or the day past its limit. Zero is no limit.
+func withinLimits(charge store.Charge, threadLimit, dayLimit float64) store.Allow {
+	return func(count func() (store.Counted, error)) error {
+		if threadLimit == 0 && dayLimit == 0 {
+			return nil
+		}
+		counted, err := count()
 		switch estimate := charge.Estimate; {
+		case err != nil:
+			return err
 		case estimate == nil:
 			return overLimitError(fmt.Sprintf("Bobbin does not know the price of %s, so it cannot keep to your limit on spend. "+
 				"Give the model a price, or remove the limit, and then continue.", charge.Model))
@@ -123,17 +125,6 @@ func (e *Engine) settleCharge(f *flight) {
 func settlesLater(receipt store.Receipt) bool {
 	_, whole := receipt.Settlement()
 	return whole && slices.ContainsFunc(receipt.Reply.Blocks, func(block transcript.Block) bool { return block.Call != nil })
-}
-
-// recoverSpend mends a thread's entries at the start, before any other thread can be held to a limit by them.
-// A failure is left to the thread's own opening, which tries again.
-func (e *Engine) recoverSpend(thread string) {
-	if unsettled, _ := e.host.Unsettled(thread); !unsettled || e.moves.isInstalling(thread) {
-		return
-	}
-	if opened, err := store.Open(e.ports.Disk, thread); err == nil {
-		_ = errors.Join(e.host.Reconcile(opened), opened.Close())
-	}
 }
 
 func checkDollars(field string, amount float64) error {

@@ -20,6 +20,8 @@ type thread struct {
 
 	mu    sync.Mutex
 	store *store.Thread
+	// loaded means that the rules for opening after a crash have been applied to the store.
+	loaded bool
 	// gone means that the thread was closed, and must be looked up again.
 	gone bool
 	// active means that this engine has durably listed the thread for start-up. listed means that
@@ -117,8 +119,23 @@ func (t *thread) atRest() bool {
 	return t.store != nil && t.leaving == nil && len(t.flights) == 0 && len(t.commands) == 0 && !t.stalled() && (t.shown.Status != api.StatusRunning || t.problem != nil)
 }
 
-// load opens the store, and applies the rules for opening after a crash.
+// load opens the store and applies the rules for opening after a crash, unless that is done.
 func (t *thread) load() error {
+	if err := t.open(); err != nil || t.loaded {
+		return err
+	}
+	t.loaded = true
+	if unfinished, _ := t.unfinished(); unfinished || t.isAbandoned(t.shown.Status) {
+		_ = t.change(nil) // A failure is published as the thread's problem, and reading still works.
+	}
+	return nil
+}
+
+// open is the part of load that takes no step: it reads the thread, and mends its entries in the ledger.
+func (t *thread) open() error {
+	if t.store != nil {
+		return nil
+	}
 	if t.engine.moves.isInstalling(t.id) {
 		return errInstalling
 	}
@@ -128,11 +145,11 @@ func (t *thread) load() error {
 	} else if err != nil {
 		return t.engine.catalog.noteUnreadable(t.id, err)
 	}
-	t.store = opened
+	t.store, t.loaded = opened, false
 	if t.engine.catalog.wasDamaged(t.id) {
 		t.noteProblem(store.Check(opened.Lend))
 	}
-	unfinished, err := t.unfinished()
+	at, err := opened.Position()
 	if err == nil {
 		t.shown, err = t.view()
 	}
@@ -141,13 +158,8 @@ func (t *thread) load() error {
 		return errors.Join(t.engine.catalog.noteUnreadable(t.id, err), opened.Close())
 	}
 	t.engine.catalog.note(t.shown.ThreadSummary)
-	if at, err := opened.Position(); err == nil {
-		_ = t.engine.host.Reconcile(opened) // Should this fail, the limits count an estimate.
-		t.engine.moves.noteFrozen(t.id, at.Info.Departure)
-	}
-	if unfinished || t.isAbandoned(t.shown.Status) {
-		_ = t.change(nil) // A failure is published as the thread's problem, and reading still works.
-	}
+	_ = t.engine.host.Reconcile(opened) // Should this fail, the limits count an estimate.
+	t.engine.moves.noteFrozen(t.id, at.Info.Departure)
 	return nil
 }
 

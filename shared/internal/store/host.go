@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 
 	"bobbin/shared/api"
@@ -15,6 +16,9 @@ const HostFile = "host.db"
 
 // DamagedHostPrefix starts the name of a host store that was set aside.
 const DamagedHostPrefix = "host-damaged-"
+
+// ErrHostDamaged is in the error of a read that has met damage. The next OpenHost sets the store aside.
+var ErrHostDamaged = errors.New("Restart Bobbin, which will set it aside")
 
 // Host holds what outlives a thread. It is safe for concurrent use.
 type Host struct {
@@ -85,13 +89,32 @@ func (h *Host) read(work func() error) error {
 			_ = errors.Join(mark.Sync(), mark.Close()) // Should this fail, the next read of the damage tries again.
 		}
 		// Not Corrupt, which would mark the caller's thread as damaged.
-		return api.Errorf(api.Internal, "%s. Restart Bobbin, which will set it aside.", err.Error())
+		return api.Errorf(api.Internal, "%s. %w.", err.Error(), ErrHostDamaged)
 	}
 	return err
 }
 
+// transact runs work after the settlements that are held, and then committed, under the same lock.
+// An error undoes all of it, so a statement can say OR FAIL and spare SQLite a journal of its own.
+func (h *Host) transact(work func() error, committed func()) error {
+	return h.read(func() error {
+		err := h.db.Tx(func() error {
+			if err := h.settleHeld(); err != nil {
+				return err
+			}
+			return work()
+		})
+		if err == nil {
+			maps.DeleteFunc(h.open, func(_ Entry, settlement *Settlement) bool { return settlement != nil })
+			committed()
+		}
+		return err
+	})
+}
+
+// write is transact for work that may change the models or the settings.
 func (h *Host) write(work func() error) error {
-	return h.writeLedger(func() error {
+	return h.transact(func() error {
 		clear(h.models)
 		h.settings = nil
 		return work()

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -28,6 +27,9 @@ type Charge struct {
 // Thread is the sum for the user's own thread and all its tasks.
 type Counted struct{ Thread, Day float64 }
 
+// Allow decides whether a request may be made. count reads the ledger, which only a limit needs.
+type Allow func(count func() (Counted, error)) error
+
 // Entry is the id of a request in the ledger.
 type Entry int64
 
@@ -38,21 +40,16 @@ type Settlement struct {
 	Cost    *float64
 }
 
-// Charge enters a request in the ledger if allow is nil or agrees, and otherwise returns its error.
+// Charge enters a request in the ledger if allow agrees, and otherwise returns its error.
 // The two are one transaction, so threads cannot pass a limit together.
-func (h *Host) Charge(charge Charge, allow func(Counted) error) (entry Entry, err error) {
+func (h *Host) Charge(charge Charge, allow Allow) (entry Entry, err error) {
 	day := charge.Time.Format(time.DateOnly)
-	err = h.writeLedger(func() error {
+	err = h.transact(func() error {
 		if err := h.withdraw(charge.Thread, charge.Attempt.ID); err != nil {
 			return err
 		}
-		if allow != nil {
-			counted, err := h.counted(charge.Thread, day)
-			if err != nil {
-				return err
-			} else if err := allow(counted); err != nil {
-				return err
-			}
+		if err := allow(func() (Counted, error) { return h.counted(charge.Thread, day) }); err != nil {
+			return err
 		}
 		id, err := h.db.Insert("INSERT OR FAIL INTO spend (attempt, thread, number, time, day, connection, model, estimate) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 			charge.Attempt.Name, charge.Thread, charge.Attempt.ID, charge.Time.UnixMilli(), day, charge.Connection, charge.Model, money(charge.Estimate))
@@ -75,7 +72,7 @@ func withTasks(column, thread string) string {
 }
 
 // ChargeTest enters a request that belongs to no thread, and gives its ticket.
-func (h *Host) ChargeTest(charge Charge, allow func(Counted) error) (Entry, *Ticket, error) {
+func (h *Host) ChargeTest(charge Charge, allow Allow) (Entry, *Ticket, error) {
 	entry, err := h.Charge(charge, allow)
 	ticket := &Ticket{attempt: charge.Attempt}
 	ticket.valid.Store(err == nil)
@@ -110,17 +107,8 @@ func (h *Host) StoreSettlements() {
 	held := slices.ContainsFunc(slices.Collect(maps.Values(h.open)), func(s *Settlement) bool { return s != nil })
 	h.mu.Unlock()
 	if held {
-		_ = h.writeLedger(func() error { return nil }, func() {})
+		_ = h.transact(func() error { return nil }, func() {})
 	}
-}
-
-// Unsettled reports whether a thread's newest entry has no outcome, as after a crash in mid-turn.
-func (h *Host) Unsettled(thread string) (unsettled bool, err error) {
-	err = h.read(func() error {
-		_, err := h.db.Get("SELECT outcome IS NULL FROM spend WHERE thread = ? ORDER BY number DESC LIMIT 1", []any{thread}, &unsettled)
-		return err
-	})
-	return unsettled, err
 }
 
 // Reconcile mends what a crash has left of a thread's entries. It settles the newest request from its receipt,
@@ -162,28 +150,15 @@ func (h *Host) withdraw(thread string, from int64) error {
 	return h.db.Exec("DELETE FROM spend "+unreserved, thread, from)
 }
 
-// writeLedger runs work after the settlements that are held, and then committed, under the same lock.
-// An error undoes all of it, so a statement can say OR FAIL and spare SQLite a journal of its own.
-func (h *Host) writeLedger(work func() error, committed func()) error {
-	return h.read(func() error {
-		err := h.db.Tx(func() error {
-			var errs []error
-			for _, entry := range slices.Sorted(maps.Keys(h.open)) {
-				if settlement := h.open[entry]; settlement != nil {
-					errs = append(errs, h.settle(entry, *settlement))
-				}
-			}
-			if err := errors.Join(errs...); err != nil {
+func (h *Host) settleHeld() error {
+	for _, entry := range slices.Sorted(maps.Keys(h.open)) {
+		if settlement := h.open[entry]; settlement != nil {
+			if err := h.settle(entry, *settlement); err != nil {
 				return err
 			}
-			return work()
-		})
-		if err == nil {
-			maps.DeleteFunc(h.open, func(_ Entry, settlement *Settlement) bool { return settlement != nil })
-			committed()
 		}
-		return err
-	})
+	}
+	return nil
 }
 
 func (h *Host) settle(entry Entry, s Settlement) error {

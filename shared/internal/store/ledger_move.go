@@ -42,7 +42,7 @@ func (h *Host) ownSpendRecords(thread string, lastAttempt int64, emit func(Recor
 	for after := int64(0); ; {
 		var batch []SpendRecord
 		// What the disk has not yet taken must not go as unknown.
-		err := h.writeLedger(func() error {
+		err := h.transact(func() error {
 			return h.db.Query(`SELECT id, attempt, thread, time, connection, model, coalesce(outcome, 'unknown'),
 				cost, estimate, input IS NOT NULL, input, output, cache_read, cache_write, reasoning, number, day
 				FROM spend WHERE thread = ? AND number > ? AND number <= ? ORDER BY number`,
