@@ -67,6 +67,8 @@ func (e *Engine) allowPaired(_ context.Context, ref api.QuestionRef) (api.Thread
 	return e.changeThread(ref.Thread, func(c *change) error {
 		if err := answer.Check(c.At.State); err != nil {
 			return asConflict(err)
+		} else if !c.At.State.Question.Paired {
+			return api.Errorf(api.Invalid, "That question is not about a browser's pages. Answer it with turn.answer.")
 		}
 		return c.observe(answer)
 	})

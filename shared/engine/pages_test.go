@@ -61,6 +61,15 @@ func TestAnApprovalCountsOnlyFromTheBrowsersPanel(t *testing.T) {
 	})
 }
 
+func TestPagesAllowAnswersNoQuestionOfTheHostsOwn(t *testing.T) {
+	lend(t, func(l *lending) {
+		l.script("ask", `{"kind":"confirm","text":"Sure?"}`)
+		open := l.send(l.rig, "Ask me.").Question
+		refuse(l.host, api.Invalid, "turn.answer", api.PagesAllow, api.QuestionRef{Thread: l.thread, Question: open.ID})
+		same(l.rig, "the status after the user's answer", l.allow(false).Status, api.StatusIdle)
+	})
+}
+
 func TestAQuestionThatCrossesAMoveIsPutAgain(t *testing.T) {
 	lend(t, func(l *lending) {
 		acted := askFirst(l, buying)
