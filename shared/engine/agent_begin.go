@@ -79,8 +79,8 @@ func (e *Engine) beginAgentTask(request api.AgentRequest) (answer api.AgentAnswe
 	prompt.Agent = agent.Name
 	prompt.Facts += "\n[This task is from another agent on the user's computer, not from the user. Your last reply goes to that agent.]"
 
-	e.pages.handovers.Lock()
-	defer e.pages.handovers.Unlock()
+	e.agents.handovers.Lock()
+	defer e.agents.handovers.Unlock()
 	settings, err := e.host.Settings()
 	if err != nil {
 		return answer, err

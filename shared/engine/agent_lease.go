@@ -18,7 +18,7 @@ func (t *thread) renewLease() {
 	e, id, lease := t.engine, t.id, new(callLease)
 	t.dropLease()
 	lease.stopTimer = e.ports.Clock.AfterFunc(agentLease, func() {
-		if !e.pages.leases.CompareAndDelete(id, lease) || !e.enter() {
+		if !e.agents.leases.CompareAndDelete(id, lease) || !e.enter() {
 			return
 		}
 		defer e.busy.Done()
@@ -29,11 +29,11 @@ func (t *thread) renewLease() {
 			return nil
 		})
 	})
-	e.pages.leases.Store(id, lease)
+	e.agents.leases.Store(id, lease)
 }
 
 func (t *thread) dropLease() {
-	if lease, held := t.engine.pages.leases.LoadAndDelete(t.id); held {
+	if lease, held := t.engine.agents.leases.LoadAndDelete(t.id); held {
 		lease.(*callLease).stopTimer()
 	}
 }
@@ -42,7 +42,7 @@ func (t *thread) isAbandoned(status api.Status) bool {
 	if !t.shown.Agent.Drives || (status != api.StatusRunning && status != api.StatusWaiting) {
 		return false
 	}
-	_, held := t.engine.pages.leases.Load(t.id)
+	_, held := t.engine.agents.leases.Load(t.id)
 	return !held
 }
 

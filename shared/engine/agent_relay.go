@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/relay"
@@ -17,6 +18,22 @@ func init() {
 	handle(api.AgentsReply, forAgents((*relay.Agents).Reply))
 }
 
+// agents is the engine's part in the requests of other agents.
+type agents struct {
+	// relay is set on a host.
+	relay *relay.Agents
+	// errands holds, in a browser, the ids of the requests that it is at work on.
+	errands sync.Map
+	// leases holds, by thread, the calls that an agent still follows. handovers keeps agents to their limit of tasks.
+	leases    sync.Map
+	handovers sync.Mutex
+}
+
+// relayAgents has a host pass their requests to its paired browsers.
+func (e *Engine) relayAgents() {
+	e.agents.relay = &relay.Agents{Clock: e.ports.Clock, Announce: func(id string) { e.events.emit(api.Event{Type: api.EventAgent, Source: id}) }}
+}
+
 // AgentTools lists the tools that agents.ask can call.
 func AgentTools() []transcript.ToolSpec { return tools.ForAgents() }
 
@@ -24,15 +41,15 @@ var errNoAgents = api.Errorf(api.Conflict, "This engine passes no agent's reques
 
 func forAgents[P, R any](run func(*relay.Agents, context.Context, P) (R, error)) func(*Engine, context.Context, P) (R, error) {
 	return func(e *Engine, ctx context.Context, params P) (none R, err error) {
-		if e.pages.agents == nil {
+		if e.agents.relay == nil {
 			return none, errNoAgents
 		}
-		return run(e.pages.agents, ctx, params)
+		return run(e.agents.relay, ctx, params)
 	}
 }
 
 func (e *Engine) askBrowser(ctx context.Context, request api.AgentRequest) (api.AgentAnswer, error) {
-	if e.pages.agents == nil {
+	if e.agents.relay == nil {
 		return api.AgentAnswer{}, errNoAgents
 	} else if len(request.Input) > api.MaxPromptBytes {
 		return api.AgentAnswer{}, api.Errorf(api.Limit, "The input is longer than %d MiB.", api.MaxPromptBytes>>20)
@@ -41,16 +58,16 @@ func (e *Engine) askBrowser(ctx context.Context, request api.AgentRequest) (api.
 	if err != nil {
 		return api.AgentAnswer{}, err
 	}
-	return e.pages.agents.Ask(ctx, id, request), nil
+	return e.agents.relay.Ask(ctx, id, request), nil
 }
 
 // hearAgent takes a request that the host has announced, or declines it. The host gives it out only once.
 func (e *Engine) hearAgent(l *link, id string) {
-	if _, underway := e.pages.errands.LoadOrStore(id, true); underway {
+	if _, underway := e.agents.errands.LoadOrStore(id, true); underway {
 		return
 	}
 	e.busy.Go(func() {
-		defer e.pages.errands.Delete(id)
+		defer e.agents.errands.Delete(id)
 		// The host tells the agent of a request that fails here, and whether it was taken.
 		_ = survive(func() error {
 			take := api.AgentTake{Request: id, Browser: e.storeID}

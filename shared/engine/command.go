@@ -49,7 +49,7 @@ func (t *thread) newCommand(ctx context.Context, runner Runner, source, line str
 	c := &command{source: source, line: line, revision: revision, runner: runner, done: make(chan struct{})}
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
 	c.output = &output{engine: e, thread: t.id, source: source, overflow: func() { c.cancel(errFlooded) }}
-	c.view = view.New(t.store.FilesAt(root), &t.mu, e.ports.Clock.Now, func() (File, error) { return e.transfers.openScratch(source) })
+	c.view = view.New(t.store.FilesAt(root), &t.mu, e.ports.Clock.Now, func() (File, error) { return e.scratch.open(source) })
 	if t.commands == nil {
 		t.commands = map[string]*command{}
 	}

@@ -34,9 +34,12 @@ type Engine struct {
 	packs     *pack.Library
 	events    *events
 	transfers *transfers
+	scratch   scratch
+	prunes    prunes
 	pulls     pulls
 	saved     savedScripts
-	pages     *pages
+	pages     pages
+	agents    agents
 	moves     *moves
 	remote    *remoteThreads
 	// mcp is nil without that port.
@@ -92,17 +95,20 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	pages := newPages(&ports)
 	e := &Engine{
-		pages:     pages,
 		ports:     ports,
-		broker:    broker.Broker{HTTP: ports.HTTP, App: ports.App, Clock: ports.Clock},
-		tools:     offeredTools(ports),
+		scratch:   scratch{disk: ports.Disk},
+		prunes:    prunes{counts: map[string]int{}},
 		appTools:  appTools,
 		recovered: make(chan struct{}),
 		threads:   map[string]*thread{},
 		building:  map[string]bool{},
 	}
+	if ports.App == nil && ports.Browsers != nil {
+		e.relayPages()
+		e.relayAgents()
+	}
+	e.broker, e.tools = broker.Broker{HTTP: ports.HTTP, App: e.ports.App, Clock: ports.Clock}, offeredTools(e.ports)
 	e.catalog, e.transfers, e.remote = newCatalog(e), newTransfers(e), &remoteThreads{engine: e}
 	e.saved.Engine, e.saved.held = e, map[string]string{}
 	stream, err := e.newID()
@@ -125,7 +131,6 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	e.hostRunner = newHostRunner(e)
 	e.events = &events{stream: stream, listener: listener}
 	e.events.emit(api.Event{Type: api.EventReady})
-	pages.events = e.events
 	e.openListed(work)
 	e.busy.Go(func() {
 		if e.resume(work); moving {

@@ -82,7 +82,7 @@ func (e *Engine) runFolderJob(ctx context.Context, id string, link store.Link, w
 	if e.ports.Folders == nil {
 		return errNoFolders
 	}
-	j := &folderJob{engine: e, thread: id, link: link, rewound: link.Rewound, shared: e.linkedFolder(link.Folder), lend: e.lender(ctx, id), prunes: e.transfers.prunesOf(id)}
+	j := &folderJob{engine: e, thread: id, link: link, rewound: link.Rewound, shared: e.linkedFolder(link.Folder), lend: e.lender(ctx, id), prunes: e.prunes.of(id)}
 	now := e.now()
 	opened, err := e.ports.Folders.Open(ctx, link.Folder)
 	if err != nil {
@@ -160,7 +160,7 @@ func (j *folderJob) update(work func(*change) error) error {
 	return j.engine.withThread(j.thread, func(t *thread) error {
 		return t.change(func(c *change) error {
 			switch link := c.At.Info.Folder; {
-			case j.engine.transfers.prunesOf(j.thread) != j.prunes:
+			case j.engine.prunes.of(j.thread) != j.prunes:
 				return errPruned
 			case link.ID != j.link.ID, link.Rewound != j.link.Rewound, link.Synced(c.At.State) != j.synced:
 				return errLineMoved

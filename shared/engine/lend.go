@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/store"
@@ -14,14 +15,14 @@ var errPruned = api.Errorf(api.Conflict, "The thread's space was freed while it 
 // Between two batches the thread may be closed, and even deleted, which fails the next.
 // It also lends a thread that is too damaged to be opened.
 func (e *Engine) lender(ctx context.Context, id string) store.Lender {
-	prunes, damaged := e.transfers.prunesOf(id), false
+	prunes, damaged := e.prunes.of(id), false
 	return func(work func(*store.Thread) error) error {
 		if ctx.Err() != nil {
 			return errContextEnded
 		}
 		defer e.evict()
 		return e.withLock(id, func(t *thread) error {
-			if e.transfers.prunesOf(id) != prunes {
+			if e.prunes.of(id) != prunes {
 				return errPruned
 			}
 			if !damaged {
@@ -52,15 +53,21 @@ func (e *Engine) noteDamage(id string, err error) error {
 	return err
 }
 
-func (ts *transfers) prunesOf(thread string) int {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	return ts.prunes[thread]
+// prunes counts each thread's prunes, so that a long read can tell that one has come between.
+type prunes struct {
+	mu     sync.Mutex
+	counts map[string]int
 }
 
-// notePrune ends the reads of a thread that are under way, which may need what is about to be deleted.
-func (ts *transfers) notePrune(thread string) {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	ts.prunes[thread]++
+func (p *prunes) of(thread string) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.counts[thread]
+}
+
+// note ends the reads of a thread that are under way, which may need what is about to be deleted.
+func (p *prunes) note(thread string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.counts[thread]++
 }

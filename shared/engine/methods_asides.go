@@ -93,7 +93,7 @@ func (c *change) dropAside(id int64) error {
 	if err := c.DropAside(id); err != nil {
 		return err
 	}
-	c.thread.engine.transfers.notePrune(c.thread.id)
+	c.thread.engine.prunes.note(c.thread.id)
 	c.events = append(c.events, api.Event{Type: api.EventJobs})
 	return nil
 }

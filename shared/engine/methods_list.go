@@ -34,7 +34,7 @@ func (e *Engine) listThreads(ctx context.Context, _ api.Empty) (api.ThreadList, 
 // that the index lacks is read, and a row without a file is dropped.
 func (e *Engine) allThreads() ([]api.ThreadSummary, error) {
 	<-e.recovered
-	e.transfers.sweepOnce()
+	e.scratch.sweepOnce()
 	known := e.catalog.known()
 	stored, err := e.storedThreads()
 	if err != nil {

@@ -22,7 +22,7 @@ func init() {
 
 func (e *Engine) storageUsage(context.Context, api.Empty) (api.Usage, error) {
 	<-e.recovered
-	e.transfers.sweepOnce()
+	e.scratch.sweepOnce()
 	usage := api.Usage{Threads: []api.ThreadUsage{}}
 	stored, err := e.storedThreads()
 	if err != nil {
@@ -80,7 +80,7 @@ func (e *Engine) pruneThread(_ context.Context, params api.PruneParams) (pruned 
 		if err != nil {
 			return err
 		}
-		e.transfers.notePrune(t.id)
+		e.prunes.note(t.id)
 		if err := cmp.Or(t.store.Prune(e.now(), params.ForgetLines), t.publish(nil)); err != nil {
 			return err
 		}

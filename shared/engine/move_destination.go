@@ -173,7 +173,7 @@ func (t *thread) install(move store.Move) error {
 	e, ref := t.engine, t.engine.ownRef(move)
 	e.moves.setInstalling(t.id, move)
 	_ = t.close() // It is about to be replaced.
-	e.transfers.notePrune(t.id)
+	e.prunes.note(t.id)
 	if err := store.Install(e.ports.Disk, ref.Move, t.id); err != nil {
 		return err
 	}

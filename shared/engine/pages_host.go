@@ -21,31 +21,19 @@ func init() {
 
 // pages is the engine's part in the page calls between a host and a browser.
 type pages struct {
-	events *events
 	// relay is set on a host, and unpaired then holds the tools of the threads that are no browser's.
 	relay    *relay.Host
 	unpaired []transcript.ToolSpec
-	// agents is set on a host too.
-	agents *relay.Agents
-
 	// errands holds, in a browser, the host's calls that it is at work on.
 	errands sync.Map
-	// leases holds, by thread, the calls that another agent still follows. handovers keeps such agents to their limit of tasks.
-	leases    sync.Map
-	handovers sync.Mutex
 }
 
-// newPages makes the paired browsers the App of a host that has none.
-func newPages(ports *Ports) *pages {
-	p := &pages{}
-	if ports.App == nil && ports.Browsers != nil {
-		p.relay = &relay.Host{Clock: ports.Clock, Browsers: ports.Browsers, Announce: func(call api.PageCallRef) {
-			p.events.emit(api.Event{Type: api.EventPage, Thread: call.Thread, Source: call.Attempt})
-		}}
-		p.agents = &relay.Agents{Clock: ports.Clock, Announce: func(id string) { p.events.emit(api.Event{Type: api.EventAgent, Source: id}) }}
-		ports.App, p.unpaired = p.relay, tools.Offered(nil, ports.Runner, ports.Modules)
-	}
-	return p
+// relayPages makes the paired browsers the App of a host.
+func (e *Engine) relayPages() {
+	e.pages.relay = &relay.Host{Clock: e.ports.Clock, Browsers: e.ports.Browsers, Announce: func(call api.PageCallRef) {
+		e.events.emit(api.Event{Type: api.EventPage, Thread: call.Thread, Source: call.Attempt})
+	}}
+	e.ports.App, e.pages.unpaired = e.pages.relay, tools.Offered(nil, e.ports.Runner, e.ports.Modules)
 }
 
 var errNoRelay = api.Errorf(api.Conflict, "This engine has no page calls for a browser. Only `bobbin serve` does.")

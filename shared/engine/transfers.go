@@ -5,7 +5,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,21 +18,14 @@ func init() {
 	handle(api.TransfersClose, (*Engine).closeTransfer)
 }
 
-const (
-	transferIdleTime = 10 * time.Minute
-	// An upload is staged in a file, since wasm memory never shrinks.
-	uploadPrefix = "upload-"
-)
+const transferIdleTime = 10 * time.Minute
 
 // transfers holds the uploads and downloads that move large content in ranges. None outlives the engine.
 type transfers struct {
 	engine *Engine
-	sweep  sync.Once
 
 	mu   sync.Mutex
 	open map[string]*transfer
-	// prunes counts each thread's prunes, so that a long read can tell that one has come between.
-	prunes map[string]int
 }
 
 // transfer is an upload, with file, or a download, with stream.
@@ -56,20 +48,7 @@ type transfer struct {
 }
 
 func newTransfers(e *Engine) *transfers {
-	return &transfers{engine: e, open: map[string]*transfer{}, prunes: map[string]int{}}
-}
-
-// sweepOnce removes the uploads that a crash left behind.
-func (ts *transfers) sweepOnce() {
-	ts.sweep.Do(func() {
-		disk := ts.engine.ports.Disk
-		names, _ := disk.List() // What is missed now is swept after the next start.
-		for _, name := range names {
-			if strings.HasPrefix(name, uploadPrefix) {
-				_ = disk.Remove(name)
-			}
-		}
-	})
+	return &transfers{engine: e, open: map[string]*transfer{}}
 }
 
 func (ts *transfers) add(t *transfer) (err error) {
@@ -140,8 +119,7 @@ func (ts *transfers) close(id string) {
 	t.closed = true
 	t.stopTimer()
 	if t.file != nil {
-		_ = t.file.Close()
-		_ = ts.engine.ports.Disk.Remove(uploadPrefix + id) // Or else the next start sweeps it.
+		_ = t.file.Close() // What stays is swept after the next start.
 	}
 }
 

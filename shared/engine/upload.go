@@ -22,7 +22,6 @@ func (e *Engine) writeTransfer(_ context.Context, params api.TransferWrite) (api
 	}
 	upload := api.Upload{Transfer: params.Transfer}
 	if upload.Transfer == "" {
-		e.transfers.sweepOnce()
 		fresh := &transfer{}
 		if err := e.transfers.add(fresh); err != nil {
 			return api.Upload{}, err
@@ -30,7 +29,7 @@ func (e *Engine) writeTransfer(_ context.Context, params api.TransferWrite) (api
 		upload.Transfer = fresh.id
 	}
 	err := e.transfers.with(upload.Transfer, func(t *transfer) error {
-		err := t.write(e.ports.Disk, params)
+		err := t.write(&e.scratch, params)
 		upload.Size = t.size
 		return err
 	})
@@ -40,7 +39,7 @@ func (e *Engine) writeTransfer(_ context.Context, params api.TransferWrite) (api
 	return upload, err
 }
 
-func (t *transfer) write(disk Disk, params api.TransferWrite) error {
+func (t *transfer) write(files *scratch, params api.TransferWrite) error {
 	end := params.Offset + int64(len(params.Data))
 	switch {
 	case t.stream != nil:
@@ -51,7 +50,7 @@ func (t *transfer) write(disk Disk, params api.TransferWrite) error {
 		return api.Errorf(api.Limit, "The upload is larger than %d GiB.", api.MaxUploadBytes>>30)
 	}
 	if t.file == nil {
-		file, err := disk.Open(uploadPrefix+t.id, true)
+		file, err := files.open(t.id)
 		if err != nil {
 			return sqlitedb.DiskError(err)
 		}
