@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"io"
 )
@@ -75,4 +76,39 @@ func CopyDownload(ctx context.Context, from Caller, transfer string, to io.Write
 		read.Offset += int64(len(part.Data))
 	}
 	return "", Errorf(Unavailable, "The download was cut off: %w.", context.Cause(ctx))
+}
+
+// Uploader writes a stream as the ranges of an upload. Closing the transfer is left to the caller.
+type Uploader struct {
+	// Send is transfers.write.
+	Send func(TransferWrite) (Upload, error)
+	// RangeBytes is the size of a range: from 1 to MaxRangeBytes, which is the default.
+	RangeBytes int
+	// Upload is what has been sent.
+	Upload
+
+	unsent []byte
+}
+
+func (u *Uploader) Write(data []byte) (written int, err error) {
+	size := cmp.Or(max(u.RangeBytes, 0), MaxRangeBytes)
+	for written < len(data) && err == nil {
+		part := data[written:min(len(data), written+size-len(u.unsent))]
+		if u.unsent, written = append(u.unsent, part...), written+len(part); len(u.unsent) == size {
+			err = u.Flush()
+		}
+	}
+	return written, err
+}
+
+// Flush sends the rest. Only then is the upload whole.
+func (u *Uploader) Flush() error {
+	if u.unsent == nil {
+		u.unsent = []byte{}
+	}
+	sent, err := u.Send(TransferWrite{Transfer: u.Transfer, Offset: u.Size, Data: u.unsent})
+	if err == nil {
+		u.Upload, u.unsent = Upload{Transfer: sent.Transfer, Size: u.Size + int64(len(u.unsent))}, u.unsent[:0]
+	}
+	return err
 }

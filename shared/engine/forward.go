@@ -97,8 +97,8 @@ func (e *Engine) passUpload(ctx context.Context, l *link, transfer string, param
 	return copied.Transfer, params, err
 }
 
-func uploaderTo(ctx context.Context, l *link) *remote.Uploader {
-	return &remote.Uploader{Send: func(part api.TransferWrite) (api.Upload, error) { return api.TransfersWrite.Call(ctx, l, part) }}
+func uploaderTo(ctx context.Context, l *link) *api.Uploader {
+	return &api.Uploader{RangeBytes: remote.RangeBytes, Send: func(part api.TransferWrite) (api.Upload, error) { return api.TransfersWrite.Call(ctx, l, part) }}
 }
 
 // asOwn makes a host's result one of this engine's.

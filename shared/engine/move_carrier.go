@@ -58,8 +58,8 @@ func (c *carrier) report(step api.MoveStep) {
 }
 
 // counted reports each range that is sent.
-func (c *carrier) counted(send func(api.TransferWrite) (api.Upload, error)) *remote.Uploader {
-	return &remote.Uploader{Send: func(part api.TransferWrite) (api.Upload, error) {
+func (c *carrier) counted(send func(api.TransferWrite) (api.Upload, error)) *api.Uploader {
+	return &api.Uploader{RangeBytes: remote.RangeBytes, Send: func(part api.TransferWrite) (api.Upload, error) {
 		upload, err := send(part)
 		if err == nil {
 			c.sent += int64(len(part.Data))
@@ -116,7 +116,7 @@ func (c *carrier) fetch(ctx context.Context) error {
 	return err
 }
 
-func (c *carrier) pour(write func(io.Writer) error, upload *remote.Uploader) error {
+func (c *carrier) pour(write func(io.Writer) error, upload *api.Uploader) error {
 	err := write(upload)
 	if err == nil {
 		err = upload.Flush()

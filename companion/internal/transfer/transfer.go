@@ -16,22 +16,20 @@ func Download(ctx context.Context, engine api.Caller, transfer string, to io.Wri
 
 // Upload sends a stream, passes its transfer to use, and ends it. A stream that breaks off is never used.
 func Upload(ctx context.Context, engine api.Caller, from io.Reader, use func(transfer string) error) error {
-	var sent api.Upload
-	defer func() { Close(ctx, engine, sent.Transfer) }()
-	for ctx.Err() == nil {
-		data, err := io.ReadAll(io.LimitReader(from, api.MaxRangeBytes))
-		if err != nil {
-			return err
+	upload := api.Uploader{Send: func(part api.TransferWrite) (api.Upload, error) {
+		if ctx.Err() != nil {
+			return api.Upload{}, context.Cause(ctx)
 		}
-		next, err := api.TransfersWrite.Call(ctx, engine, api.TransferWrite{Transfer: sent.Transfer, Offset: sent.Size, Data: data})
-		if err != nil {
-			return err
-		}
-		if sent = next; len(data) < api.MaxRangeBytes {
-			return use(sent.Transfer)
-		}
+		return api.TransfersWrite.Call(ctx, engine, part)
+	}}
+	defer func() { Close(ctx, engine, upload.Transfer) }()
+	if _, err := io.Copy(&upload, from); err != nil {
+		return err
 	}
-	return context.Cause(ctx)
+	if err := upload.Flush(); err != nil {
+		return err
+	}
+	return use(upload.Transfer)
 }
 
 // Close ends a transfer, if it has not ended, even once ctx has.

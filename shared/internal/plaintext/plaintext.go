@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"bobbin/shared/api"
+	"bobbin/shared/transcript"
 )
 
 // CheckEncoding refuses what NewReader does not know. None means UTF-8.
@@ -58,3 +59,11 @@ func (u *unixLines) Read(into []byte) (int, error) {
 
 // OneLine trims a text, and puts one space for each run of white space in it.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Shorten cuts a text to size bytes, and marks the cut with an ellipsis.
+func Shorten(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return transcript.Clip(text, size) + "…"
+}

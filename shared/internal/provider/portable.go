@@ -7,10 +7,10 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/lazy"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/transcript"
 )
 
@@ -39,16 +39,8 @@ func portableArguments(arguments string) string {
 	case data[0] == '{' && api.CheckDepth(data) == nil && json.Valid(data):
 		return arguments
 	}
-	quoted, _ := json.Marshal(shorten(arguments, 200))
+	quoted, _ := json.Marshal(plaintext.Shorten(arguments, 200))
 	return `{"malformed_arguments":` + string(quoted) + "}"
-}
-
-// shorten cuts text to at most limit bytes, and marks the cut.
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 // DataURL is an image as OpenAI's formats take it.

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"bobbin/shared/internal/lazy"
+	"bobbin/shared/internal/plaintext"
 )
 
 const maxWordsBytes = 500
@@ -161,7 +162,7 @@ func webPage(body []byte) (title string, isPage bool) {
 
 // oneLine makes a stranger's text safe to put in a sentence.
 func oneLine(text string) string {
-	text = strings.ToValidUTF8(shorten(text, 8*maxWordsBytes), "\uFFFD")
+	text = strings.ToValidUTF8(plaintext.Shorten(text, 8*maxWordsBytes), "\uFFFD")
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return shorten(strings.Join(words, " "), maxWordsBytes)
+	return plaintext.Shorten(strings.Join(words, " "), maxWordsBytes)
 }

@@ -21,12 +21,17 @@ func (t *Thread) FirstIntent() (Intent, error) {
 	if at.IsFirst(t.first.ID) {
 		return t.first, nil
 	}
-	intent := Intent{ID: at.ClosedIntents + 1}
-	found, err := t.db.Get("SELECT body FROM intents WHERE id = ?", []any{intent.ID}, asJSON(&intent.Intent))
+	intent, found, err := t.readIntent(at.ClosedIntents + 1)
 	if err == nil && !found {
 		err = t.damaged(fmt.Sprintf("intent %d is missing", intent.ID))
 	}
 	return intent, err
+}
+
+func (t *Thread) readIntent(id int64) (intent Intent, found bool, err error) {
+	intent.ID = id
+	found, err = t.db.Get("SELECT body FROM intents WHERE id = ?", []any{id}, asJSON(&intent.Intent))
+	return intent, found, err
 }
 
 // IsFirst reports whether an intent is open and next to run. Only then is its receipt adopted.

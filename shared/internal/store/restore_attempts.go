@@ -19,8 +19,7 @@ func (r *restorer) addIntent(intent IntentRecord) error {
 }
 
 func (r *restorer) intent(id int64) (Intent, error) {
-	intent := Intent{ID: id}
-	found, err := r.db.Get("SELECT body FROM intents WHERE id = ?", []any{id}, asJSON(&intent.Intent))
+	intent, found, err := r.readIntent(id)
 	if err == nil && !found {
 		err = broken("intent %d is missing", id)
 	}

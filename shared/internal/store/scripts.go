@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/internal/sqlitedb"
 	"bobbin/shared/internal/turn"
 	"bobbin/shared/transcript"
@@ -22,12 +23,7 @@ type InnerCall struct {
 // shownBytes is how much of a call's arguments and result is kept. A script never runs again, so they are only shown.
 const shownBytes = 1000
 
-func shown(text string) string {
-	if len(text) <= shownBytes {
-		return text
-	}
-	return transcript.Clip(text, shownBytes) + "…"
-}
+func shown(text string) string { return plaintext.Shorten(text, shownBytes) }
 
 // shownArguments shortens the long values of an object, so that it stays JSON and keeps its short ones.
 func shownArguments(arguments string) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bobbin/shared/api"
+	"bobbin/shared/internal/plaintext"
 	"bobbin/shared/transcript"
 )
 
@@ -57,11 +58,7 @@ func describeInner(call api.ScriptCall) string {
 	if call.StepsDone > 0 {
 		fate += fmt.Sprintf(" (%s done)", counted(call.StepsDone, "step"))
 	}
-	arguments := transcript.Clip(call.Arguments, argumentBytes)
-	if arguments != call.Arguments {
-		arguments += "…"
-	}
-	return fmt.Sprintf("%d. %.64s %s: %s", call.Number, call.Name, arguments, fate)
+	return fmt.Sprintf("%d. %.64s %s: %s", call.Number, call.Name, plaintext.Shorten(call.Arguments, argumentBytes), fate)
 }
 
 // CaughtFailures is a note on the calls that failed in a script that did not.
