@@ -14,6 +14,7 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/objects"
 	"bobbin/shared/internal/store"
+	"bobbin/shared/internal/strictjson"
 )
 
 var errEnough = errors.New("enough")
@@ -107,7 +108,7 @@ func unreadable(err error) error {
 
 func decode(text []byte) (store.Record, error) {
 	record := store.Record{Bytes: len(text)}
-	if err := api.CheckDepth(text); err != nil {
+	if err := strictjson.CheckDepth(text); err != nil {
 		return record, err
 	}
 	if countValues(text) > maxValues {

@@ -117,7 +117,7 @@ func nameAfter(address string, present []api.MCPServer) string {
 
 // findServers takes a whole file of any common client, or any part of one down to a single server.
 func findServers(text string) (map[string]json.RawMessage, error) {
-	if len(text) > 8*api.MaxMCPConfigBytes || api.CheckDepth([]byte(text)) != nil {
+	if len(text) > 8*api.MaxMCPConfigBytes || strictjson.CheckDepth([]byte(text)) != nil {
 		return nil, api.Errorf(api.Limit, "The configuration is too long, or nested too deeply. Paste only its mcpServers.")
 	}
 	switch start := strings.TrimSpace(text); {

@@ -11,6 +11,7 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -55,7 +56,7 @@ func listTools(ctx context.Context, session port.MCPSession) (tools []Tool, _ er
 		}
 		if size += len(answer); size > api.MaxMCPResultBytes {
 			return nil, &port.MCPError{Fault: port.MCPOversized}
-		} else if api.CheckDepth(answer) != nil || json.Unmarshal(answer, &page) != nil {
+		} else if strictjson.CheckDepth(answer) != nil || json.Unmarshal(answer, &page) != nil {
 			return nil, malformed("its list of tools cannot be read")
 		}
 		if len(tools)+len(page.Tools) > api.MaxMCPTools {

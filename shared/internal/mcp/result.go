@@ -8,8 +8,8 @@ import (
 	"path"
 	"strings"
 
-	"bobbin/shared/api"
 	"bobbin/shared/internal/picture"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -29,7 +29,7 @@ func (r Request) readResult(answer json.RawMessage, inScript bool) (transcript.R
 		StructuredContent json.RawMessage
 		IsError           bool
 	}
-	if api.CheckDepth(answer) != nil || json.Unmarshal(answer, &result) != nil || (result.Content == nil && result.StructuredContent == nil) {
+	if strictjson.CheckDepth(answer) != nil || json.Unmarshal(answer, &result) != nil || (result.Content == nil && result.StructuredContent == nil) {
 		return transcript.Report{}, malformed("it is not a tool's result")
 	}
 	report := transcript.Report{Outcome: transcript.OutcomeOK}

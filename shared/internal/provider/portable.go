@@ -8,9 +8,9 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"bobbin/shared/api"
 	"bobbin/shared/internal/lazy"
 	"bobbin/shared/internal/plaintext"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -36,7 +36,7 @@ func portableArguments(arguments string) string {
 	switch {
 	case len(data) == 0:
 		return "{}"
-	case data[0] == '{' && api.CheckDepth(data) == nil && json.Valid(data):
+	case data[0] == '{' && strictjson.CheckDepth(data) == nil && json.Valid(data):
 		return arguments
 	}
 	quoted, _ := json.Marshal(plaintext.Shorten(arguments, 200))

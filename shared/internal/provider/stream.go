@@ -9,8 +9,8 @@ import (
 	"io"
 	"time"
 
-	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -91,7 +91,7 @@ func (a answer) readStream(body *bufio.Reader, framing Framing, parser Parser, d
 
 // Unmarshal decodes JSON from a server, which may nest without end.
 func Unmarshal(data []byte, target any) error {
-	if err := api.CheckDepth(data); err != nil {
+	if err := strictjson.CheckDepth(data); err != nil {
 		return err
 	}
 	if err := json.Unmarshal(data, target); err != nil {

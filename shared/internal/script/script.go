@@ -14,6 +14,7 @@ import (
 	"bobbin/shared/api"
 	"bobbin/shared/internal/modules"
 	"bobbin/shared/internal/port"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -126,7 +127,7 @@ func (r *run) tell(ctx context.Context, kind string, id int64, text string) erro
 	output, failure := r.process.Run(ctx, fmt.Appendf(nil, "%s %d\n%s", kind, id, text))
 	for line := range bytes.Lines(output) {
 		var m message
-		if api.CheckDepth(line) != nil || json.Unmarshal(line, &m) != nil {
+		if strictjson.CheckDepth(line) != nil || json.Unmarshal(line, &m) != nil {
 			if failure != nil {
 				break
 			}

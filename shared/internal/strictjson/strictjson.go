@@ -20,7 +20,7 @@ func Decode(data []byte, target any) error {
 	if len(data) == 0 || string(data) == "null" {
 		data = []byte("{}")
 	}
-	if err := api.CheckDepth(data); err != nil {
+	if err := CheckDepth(data); err != nil {
 		return err
 	}
 	var given map[string]presence

@@ -9,6 +9,7 @@ import (
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/lazy"
+	"bobbin/shared/internal/strictjson"
 	"bobbin/shared/transcript"
 )
 
@@ -29,7 +30,7 @@ func Declare(name, description string, schema json.RawMessage, beside []transcri
 		err = api.Errorf(api.Invalid, "the name %.80q must be a letter and up to 63 more letters, digits, _ or -", name)
 	case IsReserved(name) || slices.ContainsFunc(beside, func(other transcript.ToolSpec) bool { return other.Name == name }):
 		err = api.Errorf(api.Invalid, "the name %q is taken", name)
-	case api.CheckDepth(schema) != nil || json.Unmarshal(schema, &root) != nil || root.Type != "object" || json.Compact(&compact, schema) != nil:
+	case strictjson.CheckDepth(schema) != nil || json.Unmarshal(schema, &root) != nil || root.Type != "object" || json.Compact(&compact, schema) != nil:
 		err = api.Errorf(api.Invalid, `its parameters must be a JSON Schema with "type": "object"`)
 	}
 	return transcript.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: compact.String()}, err
@@ -38,7 +39,7 @@ func Declare(name, description string, schema json.RawMessage, beside []transcri
 // ObjectArguments reads the arguments of a declared tool. Its error is for the model.
 func ObjectArguments(arguments string) (json.RawMessage, error) {
 	args := json.RawMessage(cmp.Or(strings.TrimSpace(arguments), "{}"))
-	if args[0] != '{' || api.CheckDepth(args) != nil || !json.Valid(args) {
+	if args[0] != '{' || strictjson.CheckDepth(args) != nil || !json.Valid(args) {
 		return nil, api.Errorf(api.Invalid, "The arguments must be one JSON object")
 	}
 	return args, nil

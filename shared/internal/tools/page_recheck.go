@@ -40,7 +40,7 @@ func recheckPDF(args json.RawMessage) (call pdfCall, err error) {
 func recheckCall(tool Tool, args json.RawMessage) (map[string]json.RawMessage, error) {
 	var frame pageFrame
 	var fields map[string]json.RawMessage
-	if api.CheckDepth(args) != nil || json.Unmarshal(args, &frame) != nil || json.Unmarshal(args, &fields) != nil {
+	if strictjson.CheckDepth(args) != nil || json.Unmarshal(args, &frame) != nil || json.Unmarshal(args, &fields) != nil {
 		return nil, api.Errorf(api.Invalid, "the arguments are not those of a page tool")
 	}
 	for _, name := range []string{"room", "keep", "most"} {

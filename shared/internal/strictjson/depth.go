@@ -1,6 +1,8 @@
-package api
+package strictjson
 
-// CheckDepth refuses JSON that nests deeper than MaxJSONDepth. Call it before
+import "bobbin/shared/api"
+
+// CheckDepth refuses JSON that nests deeper than api.MaxJSONDepth. Call it before
 // decoding into recursive types: in wasm, a stack overflow cannot be recovered from.
 func CheckDepth(data []byte) error {
 	depth, inString := 0, false
@@ -12,8 +14,8 @@ func CheckDepth(data []byte) error {
 			inString = !inString
 		case inString:
 		case c == '{' || c == '[':
-			if depth++; depth > MaxJSONDepth {
-				return Errorf(Limit, "the JSON nests deeper than %d levels", MaxJSONDepth)
+			if depth++; depth > api.MaxJSONDepth {
+				return api.Errorf(api.Limit, "the JSON nests deeper than %d levels", api.MaxJSONDepth)
 			}
 		case c == '}' || c == ']':
 			depth--
