@@ -1,7 +1,7 @@
-import type { Ending, ThreadSummary } from "../../wasm/embed/api.gen";
+import type { Ending } from "../../wasm/embed/api.gen";
 import { engine } from "../panel/state/engine";
-import { needsUser } from "../panel/tasks/family";
 import { leading } from "./host";
+import { MissedEndings } from "./missed";
 import { isViewed, showEnding } from "./notice";
 import { notifying } from "./notifications";
 import { setUnseen } from "./unseen";
@@ -9,19 +9,13 @@ import { setUnseen } from "./unseen";
 /** Has one tab at a time tell the user of the turns that end, or ask, out of sight. */
 export function watchTurns(): void {
   void navigator.locks.request("attention", () => {
-    const running = new Set<string>();
-    const note = ({ id, status }: ThreadSummary) => (status === "running" ? running.add(id) : running.delete(id));
-    // A turn may have begun or ended while no event was heard. What it said is then not known.
+    const missed = new MissedEndings();
     const look = async () => {
-      for (const state of (await engine.call("threads.list", {})).threads) {
-        const { id, title, status, parent } = state;
-        const ended = running.has(id) && status !== "running" && status !== "moved";
-        if (ended && (!parent || needsUser(state))) tell({ thread: id, title, status, text: "" }).catch(console.warn);
-        note(state);
-      }
+      const { threads } = await engine.call("threads.list", {});
+      for (const ending of missed.find(threads)) tell(ending).catch(console.warn);
     };
     engine.onEvent(({ state, ending }) => {
-      if (state) note(state);
+      if (state) missed.heard(state);
       if (ending) tell(ending).catch(console.warn);
     });
     engine.onReset(() => look().catch(console.warn));
