@@ -1,10 +1,9 @@
 package picture
 
 import (
+	"cmp"
 	"image"
-	"io"
 
-	"github.com/bep/imagemeta"
 	"golang.org/x/image/draw"
 	"golang.org/x/image/math/f64"
 
@@ -27,26 +26,9 @@ var turnings = map[uint16]turning{
 	8: {0, 1, 0, -1, 0, 1},
 }
 
-// orientation reads how a camera was held. Browsers heed that only in these formats.
-func orientation(file io.ReadSeeker, format string) turning {
-	turn := upright
-	tagged, known := map[string]imagemeta.ImageFormat{"jpeg": imagemeta.JPEG, "png": imagemeta.PNG}[format]
-	if !known {
-		return turn
-	}
-	// Broken metadata does not spoil a picture.
-	_, _ = imagemeta.Decode(imagemeta.Options{R: file, ImageFormat: tagged, Sources: imagemeta.EXIF, HandleTag: func(tag imagemeta.TagInfo) error {
-		value, _ := tag.Value.(uint16)
-		if found, turned := turnings[value]; turned && tag.Tag == "Orientation" {
-			turn = found
-		}
-		return nil
-	}})
-	return turn
-}
-
 // fit draws an image upright, on white, and within the limits.
-func fit(source image.Image, turn turning) *image.RGBA {
+func fit(source image.Image, orientation uint16) *image.RGBA {
+	turn := cmp.Or(turnings[orientation], upright)
 	from := source.Bounds()
 	size := from.Size()
 	if turn[0] == 0 {

@@ -46,28 +46,71 @@ func asPNG(t *testing.T, source image.Image) []byte {
 	return file.Bytes()
 }
 
-// photo is black, with a white corner at the top left as it is stored.
-func photo(t *testing.T, orientation byte) []byte {
-	t.Helper()
+// tagged is an EXIF directory with the camera's make, and then the orientation.
+func tagged(order binary.AppendByteOrder, orientation uint16) []byte {
+	exif := []byte("MM")
+	if order == binary.LittleEndian {
+		exif = []byte("II")
+	}
+	exif = order.AppendUint16(order.AppendUint32(order.AppendUint16(exif, 42), 8), 2)
+	for _, entry := range [][3]uint16{{0x10f, 2, 0}, {0x112, 3, orientation}} {
+		exif = order.AppendUint32(order.AppendUint16(order.AppendUint16(exif, entry[0]), entry[1]), 1)
+		exif = append(order.AppendUint16(exif, entry[2]), 0, 0)
+	}
+	return append(exif, 0, 0, 0, 0)
+}
+
+// cornered is black, with a white corner at the top left.
+func cornered() image.Image {
 	source := image.NewGray(image.Rect(0, 0, 64, 32))
 	draw.Draw(source, image.Rect(0, 0, 16, 16), image.White, image.Point{}, draw.Src)
+	return source
+}
+
+// photo has other metadata, and a byte of padding, before its EXIF.
+func photo(t *testing.T, exif []byte) []byte {
+	t.Helper()
 	var file bytes.Buffer
-	if err := jpeg.Encode(&file, source, nil); err != nil {
+	if err := jpeg.Encode(&file, cornered(), nil); err != nil {
 		t.Fatal(err)
 	}
-	exif := "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00\x00\x00\x00\x00"
-	return slices.Concat(file.Bytes()[:2], []byte(exif), file.Bytes()[2:])
+	head := binary.BigEndian.AppendUint16([]byte("\xff\xe1\x00\x05xmp\xff\xff\xe1"), uint16(len(exif)+8))
+	return slices.Concat(file.Bytes()[:2], head, []byte("Exif\x00\x00"), exif, file.Bytes()[2:])
+}
+
+func photoAsPNG(t *testing.T, exif []byte) []byte {
+	t.Helper()
+	const afterHeader = 33
+	file, body := asPNG(t, cornered()), append([]byte("eXIf"), exif...)
+	chunk := append(binary.BigEndian.AppendUint32(nil, uint32(len(exif))), body...)
+	return slices.Concat(file[:afterHeader], binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(body)), file[afterHeader:])
 }
 
 func TestPhotoIsTurnedUprightAndLosesItsMetadata(t *testing.T) {
-	corners := map[byte]image.Point{1: {4, 4}, 2: {60, 4}, 3: {60, 28}, 4: {4, 28}, 5: {4, 4}, 6: {28, 4}, 7: {28, 60}, 8: {4, 60}}
+	corners := map[uint16]image.Point{1: {4, 4}, 2: {60, 4}, 3: {60, 28}, 4: {4, 28}, 5: {4, 4}, 6: {28, 4}, 7: {28, 60}, 8: {4, 60}}
 	for orientation, corner := range corners {
-		shown, prepared := decoded(t, photo(t, orientation))
-		if light, _, _, _ := shown.At(corner.X, corner.Y).RGBA(); light < 0xe000 || (prepared.Height == 64) != (orientation > 4) {
-			t.Errorf("orientation %d: %d by %d pixels, with %#x at %v", orientation, prepared.Width, prepared.Height, light, corner)
+		big, little := tagged(binary.BigEndian, orientation), tagged(binary.LittleEndian, orientation)
+		for kind, file := range map[string][]byte{"JPEG": photo(t, big), "little-endian JPEG": photo(t, little), "PNG": photoAsPNG(t, big)} {
+			shown, prepared := decoded(t, file)
+			if light, _, _, _ := shown.At(corner.X, corner.Y).RGBA(); light < 0xe000 || (prepared.Height == 64) != (orientation > 4) {
+				t.Errorf("%s, orientation %d: %d by %d pixels, with %#x at %v", kind, orientation, prepared.Width, prepared.Height, light, corner)
+			}
+			if bytes.Contains(bytes.ToLower(prepared.Data), []byte("exif")) {
+				t.Errorf("%s, orientation %d: the metadata is still there", kind, orientation)
+			}
 		}
-		if bytes.Contains(prepared.Data, []byte("Exif")) {
-			t.Errorf("orientation %d: the metadata is still there", orientation)
+	}
+}
+
+func TestBrokenMetadataDoesNotSpoilAPhoto(t *testing.T) {
+	whole := tagged(binary.BigEndian, 6)
+	for at := range whole {
+		spoilt := slices.Clone(whole)
+		spoilt[at] = 0xff
+		for _, file := range [][]byte{photo(t, whole[:at]), photo(t, spoilt), photoAsPNG(t, whole[:at]), photoAsPNG(t, spoilt)} {
+			if _, prepared := decoded(t, file); prepared.Width*prepared.Height != 64*32 {
+				t.Errorf("broken at byte %d: %d by %d pixels", at, prepared.Width, prepared.Height)
+			}
 		}
 	}
 }
