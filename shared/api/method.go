@@ -96,10 +96,17 @@ func forRunner(spec *Spec)  { spec.Scope = ScopeRunner }
 func unforwarded(spec *Spec) { spec.Unforwarded = true }
 
 func define[P, R any](name, doc string, traits ...trait) Method[P, R] {
-	spec := Spec{Name: name, Doc: doc, Params: reflect.TypeFor[P](), Result: reflect.TypeFor[R](), Scope: ScopeFull}
+	addSpec(name, doc, reflect.TypeFor[P](), reflect.TypeFor[R](), traits)
+	return Method[P, R]{Name: name}
+}
+
+// addSpec is apart from define, which is compiled once for each method.
+//
+//go:noinline
+func addSpec(name, doc string, params, result reflect.Type, traits []trait) {
+	spec := Spec{Name: name, Doc: doc, Params: params, Result: result, Scope: ScopeFull}
 	for _, apply := range traits {
 		apply(&spec)
 	}
 	table = append(table, spec)
-	return Method[P, R]{Name: name}
 }

@@ -25,11 +25,16 @@ func handle[P, R any](method api.Method[P, R], run func(*Engine, context.Context
 }
 
 // DecodeParams reads params as the engine does, for a method that a host answers.
-func DecodeParams[P, R any](method api.Method[P, R], encoded json.RawMessage) (params P, _ error) {
-	if err := strictjson.Decode(encoded, &params); err != nil {
-		return params, api.Errorf(api.KindOf(err), "Bad params for %s: %w.", method.Name, err)
+func DecodeParams[P, R any](method api.Method[P, R], encoded json.RawMessage) (params P, err error) {
+	err = decodeParams(method.Name, encoded, &params)
+	return params, err
+}
+
+func decodeParams(method string, encoded json.RawMessage, params any) error {
+	if err := strictjson.Decode(encoded, params); err != nil {
+		return api.Errorf(api.KindOf(err), "Bad params for %s: %w.", method, err)
 	}
-	return params, nil
+	return nil
 }
 
 // Call runs one method of API v1. Its error is always an *api.Error.
