@@ -146,7 +146,7 @@ func TestAppToolRunsOnceWhereverTheDiskCrashes(t *testing.T) {
 	send := api.SendParams{Thread: s.thread, Text: "Go.", RequestID: "once"}
 	losses := []crashdisk.Loss{crashdisk.Keep, crashdisk.Drop, crashdisk.Tear, crashdisk.Kill}
 	results := map[string]bool{}
-	for pass, crashed := 0, true; crashed; pass += 7 {
+	for pass, crashed := 0, true; crashed; pass += 3 {
 		s.disk, s.ran, s.asked = crashdisk.Holding(stored), nil, nil
 		s.open()
 		s.disk.Plan(crashdisk.Crash, pass)

@@ -33,7 +33,7 @@ type flight struct {
 	asksOnly bool
 
 	// entry is a model request's place in the ledger. Only the effect touches the other three.
-	entry      store.Entry
+	entry      *store.Entry
 	settlement store.Settlement
 	meter      meter
 	published  int64
@@ -78,7 +78,7 @@ func (t *thread) start(f *flight) {
 				return nil
 			})
 		}
-		if f.entry != 0 && settlesLater(receipt) {
+		if f.entry != nil && settlesLater(receipt) {
 			t.engine.host.SettleLater(f.entry, f.settlement)
 		} else {
 			t.engine.settleCharge(f)
@@ -102,7 +102,7 @@ func (t *thread) land(ctx context.Context, f *flight, receipt store.Receipt) {
 	delete(t.flights, f.ticket.Attempt().ID)
 	// A cost waits for a later flush only in the receipt of a thread's newest request.
 	if t.gone || ctx.Err() != nil {
-		t.engine.host.StoreSettlements()
+		t.engine.host.StoreHeld()
 	}
 	if t.gone {
 		return
@@ -115,7 +115,7 @@ func (t *thread) land(ctx context.Context, f *flight, receipt store.Receipt) {
 	}
 	// A failure is published as the thread's problem, and the receipt stays held.
 	if t.change(nil) != nil {
-		t.engine.host.StoreSettlements()
+		t.engine.host.StoreHeld()
 	}
 }
 

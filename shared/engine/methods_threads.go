@@ -152,7 +152,7 @@ func (t *thread) delete() error {
 	e := t.engine
 	_ = t.close() // Whatever the log could not add to the file is about to go with it.
 	// A receipt may be the only record of a cost.
-	e.host.StoreSettlements()
+	e.host.StoreHeld()
 	if err := sqlitedb.Remove(e.ports.Disk, store.FileName(t.id)); err != nil {
 		return err
 	}

@@ -33,14 +33,11 @@ func (e *Engine) newCharge(m *model, input, output int64) store.Charge {
 
 // withinLimits refuses a request that could take the thread or the day past its limit. Zero is no limit.
 func withinLimits(charge store.Charge, threadLimit, dayLimit float64) store.Allow {
-	return func(count func() (store.Counted, error)) error {
-		if threadLimit == 0 && dayLimit == 0 {
-			return nil
-		}
-		counted, err := count()
+	if threadLimit == 0 && dayLimit == 0 {
+		return nil
+	}
+	return func(counted store.Counted) error {
 		switch estimate := charge.Estimate; {
-		case err != nil:
-			return err
 		case estimate == nil:
 			return overLimitError(fmt.Sprintf("Bobbin does not know the price of %s, so it cannot keep to your limit on spend. "+
 				"Give the model a price, or remove the limit, and then continue.", charge.Model))
@@ -93,19 +90,25 @@ func isFree(price *api.Price) bool {
 
 // charge enters the thread's next attempt in the ledger. That comes before the
 // reservation, so that no request can be made without its entry.
-func (c *change) charge(m *model, input int64) (store.Entry, error) {
+func (c *change) charge(m *model, input int64) (*store.Entry, error) {
 	e := c.thread.engine
 	settings, err := e.host.Settings()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	charge := e.newCharge(m, input, min(expectedOutput, cmp.Or(m.OutputTokens, expectedOutput)))
 	charge.Thread, charge.Attempt = c.thread.id, c.NextAttempt()
-	return e.host.Charge(charge, withinLimits(charge, c.spendLimit(settings), settings.DayLimit))
+	allow := withinLimits(charge, c.spendLimit(settings), settings.DayLimit)
+	if allow == nil {
+		if entry := e.host.ChargeLater(c.Tx, charge); entry != nil {
+			return entry, nil
+		}
+	}
+	return e.host.Charge(charge, allow)
 }
 
 // reserveCharged reserves a request that has its entry. That counts as unsent until it begins, and as unknown until perform has priced it.
-func (c *change) reserveCharged(intent store.Intent, entry store.Entry, perform effect) error {
+func (c *change) reserveCharged(intent store.Intent, entry *store.Entry, perform effect) error {
 	err := c.reserve(intent, func(ctx context.Context, f *flight) store.Receipt {
 		f.settlement.Outcome = transcript.OutcomeUnknown
 		return perform(ctx, f)
@@ -115,12 +118,12 @@ func (c *change) reserveCharged(intent store.Intent, entry store.Entry, perform 
 }
 
 func (e *Engine) settleCharge(f *flight) {
-	if f.entry != 0 {
+	if f.entry != nil {
 		e.host.Settle(f.entry, f.settlement)
 	}
 }
 
-// settlesLater reports whether a request's cost can share a flush with the next request's entry:
+// settlesLater reports whether a request's cost can wait for a later flush:
 // the turn goes on, and until then the receipt has that cost.
 func settlesLater(receipt store.Receipt) bool {
 	_, whole := receipt.Settlement()

@@ -2,8 +2,11 @@ package engine_test
 
 import (
 	"context"
+	"maps"
+	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"bobbin/shared/api"
 	"bobbin/shared/engine"
@@ -46,6 +49,42 @@ func TestAKillDuringACallKeepsTheCostOfTheReplyThatMadeIt(t *testing.T) {
 	r = openRig(t, atKill)
 	same(r, "the ledger, before the thread is looked at", do(r, api.SpendList, api.LedgerParams{}).Entries, unbroken)
 	same(r, "the status", r.rest(thread).Status, api.StatusInterrupted)
+}
+
+// ledgerOnDisk counts the entries that a kill leaves if it also takes the thread's store.
+func ledgerOnDisk(t *testing.T, atKill files) int {
+	t.Helper()
+	maps.DeleteFunc(atKill, func(name string, _ []byte) bool { return strings.HasPrefix(name, "thread-") })
+	return len(do(openRig(t, atKill), api.SpendList, api.LedgerParams{}).Entries)
+}
+
+func TestQuickStepsShareAFlushOfTheLedgerUnlessThereIsALimit(t *testing.T) {
+	for name, c := range map[string]struct {
+		pause   time.Duration
+		limit   float64
+		flushed int
+	}{"quick": {0, 0, 1}, "slow": {time.Second, 0, 4}, "limited": {0, 100, 4}} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := openRig(t, nil)
+				last := enginetest.Say("Done.")
+				last.Hold = enginetest.NewGate()
+				defer last.Hold.Open()
+				thread := r.paying(paidClick(), paidClick(), paidClick(), last)
+				do(r, api.SettingsSet, api.SettingsChange{DayLimit: &c.limit})
+				r.pages.during = func() { time.Sleep(c.pause) }
+				do(r, api.TurnSend, api.SendParams{Thread: thread, Text: "Click."})
+				<-last.Hold.Reached()
+				atKill := r.disk.Files()
+				same(r, "the entries in the host store", ledgerOnDisk(t, maps.Clone(atKill)), c.flushed)
+
+				unbroken := do(r, api.SpendList, api.LedgerParams{}).Entries
+				same(r, "the entries", len(unbroken), 4)
+				unbroken[0].Outcome = transcript.OutcomeUnknown
+				same(r, "the ledger after a kill", do(openRig(t, atKill), api.SpendList, api.LedgerParams{}).Entries, unbroken)
+			})
+		})
+	}
 }
 
 func TestACrashAnywhereInADeletionKeepsTheLastCost(t *testing.T) {

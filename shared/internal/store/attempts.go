@@ -75,8 +75,10 @@ func (tx *Tx) reserve(of Attempt) (*Ticket, error) {
 
 func (tx *Tx) insertAttempt(a Attempt) error {
 	tx.At.LastAttempt = max(tx.At.LastAttempt, a.ID)
-	return tx.db.Exec("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		a.ID, a.Name, a.Epoch, a.Intent, orNull(a.Parent), orNull(a.Step), a.Time, jsonOrNull(a.Job), jsonOrNull(a.Call))
+	charge := jsonOrNull(tx.charge)
+	tx.charge = nil
+	return tx.db.Exec("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		a.ID, a.Name, a.Epoch, a.Intent, orNull(a.Parent), orNull(a.Step), a.Time, jsonOrNull(a.Job), jsonOrNull(a.Call), charge)
 }
 
 // Reserved lists the attempts that this transaction has reserved.

@@ -3,8 +3,8 @@ package store
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"sync"
+	"time"
 
 	"bobbin/shared/api"
 	"bobbin/shared/internal/port"
@@ -25,8 +25,10 @@ type Host struct {
 	mu   sync.Mutex
 	disk port.Disk
 	db   *sqlitedb.DB
-	// open holds the ledger's entries that are under way, each with its settlement once that waits to be stored.
-	open map[Entry]*Settlement
+	// open holds the ledger's entries that are under way or held back, oldest first.
+	open []*Entry
+	// charged is the time of the last entry that had a flush of its own. A write that fails clears it.
+	charged time.Time
 	// models and settings last until the next write that is not the ledger's, since every step asks for them several times.
 	models   map[api.ModelRef]KnownModel
 	settings *api.Settings
@@ -49,7 +51,7 @@ func OpenHost(disk port.Disk, now int64) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{disk: disk, db: db, open: map[Entry]*Settlement{}, models: map[api.ModelRef]KnownModel{}}, nil
+	return &Host{disk: disk, db: db, models: map[api.ModelRef]KnownModel{}}, nil
 }
 
 // The ledger grows for ever, so a start checks a large store only after a read has met damage and left suspectFile.
@@ -73,7 +75,7 @@ func checkAtStart(disk port.Disk, db *sqlitedb.DB) error {
 
 // Close closes the store.
 func (h *Host) Close() error {
-	h.StoreSettlements()
+	h.StoreHeld()
 	return h.read(h.db.Close)
 }
 
@@ -94,21 +96,23 @@ func (h *Host) read(work func() error) error {
 	return err
 }
 
-// transact runs work after the settlements that are held, and then committed, under the same lock.
+// transact runs work after what the ledger holds back, and then committed, under the same lock.
 // An error undoes all of it, so a statement can say OR FAIL and spare SQLite a journal of its own.
 func (h *Host) transact(work func() error, committed func()) error {
 	return h.read(func() error {
 		err := h.db.Tx(func() error {
-			if err := h.settleHeld(); err != nil {
+			if err := h.putHeld(); err != nil {
 				return err
 			}
 			return work()
 		})
-		if err == nil {
-			maps.DeleteFunc(h.open, func(_ Entry, settlement *Settlement) bool { return settlement != nil })
-			committed()
+		if err != nil {
+			h.charged = time.Time{}
+			return err
 		}
-		return err
+		h.heldAreStored()
+		committed()
+		return nil
 	})
 }
 

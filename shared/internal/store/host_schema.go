@@ -28,19 +28,19 @@ var hostSchema = sqlitedb.Schema{ID: 0x42624e48, Steps: []func(*sqlitedb.DB) err
 
 	-- Money is in billionths of a US dollar, and NULL where it is unknown.
 	CREATE TABLE spend (
-		id INTEGER PRIMARY KEY AUTOINCREMENT, attempt TEXT NOT NULL, thread TEXT NOT NULL, number INTEGER NOT NULL,
+		id INTEGER PRIMARY KEY, attempt TEXT NOT NULL, thread TEXT NOT NULL, number INTEGER NOT NULL,
 		time INTEGER NOT NULL, day TEXT NOT NULL, connection TEXT NOT NULL, model TEXT NOT NULL, estimate INTEGER,
 		outcome TEXT, cost INTEGER, input INTEGER, output INTEGER, cache_read INTEGER, cache_write INTEGER, reasoning INTEGER
 	) STRICT;
-	CREATE INDEX spend_of_thread ON spend (thread, number);
+	CREATE UNIQUE INDEX spend_of_thread ON spend (thread, number, attempt);
 	CREATE INDEX spend_of_day ON spend (day);
 
 	-- What the limits count for each day and thread, so that checking one reads a single row.
 	-- The first two triggers run at every step, and one statement for both rows would build a temporary table.
 	CREATE TABLE counted (scope TEXT PRIMARY KEY, amount ANY NOT NULL) STRICT, WITHOUT ROWID;
 	CREATE TRIGGER spend_added AFTER INSERT ON spend BEGIN
-		INSERT INTO counted VALUES (new.day, coalesce(new.estimate, 0)) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount;
-		INSERT INTO counted VALUES (new.thread, coalesce(new.estimate, 0)) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount;
+		INSERT INTO counted VALUES (new.day, coalesce(new.cost, new.estimate, 0)) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount;
+		INSERT INTO counted VALUES (new.thread, coalesce(new.cost, new.estimate, 0)) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount;
 	END;
 	CREATE TRIGGER spend_settled AFTER UPDATE ON spend BEGIN
 		UPDATE counted SET amount = amount + coalesce(new.cost, new.estimate, 0) - coalesce(old.cost, old.estimate, 0) WHERE scope = old.day;

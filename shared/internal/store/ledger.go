@@ -2,9 +2,7 @@ package store
 
 import (
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"bobbin/shared/api"
@@ -27,11 +25,31 @@ type Charge struct {
 // Thread is the sum for the user's own thread and all its tasks.
 type Counted struct{ Thread, Day float64 }
 
-// Allow decides whether a request may be made. count reads the ledger, which only a limit needs.
-type Allow func(count func() (Counted, error)) error
+// Allow decides whether a request may be made. It is nil where there is no limit.
+type Allow func(Counted) error
 
-// Entry is the id of a request in the ledger.
-type Entry int64
+// Entry is a request that is under way, or that the host store does not yet have whole. The Host's lock guards it.
+type Entry struct {
+	// record has no outcome until the request is settled.
+	record SpendRecord
+	// stored means that the host store has all of record.
+	stored bool
+}
+
+func newEntry(charge Charge) *Entry {
+	return &Entry{record: SpendRecord{
+		LedgerEntry: api.LedgerEntry{
+			Attempt: charge.Attempt.Name, Thread: charge.Thread, Time: charge.Time.UnixMilli(), ModelRef: charge.ModelRef, Estimate: charge.Estimate,
+		},
+		Number: charge.Attempt.ID, Day: charge.Time.Format(time.DateOnly),
+	}}
+}
+
+func (e *Entry) settle(s Settlement) {
+	e.record.Outcome, e.record.Usage, e.record.Cost, e.stored = s.Outcome, s.Usage, s.Cost, false
+}
+
+func (e *Entry) settled() bool { return e.record.Outcome != "" }
 
 // Settlement is what came of a request. Usage and Cost are nil when unknown.
 type Settlement struct {
@@ -42,21 +60,23 @@ type Settlement struct {
 
 // Charge enters a request in the ledger if allow agrees, and otherwise returns its error.
 // The two are one transaction, so threads cannot pass a limit together.
-func (h *Host) Charge(charge Charge, allow Allow) (entry Entry, err error) {
-	day := charge.Time.Format(time.DateOnly)
-	err = h.transact(func() error {
+func (h *Host) Charge(charge Charge, allow Allow) (*Entry, error) {
+	entry := newEntry(charge)
+	return entry, h.transact(func() error {
 		if err := h.withdraw(charge.Thread, charge.Attempt.ID); err != nil {
 			return err
 		}
-		if err := allow(func() (Counted, error) { return h.counted(charge.Thread, day) }); err != nil {
-			return err
+		if allow != nil {
+			counted, err := h.counted(charge.Thread, entry.record.Day)
+			if err != nil {
+				return err
+			}
+			if err := allow(counted); err != nil {
+				return err
+			}
 		}
-		id, err := h.db.Insert("INSERT OR FAIL INTO spend (attempt, thread, number, time, day, connection, model, estimate) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-			charge.Attempt.Name, charge.Thread, charge.Attempt.ID, charge.Time.UnixMilli(), day, charge.Connection, charge.Model, money(charge.Estimate))
-		entry = Entry(id)
-		return err
-	}, func() { h.open[entry] = nil })
-	return entry, err
+		return h.put(entry.record)
+	}, func() { h.open, entry.stored, h.charged = append(h.open, entry), true, charge.Time })
 }
 
 func (h *Host) counted(thread, day string) (Counted, error) {
@@ -72,7 +92,7 @@ func withTasks(column, thread string) string {
 }
 
 // ChargeTest enters a request that belongs to no thread, and gives its ticket.
-func (h *Host) ChargeTest(charge Charge, allow Allow) (Entry, *Ticket, error) {
+func (h *Host) ChargeTest(charge Charge, allow Allow) (*Entry, *Ticket, error) {
 	entry, err := h.Charge(charge, allow)
 	ticket := &Ticket{attempt: charge.Attempt}
 	ticket.valid.Store(err == nil)
@@ -81,64 +101,9 @@ func (h *Host) ChargeTest(charge Charge, allow Allow) (Entry, *Ticket, error) {
 
 // Settle records what came of a request; one that was unsent leaves the ledger.
 // If the disk does not take that now, it goes with the next write.
-func (h *Host) Settle(entry Entry, settlement Settlement) {
+func (h *Host) Settle(entry *Entry, settlement Settlement) {
 	h.SettleLater(entry, settlement)
-	h.StoreSettlements()
-}
-
-// SettleLater leaves a settlement to the next write, which saves a flush. It is for one that Reconcile can find again.
-func (h *Host) SettleLater(entry Entry, settlement Settlement) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.open[entry] = &settlement
-}
-
-// Settlement is what the ledger keeps of the request, if the receipt holds all of that.
-func (r Receipt) Settlement() (settlement Settlement, whole bool) {
-	if r.Reply == nil || r.Reply.Outcome != transcript.OutcomeOK || r.Reply.Usage == nil {
-		return Settlement{}, false
-	}
-	return Settlement{Outcome: transcript.OutcomeOK, Usage: r.Reply.Usage, Cost: r.Reply.Usage.Cost}, true
-}
-
-// StoreSettlements flushes those that are held, if the disk takes them.
-func (h *Host) StoreSettlements() {
-	h.mu.Lock()
-	held := slices.ContainsFunc(slices.Collect(maps.Values(h.open)), func(s *Settlement) bool { return s != nil })
-	h.mu.Unlock()
-	if held {
-		_ = h.transact(func() error { return nil }, func() {})
-	}
-}
-
-// Reconcile mends what a crash has left of a thread's entries. It settles the newest request from its receipt,
-// and removes the entries of attempts that never reached the thread's store, and so the provider.
-func (h *Host) Reconcile(thread *Thread) error {
-	at, err := thread.Position()
-	if err != nil {
-		return err
-	}
-	var newest, attempt int64
-	var unsettled, unsent bool
-	err = h.read(func() error {
-		_, err := h.db.Get("SELECT id, number, outcome IS NULL FROM spend WHERE thread = ? AND number <= ? ORDER BY number DESC LIMIT 1",
-			[]any{thread.id, at.LastAttempt}, &newest, &attempt, &unsettled)
-		if err == nil {
-			unsent, err = h.db.Get("SELECT 1 FROM spend "+unreserved, []any{thread.id, at.LastAttempt + 1})
-		}
-		return err
-	})
-	if err == nil && unsettled {
-		var receipt Receipt
-		receipt, err = thread.receiptOf(attempt)
-		if settlement, whole := receipt.Settlement(); whole {
-			h.Settle(Entry(newest), settlement)
-		}
-	}
-	if err != nil || !unsent {
-		return err
-	}
-	return h.write(func() error { return h.withdraw(thread.id, at.LastAttempt+1) })
+	h.StoreHeld()
 }
 
 const unreserved = "WHERE thread = ? AND number >= ? AND outcome IS NULL"
@@ -150,27 +115,26 @@ func (h *Host) withdraw(thread string, from int64) error {
 	return h.db.Exec("DELETE FROM spend "+unreserved, thread, from)
 }
 
-func (h *Host) settleHeld() error {
-	for _, entry := range slices.Sorted(maps.Keys(h.open)) {
-		if settlement := h.open[entry]; settlement != nil {
-			if err := h.settle(entry, *settlement); err != nil {
-				return err
-			}
-		}
+// The key makes each write of an entry safe to repeat, as a commit that failed may be on the disk.
+const insertSpend = `INSERT OR FAIL INTO spend (thread, number, attempt, time, day, connection, model, estimate, outcome, cost, input, output, cache_read, cache_write, reasoning)
+	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12, ?13, ?14, ?15) ON CONFLICT (thread, number, attempt) DO `
+
+func (h *Host) put(r SpendRecord) error {
+	if r.Outcome == transcript.OutcomeUnsent {
+		return h.db.Exec("DELETE FROM spend WHERE thread = ? AND number = ? AND attempt = ?", r.Thread, r.Number, r.Attempt)
 	}
-	return nil
+	return h.db.Exec(insertSpend+`UPDATE SET outcome = ?9, cost = ?10, input = ?11, output = ?12, cache_read = ?13, cache_write = ?14, reasoning = ?15
+		WHERE outcome IS NULL`, r.columns()...)
 }
 
-func (h *Host) settle(entry Entry, s Settlement) error {
-	if s.Outcome == transcript.OutcomeUnsent {
-		return h.db.Exec("DELETE FROM spend WHERE id = ?", int64(entry))
-	}
+func (r SpendRecord) columns() []any {
 	tokens := make([]any, 5)
-	if u := s.Usage; u != nil {
+	if u := r.Usage; u != nil {
 		tokens = []any{u.Input, u.Output, u.CacheRead, u.CacheWrite, u.Reasoning}
 	}
-	return h.db.Exec("UPDATE OR FAIL spend SET input = ?, output = ?, cache_read = ?, cache_write = ?, reasoning = ?, outcome = ?, cost = ? WHERE id = ?",
-		append(tokens, string(s.Outcome), money(s.Cost), int64(entry))...)
+	return append([]any{
+		r.Thread, r.Number, r.Attempt, r.Time, r.Day, r.Connection, r.Model, money(r.Estimate), orNull(string(r.Outcome)), money(r.Cost),
+	}, tokens...)
 }
 
 // Whole numbers add up exactly, however many requests there are.

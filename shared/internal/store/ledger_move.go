@@ -8,7 +8,7 @@ import (
 	"bobbin/shared/transcript"
 )
 
-// SpendRecord is an entry of the ledger, as a move carries it.
+// SpendRecord is an entry of the ledger, as a move or an attempt carries it.
 type SpendRecord struct {
 	api.LedgerEntry
 	Number int64  `json:"number"`
@@ -79,14 +79,7 @@ func (h *Host) AddSpend(thread string, records []SpendRecord) error {
 			if !api.IsBelow(r.Thread, thread) || !ValidID(r.Thread) {
 				r.Thread = thread
 			}
-			var entry Entry
-			added, err := h.db.Get(`INSERT INTO spend (attempt, thread, number, time, day, connection, model, estimate) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8
-				WHERE NOT EXISTS (SELECT 1 FROM spend WHERE thread = ?2 AND number = ?3 AND attempt = ?1) RETURNING id`,
-				[]any{r.Attempt, r.Thread, r.Number, r.Time, r.Day, r.Connection, r.Model, money(r.Estimate)}, (*int64)(&entry))
-			if added && err == nil {
-				err = h.settle(entry, Settlement{Outcome: r.Outcome, Usage: r.Usage, Cost: r.Cost})
-			}
-			if err != nil {
+			if err := h.db.Exec(insertSpend+"NOTHING", r.columns()...); err != nil {
 				return err
 			}
 		}

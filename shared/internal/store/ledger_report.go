@@ -1,9 +1,6 @@
 package store
 
 import (
-	"maps"
-	"slices"
-
 	"bobbin/shared/api"
 	"bobbin/shared/internal/sqlitedb"
 	"bobbin/shared/transcript"
@@ -29,11 +26,15 @@ func (f LedgerFilter) from() string {
 }
 
 func (h *Host) args(f LedgerFilter) []any {
-	return []any{asJSON(slices.AppendSeq([]Entry{}, maps.Keys(h.open))), f.Thread, f.Since}
+	open := []string{}
+	for _, entry := range h.open {
+		open = append(open, entry.record.Attempt)
+	}
+	return []any{asJSON(open), f.Thread, f.Since}
 }
 
 // An entry with no outcome is under way only if this run of the engine made it.
-const isOpen = "(outcome IS NULL AND id IN (SELECT value FROM json_each(?1)))"
+const isOpen = "(outcome IS NULL AND attempt IN (SELECT value FROM json_each(?1)))"
 
 // Among all threads, a task counts as the user's own thread above it. Within one, it has a group to itself.
 var groupings = map[api.SpendGrouping]struct{ names, order string }{
@@ -48,7 +49,7 @@ func (h *Host) Spend(filter LedgerFilter, by api.SpendGrouping) (report api.Spen
 	if _, known := groupings[by]; !known {
 		return report, api.Errorf(api.Invalid, "Spend cannot be totalled by %.40q; use day, thread or model.", by)
 	}
-	h.StoreSettlements()
+	h.StoreHeld()
 	err = h.read(func() error {
 		whole, err := h.totals(filter, "")
 		if err != nil {
@@ -85,7 +86,7 @@ func (h *Host) Ledger(filter LedgerFilter, before int64, limit int) (api.LedgerP
 	query := "SELECT id, attempt, thread, time, connection, model, coalesce(outcome, iif(" + isOpen + `, '', 'unknown')),
 		cost, estimate, input IS NOT NULL, input, output, cache_read, cache_write, reasoning` +
 		filter.from() + " AND id < coalesce(?4, 1 << 62) ORDER BY id DESC LIMIT ?5"
-	h.StoreSettlements()
+	h.StoreHeld()
 	err := h.read(func() error {
 		return h.db.Query(query, append(h.args(filter), orNull(before), limit+1), func(row sqlitedb.Row) error {
 			if page.More = len(page.Entries) == limit; page.More {

@@ -61,7 +61,8 @@ var threadSchema = sqlitedb.Schema{ID: 0x42624e54, Steps: []func(*sqlitedb.DB) e
 		step   TEXT,
 		time   INTEGER NOT NULL,
 		job    TEXT,
-		call   TEXT
+		call   TEXT,
+		charge TEXT
 	) STRICT;
 	CREATE INDEX jobs ON attempts (id) WHERE job IS NOT NULL;
 	CREATE INDEX attempts_by_step ON attempts (step) WHERE step IS NOT NULL;

@@ -166,6 +166,8 @@ type Tx struct {
 	// Now is the time of the transaction, in Unix milliseconds.
 	Now     int64
 	tickets []*Ticket
+	// charge is the entry of the ledger that the next attempt carries.
+	charge *SpendRecord
 }
 
 // Update runs work in one durable transaction: one flush. The first one on each

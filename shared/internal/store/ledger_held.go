@@ -1,0 +1,131 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"bobbin/shared/internal/sqlitedb"
+	"bobbin/shared/transcript"
+)
+
+// To save a flush, the ledger holds back what a thread's store has too, until the next write to the host store.
+// It does so only behind an entry that is stored without its outcome, which is how Reconcile knows to look.
+
+// These bound what is lost if a crash also damages the thread's store.
+const (
+	longestHeld = time.Second
+	mostHeld    = 64
+)
+
+// SettleLater leaves a settlement to the next write. It is for one that the request's receipt has whole.
+func (h *Host) SettleLater(entry *Entry, settlement Settlement) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	entry.settle(settlement)
+}
+
+// Settlement is what the ledger keeps of the request, if the receipt holds all of that.
+func (r Receipt) Settlement() (settlement Settlement, whole bool) {
+	if r.Reply == nil || r.Reply.Outcome != transcript.OutcomeOK || r.Reply.Usage == nil {
+		return Settlement{}, false
+	}
+	return Settlement{Outcome: transcript.OutcomeOK, Usage: r.Reply.Usage, Cost: r.Reply.Usage.Cost}, true
+}
+
+// ChargeLater is Charge, with no limit and no flush, for a request that closely follows one that was settled later.
+// The attempt that tx reserves next carries the entry. For any other request it gives nil.
+func (h *Host) ChargeLater(tx *Tx, charge Charge) *Entry {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	follows := slices.ContainsFunc(h.open, func(e *Entry) bool { return e.record.Thread == charge.Thread && e.settled() })
+	if !follows || len(h.open) >= mostHeld || charge.Time.Sub(h.charged).Abs() >= longestHeld {
+		return nil
+	}
+	entry := newEntry(charge)
+	h.open, tx.charge = append(h.open, entry), new(entry.record)
+	return entry
+}
+
+// StoreHeld flushes what is held back, if the disk takes it.
+func (h *Host) StoreHeld() {
+	h.mu.Lock()
+	held := slices.ContainsFunc(h.open, func(e *Entry) bool { return !e.stored })
+	h.mu.Unlock()
+	if held {
+		_ = h.transact(func() error { return nil }, func() {})
+	}
+}
+
+func (h *Host) putHeld() error {
+	for _, entry := range h.open {
+		if !entry.stored {
+			if err := h.put(entry.record); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (h *Host) heldAreStored() {
+	h.open = slices.DeleteFunc(h.open, (*Entry).settled)
+	for _, entry := range h.open {
+		entry.stored = true
+	}
+}
+
+// Reconcile mends what a crash has left of a thread's entries. It takes what was held back from the thread's store,
+// and removes the entries of attempts that never reached that, and so the provider.
+func (h *Host) Reconcile(thread *Thread) error {
+	at, err := thread.Position()
+	if err != nil {
+		return err
+	}
+	newest := &Entry{}
+	newest.record.Thread = thread.id
+	var unsettled, unsent bool
+	err = h.read(func() error {
+		_, err := h.db.Get("SELECT attempt, number, outcome IS NULL FROM spend WHERE thread = ? AND number <= ? ORDER BY number DESC LIMIT 1",
+			[]any{thread.id, at.LastAttempt}, &newest.record.Attempt, &newest.record.Number, &unsettled)
+		if err == nil {
+			unsent, err = h.db.Get("SELECT 1 FROM spend "+unreserved, []any{thread.id, at.LastAttempt + 1})
+		}
+		return err
+	})
+	if err == nil && unsettled {
+		var held []*Entry
+		held, err = thread.heldSince(newest)
+		h.mu.Lock()
+		h.open = append(h.open, held...)
+		h.mu.Unlock()
+		h.StoreHeld()
+	}
+	if err != nil || !unsent {
+		return err
+	}
+	return h.write(func() error { return h.withdraw(thread.id, at.LastAttempt+1) })
+}
+
+// heldSince settles the ledger's newest entry from its receipt, and each later one that an attempt carries.
+func (t *Thread) heldSince(newest *Entry) (held []*Entry, err error) {
+	err = t.db.Query("SELECT id, charge, body FROM attempts LEFT JOIN receipts ON attempt = id WHERE id >= ?1 AND (id = ?1 OR charge IS NOT NULL) ORDER BY id",
+		[]any{newest.record.Number}, func(row sqlitedb.Row) error {
+			var id int64
+			var receipt Receipt
+			entry := &Entry{}
+			if err := row.Scan(&id, asJSON(&entry.record), asJSON(&receipt)); err != nil {
+				return err
+			}
+			if id == newest.record.Number {
+				entry = newest
+			}
+			settlement, whole := receipt.Settlement()
+			if !whole {
+				settlement.Outcome = transcript.OutcomeUnknown
+			}
+			entry.settle(settlement)
+			held = append(held, entry)
+			return nil
+		})
+	return held, err
+}
