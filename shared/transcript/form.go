@@ -8,11 +8,6 @@ import (
 	"strings"
 )
 
-// WantsAnswer reports whether a question asks for the user's word, and not for leave to act.
-func (q Question) WantsAnswer() bool {
-	return slices.Contains([]QuestionKind{QuestionConfirm, QuestionChoose, QuestionText, QuestionForm}, q.Kind)
-}
-
 // FieldType says what a field takes.
 type FieldType string
 
@@ -41,13 +36,6 @@ type Field struct {
 type FieldValue struct {
 	Name  string `json:"name"`
 	Value string `json:"value" jsonschema:"As it was typed. A boolean is true or false. Give a field of choices once for each."`
-}
-
-// Progress is how far a turn's work has come.
-type Progress struct {
-	Text    string `json:"text"`
-	Percent *int   `json:"percent,omitempty" jsonschema:"From 0 to 100. Absent when it is not known."`
-	Pack    string `json:"pack,omitempty" jsonschema:"The pack that says so. Absent for the model."`
 }
 
 // Read turns what was typed into a string, a float64, a bool or a list of options, or into nil for an optional field that is empty.
