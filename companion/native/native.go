@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"bobbin/companion/internal/durable"
+	"bobbin/companion/internal/folders"
 	"bobbin/companion/internal/lease"
 	"bobbin/companion/internal/mcpclient"
 	"bobbin/companion/internal/sandbox"
@@ -92,7 +93,7 @@ func open(dir string, listener func(api.Event), ports engine.Ports) (*Host, erro
 		ports.Runner, ports.Room = host.runner, disk{dir: store}.room
 		web := newHTTPPort(host.keys, host.tokens)
 		web.grants = host.grants
-		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, web, folders{dir: dir}
+		ports.Disk, ports.HTTP, ports.Folders = disk{dir: store}, web, folders.Offered{Dir: dir}
 		host.modules = modules.New(quickJS, filepath.Join(dir, "compiled"))
 		host.mcp = mcpclient.New(serverVault{host.servers}, web.transport)
 		ports.Modules, ports.MCP = host.modules, host.mcp

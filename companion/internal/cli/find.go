@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bobbin/companion/internal/folders"
 	"bobbin/companion/internal/terminal"
-	"bobbin/companion/native"
 	"bobbin/shared/api"
 )
 
@@ -49,7 +49,7 @@ func (s *session) findID(args []string) (string, error) {
 }
 
 func (s *session) newestHere(threads []api.ThreadSummary) (string, error) {
-	id, err := native.FolderID(here)
+	id, err := folders.ID(here)
 	if err != nil {
 		return "", err
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bobbin/companion/internal/folders"
 	"bobbin/companion/internal/terminal"
-	"bobbin/companion/native"
 	"bobbin/shared/api"
 )
 
@@ -61,7 +61,7 @@ func (s *session) offerFolder(path string, named bool) (api.FolderLink, error) {
 	if info, err := os.Stat(path); err == nil && !named && os.SameFile(info, homeInfo) {
 		return api.FolderLink{}, api.Errorf(api.Invalid, "This is your home folder, and the model could read all of it. Go to a project, or give --no-folder, or -C . if you mean it.")
 	}
-	link, err := native.OfferFolder(s.dir, path)
+	link, err := folders.Offer(s.dir, path)
 	if top := repositoryOf(path); err == nil && top != "" {
 		s.note(terminal.Plain, "Only the .gitignore files in this folder count, and not those above it. To work on the whole repository, give -C %s.", pathText(top))
 	}

@@ -1,4 +1,4 @@
-package native
+package folders
 
 import (
 	"errors"
@@ -15,10 +15,10 @@ import (
 // The core passes over the links that it has listed. These are the ones that appear after that.
 func TestAFolderFollowsNoLinkAndKeepsWhatChanged(t *testing.T) {
 	dir, path, outside, ctx := t.TempDir(), t.TempDir(), t.TempDir(), t.Context()
-	link, err := OfferFolder(dir, path)
+	link, err := Offer(dir, path)
 	kept := []string{filepath.Join(path, ".git", "config"), filepath.Join(outside, "config")}
 	err = errors.Join(err, os.Mkdir(filepath.Join(path, ".git"), 0o755), os.WriteFile(kept[0], []byte("mine"), 0o644), os.WriteFile(kept[1], []byte("mine"), 0o644))
-	opened, openErr := folders{dir}.Open(ctx, link.Folder)
+	opened, openErr := Offered{dir}.Open(ctx, link.Folder)
 	if err := errors.Join(err, openErr); err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +59,7 @@ func TestAFolderFollowsNoLinkAndKeepsWhatChanged(t *testing.T) {
 		}
 	}
 	for _, id := range []string{outside, "../" + link.Folder, strings.Repeat("0", 32)} {
-		if _, err := (folders{dir}).Open(ctx, id); err == nil {
+		if _, err := (Offered{dir}).Open(ctx, id); err == nil {
 			t.Errorf("%q opens, though it was not offered", id)
 		}
 	}

@@ -1,4 +1,5 @@
-package native
+// Package folders is the native Folders port: the folders on disk that threads may link.
+package folders
 
 import (
 	"context"
@@ -17,9 +18,9 @@ import (
 	"bobbin/shared/engine"
 )
 
-// OfferFolder lets the threads of the host in dir link the folder at path, and returns what folder.link takes.
+// Offer lets the threads of the host in dir link the folder at path, and returns what folder.link takes.
 // It works while another process has the host. No method does this, so no token can choose what is read from the disk.
-func OfferFolder(dir, path string) (api.FolderLink, error) {
+func Offer(dir, path string) (api.FolderLink, error) {
 	link, path, err := describeFolder(path)
 	if err != nil {
 		return link, err
@@ -46,8 +47,8 @@ func OfferFolder(dir, path string) (api.FolderLink, error) {
 	return link, nil
 }
 
-// FolderID is the id that OfferFolder gives the folder at path.
-func FolderID(path string) (string, error) {
+// ID is the id that Offer gives the folder at path.
+func ID(path string) (string, error) {
 	link, _, err := describeFolder(path)
 	return link.Folder, err
 }
@@ -66,23 +67,24 @@ func describeFolder(given string) (link api.FolderLink, path string, err error) 
 	return api.FolderLink{Folder: fmt.Sprintf("%x", digest[:16]), Name: filepath.Base(path)}, path, nil
 }
 
-// folders is the Folders port, for those that were offered to the host in dir.
-type folders struct{ dir string }
+// Offered is the Folders port, for those that were offered to the host in Dir.
+type Offered struct{ Dir string }
 
 var folderIDForm = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
-func (f folders) Open(_ context.Context, id string) (engine.Folder, error) {
+// Open implements engine.Folders.
+func (f Offered) Open(_ context.Context, id string) (engine.Folder, error) {
 	var path []byte
 	err := fs.ErrNotExist
 	if folderIDForm.MatchString(id) {
-		path, err = os.ReadFile(filepath.Join(f.dir, "folders", id))
+		path, err = os.ReadFile(filepath.Join(f.Dir, "folders", id))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("this host was not offered it, as `bobbin run` in that folder would do")
 	} else if err != nil {
 		return nil, err
 	}
-	own, err := os.Stat(f.dir)
+	own, err := os.Stat(f.Dir)
 	if err != nil {
 		return nil, err
 	}
