@@ -32,38 +32,34 @@ type Session interface {
 
 // Contract checks that a host keeps every promise of API v1. It kills the engine twice.
 func Contract(t *testing.T, host Host) {
-	session := host.Start(t)
-	run := func(t *testing.T, checks []func(*trial)) {
-		for _, check := range checks {
-			t.Run(nameOf(check), func(t *testing.T) { check(&trial{T: t, host: host, session: session}) })
-		}
-	}
-	t.Run("turns", func(t *testing.T) { run(t, turnChecks) })
-	t.Run("events", func(t *testing.T) { run(t, eventChecks) })
-	t.Run("control", func(t *testing.T) { run(t, controlChecks) })
-	t.Run("failures", func(t *testing.T) { run(t, failureChecks) })
-	t.Run("history", func(t *testing.T) { run(t, historyChecks) })
-	t.Run("threads", func(t *testing.T) { run(t, threadChecks) })
-	t.Run("compaction", func(t *testing.T) { run(t, compactionChecks) })
-	t.Run("files", func(t *testing.T) { run(t, fileChecks) })
-	t.Run("documents", func(t *testing.T) { run(t, documentChecks) })
-	t.Run("code", func(t *testing.T) { run(t, codeChecks) })
-	t.Run("tree", func(t *testing.T) { run(t, treeChecks) })
-	t.Run("changes", func(t *testing.T) { run(t, changeChecks) })
-	t.Run("bundles", func(t *testing.T) { run(t, bundleChecks) })
-	t.Run("storage", func(t *testing.T) { run(t, storageChecks) })
-	t.Run("limits", func(t *testing.T) { run(t, limitChecks) })
-	t.Run("connections", func(t *testing.T) { run(t, connectionChecks) })
-	t.Run("models", func(t *testing.T) { run(t, modelChecks) })
-	t.Run("attachments", func(t *testing.T) { run(t, attachmentChecks) })
-	t.Run("spend", func(t *testing.T) { run(t, spendChecks) })
-	t.Run("tasks", func(t *testing.T) { run(t, slices.Concat(taskChecks, taskRightsChecks, taskUserChecks)) })
-	t.Run("grants", func(t *testing.T) { run(t, grantChecks) })
-	t.Run("mcp", func(t *testing.T) { run(t, mcpChecks) })
-	t.Run("saved", func(t *testing.T) { run(t, savedChecks) })
-	t.Run("wires", func(t *testing.T) { run(t, wireChecks) })
-	t.Run("requests", func(t *testing.T) { run(t, requestChecks) })
-	t.Run("kills", func(t *testing.T) { survivesKills(&trial{T: t, host: host, session: session}) })
+	all := &trial{T: t, host: host, session: host.Start(t)}
+	group := func(name string, checks []func(*trial)) { all.run(name, func(t *trial) { t.runAll(checks) }) }
+	group("turns", turnChecks)
+	group("events", eventChecks)
+	group("control", controlChecks)
+	group("failures", failureChecks)
+	group("history", historyChecks)
+	group("threads", threadChecks)
+	group("compaction", compactionChecks)
+	group("files", fileChecks)
+	group("documents", documentChecks)
+	group("code", codeChecks)
+	group("tree", treeChecks)
+	group("changes", changeChecks)
+	group("bundles", bundleChecks)
+	group("storage", storageChecks)
+	group("limits", limitChecks)
+	group("connections", connectionChecks)
+	group("models", modelChecks)
+	group("attachments", attachmentChecks)
+	group("spend", spendChecks)
+	group("tasks", slices.Concat(taskChecks, taskRightsChecks, taskUserChecks))
+	group("grants", grantChecks)
+	group("mcp", mcpChecks)
+	group("saved", savedChecks)
+	group("wires", wireChecks)
+	group("requests", requestChecks)
+	all.run("kills", survivesKills)
 }
 
 // nameOf names a subtest for its function.

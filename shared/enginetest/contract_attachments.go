@@ -46,7 +46,7 @@ func imagesAreScaledAndFilesNamed(t *trial) {
 		config, err := png.DecodeConfig(bytes.NewReader(sent.Data))
 		same(t, "the image's size", []any{config.Width, config.Height, err}, []any{1568, 10, nil})
 	}
-	forked := subject{t: t, id: do(t, api.ThreadsFork, api.ForkParams{Thread: s.id}).ID}
+	forked := s.fork()
 	same(t, "a fork's image", forked.messages()[0].Images(), s.messages()[0].Images())
 }
 

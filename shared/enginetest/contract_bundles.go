@@ -3,6 +3,7 @@ package enginetest
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -29,22 +30,19 @@ func (s subject) download(format api.ExportFormat) (content []byte, name string)
 func (s subject) fetch(started api.Download) (content []byte, name string) {
 	s.t.Helper()
 	defer do(s.t, api.TransfersClose, api.TransferRef{Transfer: started.Transfer})
-	for {
-		part := do(s.t, api.TransfersRead, api.TransferRead{Transfer: started.Transfer, Offset: int64(len(content))})
-		if content = append(content, part.Data...); part.Done {
-			same(s.t, "the warning", part.Warning, "")
-			return content, started.Name
-		}
-	}
+	var whole bytes.Buffer
+	warning, err := api.CopyDownload(s.t.Context(), s.t, started.Transfer, &whole)
+	s.t.must(err)
+	same(s.t, "the warning", warning, "")
+	return whole.Bytes(), started.Name
 }
 
 func (t *trial) upload(content []byte) (transfer string) {
 	t.Helper()
-	sent := do(t, api.TransfersWrite, api.TransferWrite{Data: []byte{}})
-	for part := range slices.Chunk(content, api.MaxRangeBytes) {
-		sent = do(t, api.TransfersWrite, api.TransferWrite{Transfer: sent.Transfer, Offset: sent.Size, Data: part})
-	}
-	return sent.Transfer
+	upload := api.Uploader{Send: func(part api.TransferWrite) (api.Upload, error) { return api.TransfersWrite.Call(t.Context(), t, part) }}
+	_, err := upload.Write(content)
+	t.must(errors.Join(err, upload.Flush()))
+	return upload.Transfer
 }
 
 // throughBundle exports the thread, and returns the one that importing the bundle makes.

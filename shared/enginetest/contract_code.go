@@ -55,7 +55,7 @@ func scriptWorksOnFiles(t *trial) {
 		"files.read ok", "read ok", "files.readBytes ok", "files.write ok", "files.write ok", "files.write ok", "edit ok", "files.delete ok", "files.delete ok", "files.list ok",
 	}
 	s.wantScriptCalls(calls...)
-	subject{t: t, id: do(t, api.ThreadsFork, api.ForkParams{Thread: s.id}).ID}.wantScriptCalls(calls...)
+	s.fork().wantScriptCalls(calls...)
 }
 
 // wantResults runs each script, given in turn with a part of its result, in one reply.

@@ -30,8 +30,6 @@ func (s subject) result(call Reply) string {
 	return s.lastRequest().Last().Text
 }
 
-func (s subject) lastRequest() Request { return s.wantRequests(len(s.model.Requests())) }
-
 func mcpToolsOf(request Request) (names []string) {
 	for _, tool := range request.Tools {
 		if strings.HasPrefix(tool.Name, "mcp") {

@@ -10,13 +10,6 @@ import (
 	"bobbin/shared/internal/store"
 )
 
-func (t *trial) must(err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func (t *trial) eachRecord(content []byte, use func(store.Record) error) {
 	t.Helper()
 	opened, err := bundle.Open(t.Context(), io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))))

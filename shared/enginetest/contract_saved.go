@@ -65,12 +65,11 @@ func savedScriptRunsWithNoModel(t *trial) {
 		same(t, "the run's changes", len(do(t, api.ChangesList, api.ChangesParams{Thread: s.id, Message: run.Message + 2}).Files), 1)
 
 		// Of the runs in a row, the model is sent only the last, also where the thread is read from the disk.
-		fork := subject{t: t, id: do(t, api.ThreadsFork, api.ForkParams{Thread: s.id}).ID, model: s.model}
+		fork := s.fork()
 		s.model.SetScript(echo)
 		for _, thread := range []subject{s.subject, fork} {
 			thread.ask("And?")
-			requests := s.model.Requests()
-			sent := string(requests[len(requests)-1].Body)
+			sent := string(s.lastRequest().Body)
 			same(t, "the results that the model is sent", []bool{strings.Contains(sent, "now 1"), strings.Contains(sent, "now 2"), strings.Contains(sent, "now 3")}, []bool{true, false, true})
 		}
 	}

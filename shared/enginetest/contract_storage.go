@@ -146,8 +146,7 @@ func forkCopiesOneLineExactly(t *trial) {
 
 func forkKeepsAnUnknownOutcome(t *trial) {
 	s, unknown := interrupt(t, api.KindChat, Say("Whole."))
-	fork := s
-	fork.id = do(t, api.ThreadsFork, api.ForkParams{Thread: s.id}).ID
+	fork := s.fork()
 	same(t, "the unknown attempt", *fork.settle(api.StatusInterrupted).Unknown, unknown)
 	do(t, api.TurnRetry, fork.resume())
 	fork.settle(api.StatusIdle)

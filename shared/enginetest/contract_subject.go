@@ -141,6 +141,18 @@ func (s subject) wantRequests(count int) Request {
 	return requests[count-1]
 }
 
+func (s subject) lastRequest() Request {
+	s.t.Helper()
+	return s.wantRequests(len(s.model.Requests()))
+}
+
+// fork is a copy of the thread at its head, on the same model.
+func (s subject) fork() subject {
+	s.t.Helper()
+	s.id = do(s.t, api.ThreadsFork, api.ForkParams{Thread: s.id}).ID
+	return s
+}
+
 func (s subject) write(path, content string) api.FileInfo {
 	s.t.Helper()
 	return do(s.t, api.FilesWrite, api.WriteParams{Thread: s.id, Path: path, Data: new([]byte(content))})

@@ -61,12 +61,8 @@ func (s subject) requestsOf(word string) []Request {
 
 // heard is all that the model was sent in its last request for the thread that began with a word.
 func (s subject) heard(word string) string {
-	var texts []string
 	requests := s.requestsOf(word)
-	for _, message := range requests[len(requests)-1].Messages {
-		texts = append(texts, message.Text)
-	}
-	return strings.Join(texts, "\n")
+	return requests[len(requests)-1].allText()
 }
 
 func (s subject) wantHeardOnce(parts ...string) {

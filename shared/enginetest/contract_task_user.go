@@ -60,7 +60,7 @@ func failedTaskIsRetriedOrGivenUp(t *trial) {
 
 func copiesCarryNoRunningTask(t *trial) {
 	s, task, gate := withBackgroundTask(t, Say("So be it."), Say("So be it."), Say("It is in."))
-	forked := subject{t: t, id: do(t, api.ThreadsFork, api.ForkParams{Thread: s.id}).ID, model: s.model}
+	forked := s.fork()
 	for _, copied := range []subject{forked, s.throughBundle()} {
 		same(t, "the copy's tasks", len(copied.ask("Well?").Tasks)+len(copied.tasks()), 0)
 		copied.wantHeardOnce("did not come along")

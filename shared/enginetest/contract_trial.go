@@ -26,6 +26,13 @@ func (t *trial) run(name string, check func(*trial)) {
 	t.Run(name, func(sub *testing.T) { check(&trial{T: sub, host: t.host, session: t.session}) })
 }
 
+// runAll gives each check a subtest that is named for it.
+func (t *trial) runAll(checks []func(*trial)) {
+	for _, check := range checks {
+		t.run(nameOf(check), check)
+	}
+}
+
 var allKinds = []api.ConnectionKind{api.KindAnthropic, api.KindChat, api.KindGemini, api.KindOllama, api.KindResponses}
 
 func (t *trial) forEachKind(check func(*trial, api.ConnectionKind)) {
@@ -64,6 +71,13 @@ func (t *trial) wantError(what string, err error, kind api.ErrorKind, says ...st
 		t.Fatalf("%s: got the kind %q (%v), want %q", what, api.KindOf(err), err, kind)
 	}
 	t.wantText(err.Error(), says...)
+}
+
+func (t *trial) must(err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func same[T any](t *trial, what string, got, want T) {

@@ -2,7 +2,6 @@ package enginetest
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/url"
@@ -135,14 +134,4 @@ func wholeResponse(status int, header map[string]string, body string) port.HTTPR
 		lower[strings.ToLower(name)] = value
 	}
 	return port.HTTPResponse{Status: status, Header: lower, Body: io.NopCloser(strings.NewReader(body))}
-}
-
-type object = map[string]any
-
-func toJSON(value any) string {
-	data, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(data)
 }
