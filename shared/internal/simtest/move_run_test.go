@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -58,17 +57,9 @@ func simulateMoves(t *testing.T, given moveOptions, scenario func(*moveRun)) (co
 		r.browser = &side{name: api.PlaceBrowser, run: r, disk: crashdisk.New(given.seed)}
 		r.host = &side{name: api.PlaceHost, run: r, disk: crashdisk.New(given.seed + 1)}
 		r.model, counts = enginetest.NewModel(r.script), r.counts
-		defer func() {
-			r.stop(r.browser)
-			r.stop(r.host)
-			switch cause := recover().(type) {
-			case nil:
-			case violation:
-				err = fmt.Errorf("%w\nafter:\n  %s", cause.error, strings.Join(r.trace[max(0, len(r.trace)-*traceLines):], "\n  "))
-			default:
-				panic(cause)
-			}
-		}()
+		defer explain(&err, &r.trace)
+		defer r.stop(r.host)
+		defer r.stop(r.browser)
 		r.setUp()
 		scenario(r)
 		r.audit()

@@ -167,17 +167,8 @@ func diskMishaps(m moveMishap, span [2]int, flushes []int) (mishaps []moveMishap
 }
 
 func TestRandomMoves(t *testing.T) {
-	runs := *moveRuns
-	if testing.Short() {
-		runs = 1
-	}
-	inParallel(t, runs, func(t *testing.T, run int) (map[string]int, error) {
-		seed := *firstSeed + uint64(run)
-		counts, err := simulateMoves(t, moveOptions{seed: seed}, (*moveRun).wander)
-		if err != nil {
-			err = fmt.Errorf("%w\nreplay: go test ./shared/internal/simtest -run RandomMoves -moves 1 -seed %d", err, seed)
-		}
-		return counts, err
+	playSeeds(t, *moveRuns, "-moves 1", func(t *testing.T, seed uint64) (map[string]int, error) {
+		return simulateMoves(t, moveOptions{seed: seed}, (*moveRun).wander)
 	})
 }
 

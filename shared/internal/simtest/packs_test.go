@@ -2,61 +2,36 @@ package simtest
 
 import (
 	"flag"
-	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
 	"testing/synctest"
 
-	"bobbin/internal/modules/modulestest"
-	"bobbin/shared/internal/modules"
 	"bobbin/shared/internal/port"
 )
 
 var packRuns = flag.Int("packs", 10, "how many runs with a pack to simulate")
-
-// warmModules compiles QuickJS, which must not happen inside one run's bubble.
-func warmModules(t *testing.T) port.Modules {
-	host := modulestest.Open(t)
-	limits := modules.Limits{Time: 1 << 40, Memory: 128 << 20, Output: 1 << 10}
-	if _, err := modules.Once(t.Context(), host, port.SystemClock{}, modules.Program{Script: "String"}, nil, limits); err != nil {
-		t.Fatal(err)
-	}
-	return host
-}
 
 func simulatePack(t *testing.T, seed uint64, host port.Modules, flushes bool) (counts map[string]int, err error) {
 	synctest.Test(t, func(*testing.T) {
 		r := newPackRun(seed, host, flushes)
 		counts = r.counts
 		defer r.kill()
-		defer func() {
-			switch cause := recover().(type) {
-			case nil:
-			case violation:
-				err = fmt.Errorf("%w\nafter:\n  %s\nreplay: go test ./shared/internal/simtest -run RandomPackState -packs 1 -seed %d",
-					cause.error, strings.Join(r.trace[max(0, len(r.trace)-*traceLines):], "\n  "), seed)
-			default:
-				panic(cause)
-			}
-		}()
+		defer explain(&err, &r.trace)
 		r.wander()
 	})
 	return counts, err
 }
 
 func TestRandomPackState(t *testing.T) {
-	host, runs := warmModules(t), *packRuns
-	if testing.Short() {
-		runs = 1
-	}
-	inParallel(t, runs, func(t *testing.T, run int) (map[string]int, error) {
-		return simulatePack(t, *firstSeed+uint64(run), host, true)
+	host := compiledQuickJS(t)
+	playSeeds(t, *packRuns, "-packs 1", func(t *testing.T, seed uint64) (map[string]int, error) {
+		return simulatePack(t, seed, host, true)
 	})
 }
 
 func TestPackStateFailsWhenFlushesAreOff(t *testing.T) {
-	if _, err := simulatePack(t, 1, warmModules(t), false); err == nil {
+	if _, err := simulatePack(t, 1, compiledQuickJS(t), false); err == nil {
 		t.Error("the run passed")
 	}
 }

@@ -2,12 +2,6 @@ package simtest
 
 import (
 	"flag"
-	"fmt"
-	"maps"
-	"runtime"
-	"slices"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,57 +12,23 @@ import (
 )
 
 var (
-	crashes    = flag.Int("crashes", 2000, "how many random crashes to simulate")
-	firstSeed  = flag.Uint64("seed", 1, "the seed of the first run; each run takes the next")
-	traceLines = flag.Int("steps", 40, "how many steps before a failure to show")
-	trustAll   = flag.Bool("trusting", false, "do not look for each effect's attempt on the disk")
+	crashes  = flag.Int("crashes", 2000, "how many random crashes to simulate")
+	trustAll = flag.Bool("trusting", false, "do not look for each effect's attempt on the disk")
 )
 
 // crashesInRun keeps a run's threads short, and so its failures readable.
 const crashesInRun = 10
 
 func TestRandomCrashes(t *testing.T) {
-	runs := (*crashes + crashesInRun - 1) / crashesInRun
-	if testing.Short() {
-		runs = 1
-	}
-	inParallel(t, runs, func(t *testing.T, run int) (map[string]int, error) {
-		seed := *firstSeed + uint64(run)
-		s, err := simulate(t, options{seed: seed}, (*sim).wander)
-		if err != nil {
-			err = fmt.Errorf("%w\nreplay: go test ./shared/internal/simtest -run RandomCrashes -crashes 1 -seed %d", err, seed)
-		}
-		return s.counts, err
-	})
+	playCrashes(t, *crashes, "-crashes 1", (*sim).wander)
 }
 
-// inParallel shares runs between the cores until one fails, and logs their counts.
-func inParallel(t *testing.T, runs int, play func(t *testing.T, run int) (map[string]int, error)) {
-	var next atomic.Int64
-	var mu sync.Mutex
-	totals := map[string]int{}
-	t.Run("core", func(all *testing.T) {
-		for range runtime.GOMAXPROCS(0) {
-			all.Run("", func(t *testing.T) {
-				t.Parallel()
-				for run := int(next.Add(1)) - 1; run < runs && !all.Failed(); run = int(next.Add(1)) - 1 {
-					counts, err := play(t, run)
-					if err != nil {
-						t.Fatal(err)
-					}
-					mu.Lock()
-					totals["runs"]++
-					for name, count := range counts {
-						totals[name] += count
-					}
-					mu.Unlock()
-				}
-			})
-		}
+// playCrashes plays as many runs of a scenario as a number of crashes takes.
+func playCrashes(t *testing.T, crashes int, oneRun string, scenario func(*sim)) {
+	playSeeds(t, (crashes+crashesInRun-1)/crashesInRun, oneRun, func(t *testing.T, seed uint64) (map[string]int, error) {
+		s, err := simulate(t, options{seed: seed}, scenario)
+		return s.counts, err
 	})
-	for _, name := range slices.Sorted(maps.Keys(totals)) {
-		t.Logf("%9d %s", totals[name], name)
-	}
 }
 
 // wander does random things until the engine has crashed often enough.

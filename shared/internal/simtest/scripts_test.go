@@ -2,7 +2,6 @@ package simtest
 
 import (
 	"flag"
-	"fmt"
 	"testing"
 
 	"bobbin/internal/modules/modulestest"
@@ -27,18 +26,7 @@ func TestRandomScripts(t *testing.T)   { playScripts(t, wanderThroughScripts(com
 func TestRandomSavedRuns(t *testing.T) { playScripts(t, wanderThroughRuns(compiledQuickJS(t))) }
 
 func playScripts(t *testing.T, scenario func(*sim)) {
-	runs, test := (*scriptCrashes+crashesInRun-1)/crashesInRun, t.Name()
-	if testing.Short() {
-		runs = 1
-	}
-	inParallel(t, runs, func(t *testing.T, run int) (map[string]int, error) {
-		seed := *firstSeed + uint64(run)
-		s, err := simulate(t, options{seed: seed}, scenario)
-		if err != nil {
-			err = fmt.Errorf("%w\nreplay: go test ./shared/internal/simtest -run %s -script-crashes 1 -seed %d", err, test, seed)
-		}
-		return s.counts, err
-	})
+	playCrashes(t, *scriptCrashes, "-script-crashes 1", scenario)
 }
 
 var scriptBugs = map[string]plantedBug{

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -59,23 +58,12 @@ type sim struct {
 	trace  []string
 }
 
-// violation is the panic with which a run ends once a rule is broken.
-type violation struct{ error }
-
 // simulate plays a scenario. Its error ends with the steps that led to it.
 func simulate(t *testing.T, given options, scenario func(*sim)) (s *sim, err error) {
 	synctest.Test(t, func(*testing.T) {
 		s = newSim(given)
 		defer s.kill()
-		defer func() {
-			switch cause := recover().(type) {
-			case nil:
-			case violation:
-				err = fmt.Errorf("%w\nafter:\n  %s", cause.error, strings.Join(s.trace[max(0, len(s.trace)-*traceLines):], "\n  "))
-			default:
-				panic(cause)
-			}
-		}()
+		defer explain(&err, &s.trace)
 		scenario(s)
 	})
 	return s, err

@@ -41,15 +41,7 @@ func simulateTasks(t *testing.T, seed uint64, scenario func(*taskRun)) (r *taskR
 		r = &taskRun{random: rand.New(rand.NewPCG(seed, 2)), disk: crashdisk.New(seed), counts: map[string]int{}, crashed: func() {}}
 		r.world = &taskWorld{disk: r.disk, opened: map[string]bool{}, barred: map[string]bool{}}
 		defer r.kill()
-		defer func() {
-			switch cause := recover().(type) {
-			case nil:
-			case violation:
-				err = fmt.Errorf("%w\nafter:\n  %s", cause.error, strings.Join(r.trace[max(0, len(r.trace)-*traceLines):], "\n  "))
-			default:
-				panic(cause)
-			}
-		}()
+		defer explain(&err, &r.trace)
 		r.start()
 		mustCall(r, api.ConnectionsPut, api.Connection{ID: "c", Kind: api.KindChat, BaseURL: "http://127.0.0.1:1/v1"})
 		r.thread = mustCall(r, api.ThreadsCreate, api.CreateParams{Connection: "c", Model: enginetest.ModelName, Title: "Root", ContextTokens: 200_000}).ID

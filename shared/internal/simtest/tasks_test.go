@@ -3,7 +3,6 @@ package simtest
 import (
 	"context"
 	"flag"
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -56,16 +55,8 @@ func TestEveryFlushOfTasks(t *testing.T) {
 }
 
 func TestRandomTasks(t *testing.T) {
-	runs := *taskRuns
-	if testing.Short() {
-		runs = 1
-	}
-	inParallel(t, runs, func(t *testing.T, run int) (map[string]int, error) {
-		seed := *firstSeed + uint64(run)
+	playSeeds(t, *taskRuns, "-tasks 1 -count 20", func(t *testing.T, seed uint64) (map[string]int, error) {
 		r, err := simulateTasks(t, seed, (*taskRun).wander)
-		if err != nil {
-			err = fmt.Errorf("%w\nreplay: go test ./shared/internal/simtest -run RandomTasks -tasks 1 -seed %d -count 20", err, seed)
-		}
 		return r.counts, err
 	})
 }
