@@ -188,7 +188,7 @@ func panelSelection(s *panelScene) {
 	wantTaken := func() {
 		s.t.Helper()
 		s.WaitFor(`document.querySelector(".chips")?.innerText.includes("Hojicha") && document.activeElement.matches(".composer-dock textarea")`)
-		s.WaitFor(`chrome.storage.session.getKeys().then((keys) => !keys.some((key) => key.startsWith("share.")))`)
+		s.WaitFor(`chrome.storage.session.get().then((all) => !Object.keys(all).some((key) => key.startsWith("share.")))`)
 	}
 	s.openSettings()
 	s.engine.Page.Run(`chrome.storage.session.set(` + share + `)`)

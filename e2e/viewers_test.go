@@ -23,7 +23,7 @@ const recordClip = `new Promise((resolve) => {
 	const painting = setInterval(() => canvas.getContext("2d").fillRect(Math.random() * 160, 40, 9, 9), 20);
 	const parts = [];
 	recorder.ondataavailable = ({ data }) => parts.push(data) && new Blob(parts).size > 500 && recorder.state === "recording" && recorder.stop();
-	recorder.onstop = async () => (clearInterval(painting), resolve((await new Blob(parts).bytes()).toBase64()));
+	recorder.onstop = async () => (clearInterval(painting), resolve(new Uint8Array(await new Blob(parts).arrayBuffer()).toBase64()));
 	recorder.start(100);
 })`
 

@@ -36,7 +36,7 @@ function start(): Promise<void> {
 }
 
 async function createDocument(): Promise<void> {
-  if (await chrome.offscreen.hasDocument()) return;
+  if ((await chrome.runtime.getContexts({ contextTypes: ["OFFSCREEN_DOCUMENT"] })).length > 0) return;
   await installRequestRule();
   await chrome.offscreen.createDocument({
     url: "engine.html",

@@ -16,7 +16,8 @@ export function installPreviews(): void {
   // Otherwise every request of the extension's, those to a model too, would wake this worker and wait for it.
   addEventListener("install", (event) => {
     const others = { condition: { not: { urlPattern: `${location.origin}${folder}*` } }, source: "network" };
-    (event as InstallEvent).waitUntil((event as InstallEvent).addRoutes?.(others));
+    // The first versions that have routes refuse "not", which must not fail the install.
+    (event as InstallEvent).waitUntil((event as InstallEvent).addRoutes?.(others).catch(console.warn));
   });
   addEventListener("fetch", (event) => {
     const { request } = event as FetchEvent;

@@ -63,7 +63,7 @@ function newInSkipped(): Line[] {
   const wasSkipped = (element: Element | null): boolean =>
     element !== null && (skipped.has(element) || wasSkipped(parentOf(element)));
   const fresh = [...new Set([...takeWritten(), ...overlays().filter((overlay) => !floating.includes(overlay))])].filter(
-    (element) => wasSkipped(element) && element.checkVisibility({ opacityProperty: true }),
+    (element) => wasSkipped(element) && element.checkVisibility({ checkOpacity: true }),
   );
   const outermost = fresh.filter((inner) => !fresh.some((outer) => outer !== inner && outer.contains(inner)));
   return outermost.flatMap((element) => outline(snapshot(element)));

@@ -52,6 +52,12 @@ export function parentOf(element: Element): Element | null {
   return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
 }
 
+/** The elements whose ids an attribute lists. */
+export function referredTo(element: Element, attribute: string): Element[] {
+  const root = element.getRootNode() as Partial<NonElementParentNode>;
+  return (element.getAttribute(attribute)?.split(/\s+/) ?? []).flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
 export function allElements(root: Document | ShadowRoot, onShadow?: (shadow: ShadowRoot) => void): Element[] {
   return [...root.querySelectorAll("*")].flatMap((element) => {
     const shadow = shadowOf(element);

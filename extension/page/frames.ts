@@ -71,7 +71,7 @@ function contentBox(frame: Element) {
 /** Where a point of a frame's document is in this one. It refuses if the mouse would not reach it there. */
 export function throughFrame({ child, point }: { child: string; point: Point }): Point {
   const frame = allElements(document).find((element) => documentIn(element) === child);
-  if (!frame?.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
+  if (!frame?.checkVisibility({ checkVisibilityCSS: true, checkOpacity: true })) {
     throw new Refusal("The frame that holds the element is hidden or gone. Read the page again.");
   }
   const outer = () => {

@@ -1,4 +1,5 @@
 import { computeAccessibleName } from "dom-accessibility-api";
+import { referredTo } from "./dom";
 import { isField, isNamedByContent } from "./roles";
 import { isSecret } from "./secrets";
 import { clip } from "./text";
@@ -19,7 +20,7 @@ export function nameOf(element: Element, role: string, content: string): string 
 
 function accessibleName(element: Element): string {
   // A name may take in the value of a field that it refers to or encloses.
-  if (element.ariaLabelledByElements?.some(isSecret)) return element.getAttribute("aria-label") ?? "";
+  if (referredTo(element, "aria-labelledby").some(isSecret)) return element.getAttribute("aria-label") ?? "";
   return computeAccessibleName(element, {
     computedStyleSupportsPseudoElements: false,
     getComputedStyle: (other) => {

@@ -21,7 +21,7 @@ export function overlays(): Element[] {
     if (getComputedStyle(element).position === "fixed") found.add(element);
   }
   for (const dialog of document.querySelectorAll(":modal, :popover-open, [role=dialog], [role=alertdialog]")) {
-    if (dialog.checkVisibility({ visibilityProperty: true, opacityProperty: true })) found.add(dialog);
+    if (dialog.checkVisibility({ checkVisibilityCSS: true, checkOpacity: true })) found.add(dialog);
   }
   const all = [...found];
   return all.filter((inner) => !all.some((outer) => outer !== inner && outer.contains(inner)));

@@ -111,5 +111,5 @@ function backdropOf(element: Element | null): string {
 
 export function isDrawn(element: Element): boolean {
   const style = getComputedStyle(element);
-  return element.checkVisibility({ visibilityProperty: true }) && !hidesAll(element, style);
+  return element.checkVisibility({ checkVisibilityCSS: true }) && !hidesAll(element, style);
 }

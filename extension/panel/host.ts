@@ -77,8 +77,10 @@ export function forgetEnding(thread: string): void {
 export function watchUnseen(report: (threads: string[]) => void): void {
   const threadsIn = (keys: string[]) =>
     keys.filter((key) => key.startsWith(unseenPrefix)).map((key) => key.slice(unseenPrefix.length));
-  const look = async () => report(threadsIn(await chrome.storage.session.getKeys()));
-  chrome.storage.session.onChanged.addListener((changes) => {
+  const { session } = chrome.storage;
+  // Before Chromium 130 the keys come only with their values.
+  const look = async () => report(threadsIn((await session.getKeys?.()) ?? Object.keys(await session.get())));
+  session.onChanged.addListener((changes) => {
     if (threadsIn(Object.keys(changes)).length > 0) void look();
   });
   void look();

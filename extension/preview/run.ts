@@ -1,4 +1,5 @@
 import { messageOf } from "../../wasm/embed/rpc";
+import { chromiumVersion } from "../chromium";
 import { encodePath } from "./policy";
 import type { Found, FromShell, Greeting, Level, Stored, ToShell } from "./protocol";
 import { type Api, readBlob } from "./workspace";
@@ -102,7 +103,7 @@ export class PreviewRun {
     this.#port = port;
     port.onmessage = (event) => this.#hear(event.data);
     const { base, leave, unseen = false, scroll = 0, stored, on } = this.#options;
-    const sealed = data.sealed && Number(/Chrome\/(\d+)/.exec(navigator.userAgent)?.[1]) >= sealingVersion;
+    const sealed = data.sealed && chromiumVersion >= sealingVersion;
     const scripts = sealed || leave?.unsealed === true;
     const empty = { localStorage: {}, sessionStorage: {}, cookie: {} };
     this.#post({ type: "start", base, scripts, unseen, scroll, stored: stored ?? empty });

@@ -49,7 +49,10 @@ func (c Checkout) options(dir string, format esbuild.Format, entries ...esbuild.
 		Bundle:              true,
 		Write:               true,
 		Target:              esbuild.ES2024,
+		Engines:             []esbuild.Engine{{Name: esbuild.EngineChrome, Version: OldestChromium}},
 		Charset:             esbuild.CharsetASCII,
+		// Otherwise the options of a preview's import() are dropped, for new browsers too. Old ones ignore them.
+		Supported: map[string]bool{"import-attributes": true},
 		// v86 imports these only when it runs under Node.
 		External: []string{"node:*", "perf_hooks", "crypto", "fs", "fs/promises"},
 		Plugins:  []esbuild.Plugin{c.goSupport()},

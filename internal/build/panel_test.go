@@ -3,6 +3,7 @@ package build_test
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,7 +24,7 @@ func TestThePanelsFirstScriptIsSmall(t *testing.T) {
 	}
 	dir := t.TempDir()
 	if err == nil {
-		err = checkout.Panel(dir)
+		err = errors.Join(checkout.Panel(dir), checkout.Polyfill(dir, "panel.js"))
 	}
 	if err != nil {
 		t.Fatal(err)

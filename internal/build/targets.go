@@ -40,6 +40,9 @@ func (c Checkout) Extension(ctx context.Context, dir string) error {
 	if err := c.panelAssets(dir); err != nil {
 		return err
 	}
+	if err := c.Polyfill(dir, "panel.js", "background.js", "offscreen.js", "worker.js", "module-worker.js", "pdf-worker.js"); err != nil {
+		return err
+	}
 	// The emulator and the compiler each keep a core busy.
 	var image error
 	var both sync.WaitGroup

@@ -38,6 +38,7 @@ func (c Checkout) webApp(ctx context.Context, dir string) error {
 	return errors.Join(
 		c.panel(dir, "extension/web/main.tsx", c.webHost()),
 		c.panelAssets(dir),
+		c.Polyfill(dir, "panel.js", "pdf-worker.js"),
 		c.bundle(dir, esbuild.FormatIIFE, entry("extension/web/worker.ts", "service-worker")),
 		c.copyInto(dir, "extension/web/index.html", "extension/web/manifest.json", "extension/web/app-192.png", "extension/web/app-512.png"),
 	)

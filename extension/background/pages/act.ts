@@ -2,7 +2,7 @@
 import type { Room } from "../../page/protocol";
 import type { Target } from "../../page/target";
 import { failure, type Report, type Run } from "./call";
-import { descend, type Spot } from "./frames";
+import { descend, requireReach, type Spot } from "./frames";
 import { isPagesOwn, noteWritten } from "./known";
 import { mark, unmark } from "./marks";
 import { requireLeave, requireSwitches } from "./permission";
@@ -52,6 +52,7 @@ export async function act(run: Run, { tab: named, step, room }: ActArgs): Promis
 
   return withTab(run, tab, async () => {
     const spot = await findSpot(top, kind, step, place);
+    await requireReach(spot.script);
     const { target, written } = await permit(kind, step, spot);
     await noteWritten(run, written);
     if (run.call.approval) await unmark(run.call.thread);

@@ -2,6 +2,8 @@
 import type { Found, Point } from "../../page/protocol";
 import { failure, Halt } from "./call";
 import { DocumentGone, PageScript } from "./script";
+import { FRAMES_SINCE, reachesFrames } from "./session";
+import { originOf } from "./sites";
 
 const MOST_FRAMES = 40;
 /** One advert that does not answer must not hold up the page. */
@@ -78,6 +80,19 @@ async function ancestorsOf(script: PageScript): Promise<PageScript[]> {
   if (!shown) throw new DocumentGone(tab);
   const parent = new PageScript(run, tab, shown.parentFrameId);
   return [parent, ...(await ancestorsOf(parent))];
+}
+
+/** Where the debugger cannot follow, a step's requests, downloads and file choosers would go unseen. */
+export async function requireReach(script: PageScript): Promise<void> {
+  if (reachesFrames || script.frame === 0) return;
+  const way = [script, ...(await ancestorsOf(script))].map(({ frame }) => frame);
+  const frames = (await framesOf(script)).filter(({ frameId }) => way.includes(frameId));
+  // A frame with no address of its own belongs to the document that made it.
+  const origins = frames.filter(({ url }) => !url.startsWith("about:")).map(({ url }) => originOf(url));
+  if (frames.length === way.length && new Set(origins).size === 1) return;
+  throw failure(
+    `Nothing was done: acting in a frame from another origin needs Chromium ${FRAMES_SINCE} or later. Open the frame's address with page_open, or ask the user to do this step or to update the browser.`,
+  );
 }
 
 /** A point in each document from a frame's to the tab's. It fails if the mouse would not get there. */

@@ -91,7 +91,7 @@ async function list(run: Run, room: Room): Promise<Report> {
     ({ url = "" }) => isWeb(url) && !isBlocked(run.progress.settings, url),
   );
   const described = all
-    .sort((a, b) => b.lastAccessed - a.lastAccessed)
+    .sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0))
     .map(async ({ id = -1, url = "", title = "", active }) => {
       const tab = await tabWithId(id);
       const marks = [tab.number === current && "current", isOwn(run, tab) && "yours", active && "in front"]

@@ -11,6 +11,7 @@ import { isWeb, notWeb, stateOf, type Tab } from "./tabs";
 const ANSWER_MS = 12_000;
 const AFTER_COMMIT_MS = 300;
 const TRIES = 4;
+const FILES = globalThis.polyfilled ? ["polyfills.js", "page.js"] : ["page.js"];
 
 type Operations = typeof operations;
 type Args<Name extends keyof Operations> = Parameters<Operations[Name]>;
@@ -99,9 +100,7 @@ export class PageScript {
         const raw = await this.#answered(() => this.#deliver(request));
         if (raw) return raw;
         if (this.document) break;
-        await this.#answered(() =>
-          chrome.scripting.executeScript({ target, files: ["page.js"], injectImmediately: true }),
-        );
+        await this.#answered(() => chrome.scripting.executeScript({ target, files: FILES, injectImmediately: true }));
       } catch (error) {
         if (error instanceof Halt) throw error;
         refusal = error;

@@ -1,11 +1,16 @@
 // One tab's connection to chrome.debugger, with those of its cross-site frames.
 import type { Protocol } from "devtools-protocol";
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping";
+import { chromiumVersion } from "../../chromium";
 import { clip, quote } from "../../page/text";
 import { failure, type Run } from "./call";
 import { logOf } from "./log";
 import type { PageScript } from "./script";
 import type { Wanted } from "./steps/download";
+
+/** From this version on, chrome.debugger can speak to a tab's cross-site frames. */
+export const FRAMES_SINCE = 125;
+export const reachesFrames = !(chromiumVersion < FRAMES_SINCE);
 
 const NOTES_KEPT = 3;
 const AWAITED_REQUESTS = new Set(["XHR", "Fetch", "Script", "Document"]);
@@ -70,7 +75,8 @@ export class Session {
   /** Sends a command whatever has become of the action. */
   command<Name extends keyof Commands>(name: Name, params?: Params<Name>, sessionId?: string): Result<Name> {
     return chrome.debugger.sendCommand(
-      { tabId: this.tabId, sessionId },
+      // An older browser refuses the key, even with no value.
+      { tabId: this.tabId, ...(sessionId && { sessionId }) },
       name,
       params as Record<string, unknown>,
     ) as Result<Name>;
@@ -87,11 +93,12 @@ export class Session {
       this.command("Page.enable", {}, to),
       this.command("Network.enable", { maxTotalBufferSize: 8 << 20, maxResourceBufferSize: 1 << 20 }, to),
       this.command("Log.enable", undefined, to),
-      this.command(
-        "Target.setAutoAttach",
-        { autoAttach: true, flatten: true, waitForDebuggerOnStart: false, filter: [{ type: "iframe" }] },
-        to,
-      ),
+      reachesFrames &&
+        this.command(
+          "Target.setAutoAttach",
+          { autoAttach: true, flatten: true, waitForDebuggerOnStart: false, filter: [{ type: "iframe" }] },
+          to,
+        ),
       // Without it, a tab in the background draws no frames and takes seconds over a mouse move.
       this.command("Emulation.setFocusEmulationEnabled", { enabled: true }, to),
     ]);

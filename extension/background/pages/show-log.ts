@@ -10,11 +10,15 @@ import { type Exchange, logOf } from "./log";
 import { savedSpellings } from "./passwords";
 import { requireSwitches } from "./permission";
 import { PageScript } from "./script";
+import { FRAMES_SINCE, reachesFrames } from "./session";
 import { isBlocked } from "./sites";
 import { chooseTab } from "./tabs";
 import { withTab } from "./turns";
 
 const SUMMARY_CHARS = 220;
+const UNHEARD = reachesFrames
+  ? ""
+  : ` Frames from other sites are left out: they need Chromium ${FRAMES_SINCE} or later.`;
 
 interface LogArgs {
   tab?: number;
@@ -65,13 +69,13 @@ export async function showLog(run: Run, { tab: named, log: kind, find = "", requ
             .filter(({ asset, status = 0, failure }) => find || !asset || failure || status >= 400)
             .map(headline);
     const lines = all.map((line) => clip(clean(line), 500)).filter((line) => fold(line).includes(fold(find)));
-    const shown = fitting(lines.toReversed(), less(room, "", SUMMARY_CHARS)).reverse();
+    const shown = fitting(lines.toReversed(), less(room, UNHEARD, SUMMARY_CHARS)).reverse();
     const count = `${shown.length < lines.length ? `the last ${shown.length} of ` : ""}${lines.length}`;
     const account =
       kind === "console"
         ? `${count} console messages.`
         : `${count} requests. Give request for one's headers and bodies. The log holds what happened during actions, and from now on; reload with page_tabs to see the page load.`;
-    return report([account, ...shown].join("\n"));
+    return report([account + UNHEARD, ...shown].join("\n"));
   });
 }
 

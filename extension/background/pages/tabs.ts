@@ -97,6 +97,8 @@ export async function activeTab(windowId?: number): Promise<(chrome.tabs.Tab & {
   const ours = new Set((await known.get()).filter((tab) => tab.owner).map((tab) => tab.id));
   const [tab] = (await chrome.tabs.query({}))
     .filter((tab) => isWeb(tab.url) && !ours.has(tab.id ?? -1))
+    // Before Chromium 121 there is no telling which of the tabs behind was seen last.
+    .filter((tab) => tab.active || tab.lastAccessed !== undefined)
     .sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0));
   return tab?.id === undefined ? undefined : { ...tab, id: tab.id };
 }

@@ -1,5 +1,5 @@
 // Choosing an option: of a select element, or of a list that the page draws itself.
-import { focusedElement } from "../dom";
+import { focusedElement, referredTo } from "../dom";
 import { arm } from "../guard";
 import { Refusal } from "../protocol";
 import { idOf, mention } from "../refs";
@@ -148,7 +148,8 @@ export function beginChoice({ id }: { id: number }): void {
 }
 
 function offered(): Item[] {
-  const owned = control?.matches("[role=listbox]") ? [control] : (control?.ariaControlsElements ?? []);
+  const controlled = control ? (control.ariaControlsElements ?? referredTo(control, "aria-controls")) : [];
+  const owned = control?.matches("[role=listbox]") ? [control] : controlled;
   const own = flatten(owned.flatMap((list) => snapshot(list))).filter(({ role }) => OPTION_ROLES.test(role));
   if (own.length > 0) return own;
   const all = flatten(snapshot(pageRoot()));

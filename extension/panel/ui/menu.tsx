@@ -20,6 +20,8 @@ interface Props {
 
 export function Menu({ label, icon = Ellipsis, tabbable = true, items }: Props) {
   const id = useId();
+  // Only from Chromium 133 on is a popover anchored to its button unasked.
+  const anchor = `--menu-${id}`;
   const open = useSignal(false);
   const popover = useRef<HTMLDivElement>(null);
   const isOpen = open.value;
@@ -32,6 +34,7 @@ export function Menu({ label, icon = Ellipsis, tabbable = true, items }: Props) 
         type="button"
         class="icon-button"
         popovertarget={id}
+        style={{ anchorName: anchor }}
         tabIndex={tabbable ? undefined : -1}
         aria-haspopup="menu"
         aria-label={label}
@@ -44,6 +47,7 @@ export function Menu({ label, icon = Ellipsis, tabbable = true, items }: Props) 
         ref={popover}
         class="menu"
         popover="auto"
+        style={{ positionAnchor: anchor }}
         role="menu"
         aria-label={label}
         onKeyDown={moveFocus}

@@ -43,10 +43,19 @@ export function setBase(url: string): void {
   base = url;
 }
 
+/** Stands in for URL.parse: the shell shares its globals with the page, and so has no polyfills. */
+export function parseUrl(reference: string, from: URL | string = location.href): URL | undefined {
+  try {
+    return new URL(reference, from);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The URL of a reference, if it leads into the workspace. */
 export function own(reference: unknown, from: URL | string = location.href): URL | undefined {
   const text = String(reference).trim();
-  const url = text && !/^(?:#|blob:|data:)/.test(text) ? URL.parse(text, from) : null;
+  const url = text && !/^(?:#|blob:|data:)/.test(text) ? parseUrl(text, from) : undefined;
   return url?.href.startsWith(`${location.origin}/`) ? url : undefined;
 }
 

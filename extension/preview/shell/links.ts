@@ -1,4 +1,4 @@
-import { own } from "./files";
+import { own, parseUrl } from "./files";
 import { log, post } from "./host";
 import { navigate } from "./navigation";
 
@@ -54,7 +54,7 @@ function clicked(event: Event): void {
 }
 
 function follow(address: string): void {
-  const url = URL.parse(address, location.href);
+  const url = parseUrl(address);
   if (url && !own(url)) post({ type: "link", url: url.href });
   else navigate(address);
 }

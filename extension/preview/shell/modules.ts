@@ -1,8 +1,10 @@
 // Each import names a module by its workspace URL, and import maps lead from there to blob URLs.
 // So modules can import each other in a circle.
 
+import { chromiumVersion } from "../../chromium";
 import { decodeText } from "../decode";
 import { blobUrl, load, nowhere, own, type PageFile, perFile, plainUrl } from "./files";
+import { log } from "./host";
 import { rewriteScript } from "./scripts";
 import { sheetUrl } from "./styles";
 
@@ -79,6 +81,8 @@ export function importMapElement(): HTMLScriptElement {
 
 export function mapNewModules(): void {
   if (Object.keys(unmapped).length === 0) return;
+  if (chromiumVersion < 133)
+    log("warn", "A module that is loaded late can import others only in Chromium 133 or later.");
   const map = importMapElement();
   document.documentElement.append(map);
   map.remove();

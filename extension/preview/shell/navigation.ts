@@ -1,10 +1,10 @@
 // The frame cannot load another page, so its host does.
 
-import { load, own } from "./files";
+import { load, own, parseUrl } from "./files";
 import { log, post } from "./host";
 
 export function navigate(reference: string, reload = false): void {
-  const url = URL.parse(reference, location.href);
+  const url = parseUrl(reference);
   if (!url) return;
   if (!own(url)) {
     log("warn", `The page was not allowed to go to ${url.href}.`);

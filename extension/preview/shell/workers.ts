@@ -25,7 +25,8 @@ addEventListener("message", async ({ data: { script, url, module }, ports: [port
 }, { once: true });`;
 
 function dataUrl(code: string): string {
-  return `data:text/javascript;charset=utf-8;base64,${new TextEncoder().encode(code).toBase64()}`;
+  const bytes = Array.from(new TextEncoder().encode(code), (byte) => String.fromCharCode(byte));
+  return `data:text/javascript;charset=utf-8;base64,${btoa(bytes.join(""))}`;
 }
 
 /** A worker has an origin of its own, so it gets its script and all that this imports as data URLs. */

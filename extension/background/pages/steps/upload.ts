@@ -83,7 +83,13 @@ async function fill(
   if (objection) return objection;
   const given = await call(function (all) {
     const transfer = new DataTransfer();
-    for (const { name, type, data } of all) transfer.items.add(new File([Uint8Array.fromBase64(data)], name, { type }));
+    for (const { name, type, data } of all) {
+      // This runs among the page's own scripts, where there are no polyfills.
+      const text = atob(data);
+      const bytes = new Uint8Array(text.length);
+      for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+      transfer.items.add(new File([bytes], name, { type }));
+    }
     this.files = transfer.files;
     for (const type of ["input", "change"]) this.dispatchEvent(new Event(type, { bubbles: true }));
     return true;
