@@ -57,11 +57,12 @@ func agedExtension(t *testing.T) (dir, prelude string) {
 func TestWithoutWhatTheOldestBrowserLacks(t *testing.T) {
 	t.Parallel()
 	dir, prelude := agedExtension(t)
-	b := browser.LaunchWith(t, dir)
+	b := browser.LaunchWith(t, dir, withMouse)
 	pageTests{"Job": func(a *pageAgent) {
 		a.site.file("/aged.js", "text/javascript", "", prelude)
 		jobInAnOldBrowser(a)
 	}}.run(t, b, b.Connect())
+	playScenes(t, b, scenes{"Reply": replyLoadsNothingUntilClicked, "PDF": readGivesTheTextOfPDFs})
 }
 
 func jobInAnOldBrowser(a *pageAgent) {
@@ -80,9 +81,4 @@ func jobInAnOldBrowser(a *pageAgent) {
 	// The polyfills stay out of the page's own world.
 	a.wantInPage(`[typeof URL.parse, typeof Uint8Array.fromBase64]`, "undefined,undefined")
 	a.call("page_log", pageArgs{"log": "network"}).ok("/prices.csv", "they need Chromium 125")
-	a.visit(a.site.file("/paper.pdf", "application/pdf", "", pdfOf("Rent is due in May."))).ok("Rent is due in May.")
-
-	panel := a.b.Open(a.b.URL("panel.html#/thread/" + a.thread))
-	panel.WaitText("Done.")
-	panel.WaitFor(`polyfilled && !Set.prototype.union`)
 }

@@ -245,7 +245,7 @@ func TestPreviewsWhereTheListIsNotEnforced(t *testing.T) {
 	t.Parallel()
 	b := browser.Launch(t, withMouse, browser.Without("ConnectionAllowlists"))
 	playScenes(t, b, scenes{
-		"Still": previewStill, "Viewers": viewersShowFilesAndLoadNothing, "Reply": replyLoadsNothingUntilClicked, "PDF": readGivesTheTextOfPDFs,
+		"Still": previewStill, "Viewers": viewersShowFilesAndLoadNothing,
 	})
 }
 
