@@ -23,7 +23,7 @@ func TestPorts(t *testing.T) {
 		t.Fatal(err)
 	}
 	program := filepath.Join(b.ExtensionDir(), "browsertest.wasm")
-	compile := checkout.Command(t.Context(), build.WasmEnv, "go", "test", "-c", "-trimpath", "-o", program, "./wasm/internal/browsertest")
+	compile := checkout.Command(t.Context(), build.WasmEnv, "go", "test", "-c", "-vet=off", "-o", program, "./wasm/internal/browsertest")
 	if err := build.Quietly(compile); err != nil {
 		t.Fatal(err)
 	}

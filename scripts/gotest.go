@@ -14,8 +14,8 @@ import (
 )
 
 func goTest(ctx context.Context, checkout build.Checkout, env []string, args ...string) error {
-	// Browser tests wait much of the time, so three at once keep two cores busy.
-	command := checkout.Command(ctx, env, "go", append([]string{"test", "-json", "-count=1", "-timeout=30m", "-parallel=3"}, args...)...)
+	// Browser tests wait much of the time, so three at once keep two cores busy. The linter has run vet.
+	command := checkout.Command(ctx, env, "go", append([]string{"test", "-json", "-count=1", "-vet=off", "-timeout=30m", "-parallel=3"}, args...)...)
 	command.Stderr = os.Stderr
 	events, err := command.StdoutPipe()
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -17,6 +16,8 @@ type Checkout struct {
 	Root string
 	// GoRoot is the root of the Go toolchain that builds it.
 	GoRoot string
+	// Published keeps this machine's paths out of the programs. Otherwise they share Go's cache with go run and go test.
+	Published bool
 }
 
 // Find locates the checkout around the working directory.
@@ -41,9 +42,7 @@ func (c Checkout) Path(name string) string {
 func (c Checkout) Command(ctx context.Context, env []string, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir = c.Root
-	// With one setting for the build, the linter and the tests, SQLite is compiled once for them all.
-	command.Env = append(command.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath")
-	command.Env = append(command.Env, env...)
+	command.Env = append(command.Environ(), env...)
 	return command
 }
 

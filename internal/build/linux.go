@@ -91,7 +91,7 @@ func (c Checkout) buildImage(ctx context.Context, cache, dir string, locked bool
 		run(node),
 		c.copyInto(dir, "node_modules/v86/build/v86.wasm"),
 		c.copyInto(filepath.Join(dir, "licences", "v86"), "node_modules/v86/LICENSE"),
-		c.Compile(ctx, System{"linux", "386"}.Env(), "./extension/linux/guest", guest),
+		c.Compile(ctx, System{"linux", "386"}.Env(), "./extension/linux/guest", guest, "-trimpath"),
 	); err != nil {
 		return err
 	}

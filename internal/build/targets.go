@@ -118,6 +118,9 @@ func (c Checkout) Engine(ctx context.Context, dir string) error {
 
 // Compile builds a Go program without its symbols.
 func (c Checkout) Compile(ctx context.Context, env []string, pkg, output string, flags ...string) error {
+	if c.Published {
+		flags = append(flags, "-trimpath")
+	}
 	return Quietly(c.Command(ctx, env, "go", slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", output}, flags, []string{pkg})...))
 }
 

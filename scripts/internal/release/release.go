@@ -33,6 +33,7 @@ type release struct {
 
 // Write replaces dir with every package. The checksums come last, so a folder that has them is whole.
 func Write(ctx context.Context, checkout build.Checkout, dir string, progress io.Writer) (err error) {
+	checkout.Published = true
 	r := release{checkout: checkout, dir: dir, progress: progress}
 	if r.notices, err = notices(ctx, checkout); err != nil {
 		return err
