@@ -55,9 +55,9 @@ func (a embedApp) command(t *testing.T, program string, args ...string) *exec.Cm
 	return command
 }
 
-// node does without the optimiser, which takes 7 seconds of a core at each start.
+// node optimises only the hottest code. The usual amount takes 7 seconds of a core at each start.
 func (a embedApp) node(t *testing.T, args ...string) *exec.Cmd {
-	return a.command(t, "node", append([]string{"--no-wasm-tier-up", "--no-wasm-dynamic-tiering"}, args...)...)
+	return a.command(t, "node", append([]string{"--wasm-tiering-budget=1000000000"}, args...)...)
 }
 
 // repeatingModel makes one call in each turn, and then says its result.
