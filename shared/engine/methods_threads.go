@@ -151,7 +151,7 @@ func (t *thread) checkDeletable() error {
 func (t *thread) delete() error {
 	e := t.engine
 	_ = t.close() // Whatever the log could not add to the file is about to go with it.
-	// A receipt may be the only record of a cost.
+	// The thread's store may have the only record of a cost.
 	e.host.StoreHeld()
 	if err := sqlitedb.Remove(e.ports.Disk, store.FileName(t.id)); err != nil {
 		return err

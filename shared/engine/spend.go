@@ -92,6 +92,10 @@ func isFree(price *api.Price) bool {
 // reservation, so that no request can be made without its entry.
 func (c *change) charge(m *model, input int64) (*store.Entry, error) {
 	e := c.thread.engine
+	// A newer entry would hide those that a crash left only in the thread's store.
+	if err := e.host.Reconcile(c.Thread); err != nil {
+		return nil, err
+	}
 	settings, err := e.host.Settings()
 	if err != nil {
 		return nil, err

@@ -158,7 +158,7 @@ func (t *thread) open() error {
 		return errors.Join(t.engine.catalog.noteUnreadable(t.id, err), opened.Close())
 	}
 	t.engine.catalog.note(t.shown.ThreadSummary)
-	_ = t.engine.host.Reconcile(opened) // Should this fail, the limits count an estimate.
+	_ = t.engine.host.Reconcile(opened) // Should this fail, the next charge tries again.
 	t.engine.moves.noteFrozen(t.id, at.Info.Departure)
 	return nil
 }

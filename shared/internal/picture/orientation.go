@@ -20,10 +20,14 @@ func orientation(file io.ReaderAt, format string) uint16 {
 	return 0
 }
 
+// mostParts bounds the search. A camera writes its EXIF among the first few.
+const mostParts = 1000
+
 // exifOfJPEG looks through the segments before the pixels. Each has a marker, and a length that counts itself.
 func exifOfJPEG(file io.ReaderAt) io.ReaderAt {
 	const padding, app1, startOfScan, label = 0xff, 0xe1, 0xda, "Exif\x00\x00"
-	for at := int64(2); ; {
+	at := int64(2)
+	for range mostParts {
 		head := bytesAt(file, at, 4+len(label))
 		length := int64(binary.BigEndian.Uint16(head[2:]))
 		switch {
@@ -37,11 +41,13 @@ func exifOfJPEG(file io.ReaderAt) io.ReaderAt {
 			at += 2 + length
 		}
 	}
+	return bytes.NewReader(nil)
 }
 
 // exifOfPNG looks through the chunks before the pixels. Each has a length and a type, and ends with a checksum.
 func exifOfPNG(file io.ReaderAt) io.ReaderAt {
-	for at := int64(8); ; {
+	at := int64(8)
+	for range mostParts {
 		head := bytesAt(file, at, 8)
 		length := int64(binary.BigEndian.Uint32(head))
 		switch {
@@ -52,6 +58,7 @@ func exifOfPNG(file io.ReaderAt) io.ReaderAt {
 		}
 		at += 8 + length + 4
 	}
+	return bytes.NewReader(nil)
 }
 
 // orientationIn reads the first directory of a TIFF structure.

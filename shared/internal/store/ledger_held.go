@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"bobbin/shared/internal/sqlitedb"
 	"bobbin/shared/transcript"
 )
 
@@ -72,60 +71,4 @@ func (h *Host) heldAreStored() {
 	for _, entry := range h.open {
 		entry.stored = true
 	}
-}
-
-// Reconcile mends what a crash has left of a thread's entries. It takes what was held back from the thread's store,
-// and removes the entries of attempts that never reached that, and so the provider.
-func (h *Host) Reconcile(thread *Thread) error {
-	at, err := thread.Position()
-	if err != nil {
-		return err
-	}
-	newest := &Entry{}
-	newest.record.Thread = thread.id
-	var unsettled, unsent bool
-	err = h.read(func() error {
-		_, err := h.db.Get("SELECT attempt, number, outcome IS NULL FROM spend WHERE thread = ? AND number <= ? ORDER BY number DESC LIMIT 1",
-			[]any{thread.id, at.LastAttempt}, &newest.record.Attempt, &newest.record.Number, &unsettled)
-		if err == nil {
-			unsent, err = h.db.Get("SELECT 1 FROM spend "+unreserved, []any{thread.id, at.LastAttempt + 1})
-		}
-		return err
-	})
-	if err == nil && unsettled {
-		var held []*Entry
-		held, err = thread.heldSince(newest)
-		h.mu.Lock()
-		h.open = append(h.open, held...)
-		h.mu.Unlock()
-		h.StoreHeld()
-	}
-	if err != nil || !unsent {
-		return err
-	}
-	return h.write(func() error { return h.withdraw(thread.id, at.LastAttempt+1) })
-}
-
-// heldSince settles the ledger's newest entry from its receipt, and each later one that an attempt carries.
-func (t *Thread) heldSince(newest *Entry) (held []*Entry, err error) {
-	err = t.db.Query("SELECT id, charge, body FROM attempts LEFT JOIN receipts ON attempt = id WHERE id >= ?1 AND (id = ?1 OR charge IS NOT NULL) ORDER BY id",
-		[]any{newest.record.Number}, func(row sqlitedb.Row) error {
-			var id int64
-			var receipt Receipt
-			entry := &Entry{}
-			if err := row.Scan(&id, asJSON(&entry.record), asJSON(&receipt)); err != nil {
-				return err
-			}
-			if id == newest.record.Number {
-				entry = newest
-			}
-			settlement, whole := receipt.Settlement()
-			if !whole {
-				settlement.Outcome = transcript.OutcomeUnknown
-			}
-			entry.settle(settlement)
-			held = append(held, entry)
-			return nil
-		})
-	return held, err
 }

@@ -19,6 +19,8 @@ type Thread struct {
 	newest Attempt
 	// claimedAt is the connection generation under which this owner committed its epoch.
 	claimedAt int64
+	// reconciled means that the ledger has all that this store knows of its requests.
+	reconciled bool
 }
 
 // never is no connection's generation.
