@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
@@ -173,6 +174,7 @@ func TestBackendsShareTheCodecsSafely(t *testing.T) {
 }
 
 func TestTheLargestFileStreamsAndOneByteMoreIsRefused(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(100)) // The bound is for Go's default, whatever GOGC says.
 	backend := filestest.NewBackend(t)
 	var before, written, read runtime.MemStats
 	runtime.ReadMemStats(&before)
