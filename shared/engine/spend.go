@@ -92,23 +92,12 @@ func isFree(price *api.Price) bool {
 // reservation, so that no request can be made without its entry.
 func (c *change) charge(m *model, input int64) (*store.Entry, error) {
 	e := c.thread.engine
-	// A newer entry would hide those that a crash left only in the thread's store.
-	if err := e.host.Reconcile(c.Thread); err != nil {
-		return nil, err
-	}
 	settings, err := e.host.Settings()
 	if err != nil {
 		return nil, err
 	}
 	charge := e.newCharge(m, input, min(expectedOutput, cmp.Or(m.OutputTokens, expectedOutput)))
-	charge.Thread, charge.Attempt = c.thread.id, c.NextAttempt()
-	allow := withinLimits(charge, c.spendLimit(settings), settings.DayLimit)
-	if allow == nil {
-		if entry := e.host.ChargeLater(c.Tx, charge); entry != nil {
-			return entry, nil
-		}
-	}
-	return e.host.Charge(charge, allow)
+	return e.host.Charge(c.Tx, charge, withinLimits(charge, c.spendLimit(settings), settings.DayLimit))
 }
 
 // reserveCharged reserves a request that has its entry. That counts as unsent until it begins, and as unknown until perform has priced it.

@@ -31,13 +31,13 @@ func (e *Engine) openHost() (work map[string]store.Work, moving bool, err error)
 	return work, moving, nil
 }
 
-// openListed opens only the threads that the host store lists, however many there are besides.
-// So all their costs are in the ledger before any request is held to a limit.
+// openListed opens those listed threads whose costs the ledger may lack, so that it has them
+// before any request is held to a limit. The others are left to resume.
 func (e *Engine) openListed(work map[string]store.Work) {
 	for _, id := range slices.Sorted(maps.Keys(work)) {
 		if work[id] == store.Building {
 			e.setBuilding(id, true)
-		} else {
+		} else if e.host.MayLackCosts(id) {
 			_ = e.withLock(id, (*thread).open) // resume tries again.
 		}
 	}

@@ -20,7 +20,7 @@ func TestALargeHostStoreIsSetAsideOnceAReadMeetsItsDamage(t *testing.T) {
 		return host
 	}
 	host := open()
-	if _, err := host.Charge(Charge{ModelRef: api.ModelRef{Model: strings.Repeat(model, mostCheckedAtStart/len(model))}}, nil); err != nil {
+	if _, err := host.enter(Charge{ModelRef: api.ModelRef{Model: strings.Repeat(model, mostCheckedAtStart/len(model))}}, nil); err != nil {
 		t.Fatal(err)
 	}
 	if err := host.Close(); err != nil {

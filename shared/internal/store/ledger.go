@@ -12,7 +12,7 @@ import (
 // Charge is a model request that is about to be made.
 type Charge struct {
 	api.ModelRef
-	// Thread is empty for a test of a connection.
+	// Host.Charge fills in Thread and Attempt. A test of a connection has no thread.
 	Thread  string
 	Attempt Attempt
 	// Time is in the zone whose days the ledger counts.
@@ -58,9 +58,23 @@ type Settlement struct {
 	Cost    *float64
 }
 
-// Charge enters a request in the ledger if allow agrees, and otherwise returns its error.
-// The two are one transaction, so threads cannot pass a limit together.
-func (h *Host) Charge(charge Charge, allow Allow) (*Entry, error) {
+// Charge enters the attempt that tx reserves next in the ledger if allow agrees, and otherwise returns its error.
+func (h *Host) Charge(tx *Tx, charge Charge, allow Allow) (*Entry, error) {
+	// A newer entry would hide those that a crash left only in the thread's store.
+	if err := h.Reconcile(tx.Thread); err != nil {
+		return nil, err
+	}
+	charge.Thread, charge.Attempt = tx.id, tx.NextAttempt()
+	if allow == nil {
+		if entry := h.hold(tx, charge); entry != nil {
+			return entry, nil
+		}
+	}
+	return h.enter(charge, allow)
+}
+
+// enter checks and stores an entry in one transaction, so threads cannot pass a limit together.
+func (h *Host) enter(charge Charge, allow Allow) (*Entry, error) {
 	entry := newEntry(charge)
 	return entry, h.transact(func() error {
 		if err := h.withdraw(charge.Thread, charge.Attempt.ID); err != nil {
@@ -93,7 +107,7 @@ func withTasks(column, thread string) string {
 
 // ChargeTest enters a request that belongs to no thread, and gives its ticket.
 func (h *Host) ChargeTest(charge Charge, allow Allow) (*Entry, *Ticket, error) {
-	entry, err := h.Charge(charge, allow)
+	entry, err := h.enter(charge, allow)
 	ticket := &Ticket{attempt: charge.Attempt}
 	ticket.valid.Store(err == nil)
 	return entry, ticket, err

@@ -31,9 +31,9 @@ func (r Receipt) Settlement() (settlement Settlement, whole bool) {
 	return Settlement{Outcome: transcript.OutcomeOK, Usage: r.Reply.Usage, Cost: r.Reply.Usage.Cost}, true
 }
 
-// ChargeLater is Charge, with no limit and no flush, for a request that closely follows one that was settled later.
+// hold is enter, with no limit and no flush, for a request that closely follows one that was settled later.
 // The attempt that tx reserves next carries the entry. For any other request it gives nil.
-func (h *Host) ChargeLater(tx *Tx, charge Charge) *Entry {
+func (h *Host) hold(tx *Tx, charge Charge) *Entry {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	follows := slices.ContainsFunc(h.open, func(e *Entry) bool { return e.record.Thread == charge.Thread && e.settled() })

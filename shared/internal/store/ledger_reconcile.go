@@ -7,6 +7,16 @@ import (
 	"bobbin/shared/transcript"
 )
 
+// MayLackCosts reports whether a crash can have left entries or costs only in a thread's store.
+func (h *Host) MayLackCosts(thread string) bool {
+	var unsettled bool
+	err := h.read(func() error {
+		_, err := h.db.Get("SELECT outcome IS NULL FROM spend WHERE thread = ? ORDER BY number DESC LIMIT 1", []any{thread}, &unsettled)
+		return err
+	})
+	return unsettled || err != nil
+}
+
 // Reconcile mends what a crash has left of a thread's entries. It takes what was held back from the thread's store,
 // and removes the entries of attempts that never reached that, and so the provider. Once it has succeeded, it does nothing.
 func (h *Host) Reconcile(thread *Thread) error {

@@ -23,11 +23,8 @@ func newQuickSteps(t *testing.T) *quickSteps {
 	paid := Receipt{Outcome: transcript.OutcomeOK, Reply: &transcript.Reply{Outcome: transcript.OutcomeOK, Usage: &transcript.Usage{Cost: new(0.5)}}}
 	for step := range int64(3) {
 		q.update(func(tx *Tx) (err error) {
-			charge := Charge{Thread: subjectID, Attempt: tx.NextAttempt(), Time: time.Unix(1, 0)}
-			if q.third = q.host.ChargeLater(tx, charge); q.third == nil {
-				q.third, err = q.host.Charge(charge, nil)
-				q.must(err)
-			}
+			q.third, err = q.host.Charge(tx, Charge{Time: time.Unix(1, 0)}, nil)
+			q.must(err)
 			_, err = tx.Reserve(Intent{})
 			return err
 		})
@@ -62,6 +59,18 @@ func (q *quickSteps) wantLedger(want ...transcript.Outcome) {
 	}
 	if !slices.Equal(got, want) {
 		q.t.Fatalf("the ledger has %q, want %q", got, want)
+	}
+}
+
+func TestOnlyAThreadThatWasCutOffMayLackCosts(t *testing.T) {
+	q := newQuickSteps(t)
+	q.kill()
+	if !q.host.MayLackCosts(subjectID) || q.host.MayLackCosts("other") {
+		t.Fatal("the thread that was cut off is not told from one with no entries")
+	}
+	q.must(q.host.Reconcile(q.Thread))
+	if q.host.MayLackCosts(subjectID) {
+		t.Fatal("costs are lacking after their recovery")
 	}
 }
 
