@@ -13,6 +13,7 @@ const channels = { console: 99, files: 102, pause: 112, restored: 114, crash: 12
 interface Insides {
   bus: { send(name: string, data: Uint8Array): void };
   v86: {
+    yield(milliseconds: number, tick: number): void;
     cpu: {
       zero_memory(): void;
       devices: { virtio_console: { virtio: { queues: [{ has_request(): boolean }] } } };
@@ -57,6 +58,7 @@ export class Machine {
     const machine = new Machine(wasm, { hda: disk as unknown as V86Options["hda"], ...boot }, emit);
     const emulator = machine.#emulator;
     await new Promise((loaded) => emulator.add_listener("emulator-loaded", loaded));
+    sleepThroughShortWaits(emulator.v86);
     if (snapshot) {
       const [state, host] = await snapshot;
       // New memory is all zeros, and takes no room until it is written.
@@ -131,6 +133,12 @@ export class Machine {
     this.#log = (this.#log + char).slice(-keptChars);
     if (this.#log.endsWith("Kernel panic")) this.#emit(crashPacket(this.#log));
   }
+}
+
+/** v86 spins through the last millisecond before each timer, with a task for each turn. An interrupt still wakes it at once. */
+function sleepThroughShortWaits(v86: Insides["v86"]): void {
+  const wait = v86.yield.bind(v86);
+  v86.yield = (milliseconds, tick) => wait(Math.ceil(milliseconds), tick);
 }
 
 async function bootFiles(load: Load): Promise<V86Options> {
