@@ -1,4 +1,5 @@
 import type { RunStatus, Schedule, ScriptRun } from "../../../wasm/embed/api.gen";
+import { formatClock, formatMonthDay } from "../text/dates";
 import { count } from "../text/format";
 
 export const week = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
@@ -17,15 +18,14 @@ export function inUnits(minutes: number): [number, Unit] {
 export function describeSchedule({ every, at, days = week }: Schedule): string {
   if (every) return `Every ${count(...inUnits(every)).replace(/^1 /, "")}`;
   const named = { [week.join()]: "Every day", [week.slice(0, 5).join()]: "Weekdays" }[days.join()];
-  const time = new Date(`2001-01-01T${at}`).toLocaleTimeString([], { timeStyle: "short" });
+  const time = formatClock(new Date(`2001-01-01T${at}`));
   return `${named ?? days.map(dayName).join(", ")} at ${time}`;
 }
 
 export function formatMoment(time: number): string {
   const date = new Date(time);
   const today = date.toDateString() === new Date().toDateString();
-  const clock = date.toLocaleTimeString([], { timeStyle: "short" });
-  return `${today ? "today" : date.toLocaleDateString([], { month: "short", day: "numeric" })} at ${clock}`;
+  return `${today ? "today" : formatMonthDay(date)} at ${formatClock(date)}`;
 }
 
 const statusWords: Record<RunStatus, string> = {

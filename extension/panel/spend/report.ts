@@ -1,6 +1,7 @@
 import type { Spend, SpendParams, SpendReport } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
 import { threads } from "../state/overview";
+import { formatMonthDay } from "../text/dates";
 import { count, formatCount } from "../text/format";
 import { type Answer, useAnswer } from "../ui/answer";
 
@@ -15,5 +16,5 @@ export function describeUse({ requests, input, output, unknown }: Spend): string
 }
 
 export function formatDay(day: string | undefined): string {
-  return new Date(`${day}T12:00`).toLocaleDateString([], { month: "short", day: "numeric" });
+  return formatMonthDay(new Date(`${day}T12:00`));
 }

@@ -20,18 +20,6 @@ export function formatCount(amount: number): string {
   return compact.format(amount).replace("K", "k");
 }
 
-export function formatWhen(time: number, now = Date.now()): string {
-  const date = new Date(time);
-  const today = new Date(now);
-  if (date.toDateString() === today.toDateString()) {
-    return date.toLocaleTimeString([], { timeStyle: "short" });
-  }
-  if (date.getFullYear() !== today.getFullYear()) {
-    return date.toLocaleDateString([], { dateStyle: "medium" });
-  }
-  return date.toLocaleDateString([], { month: "short", day: "numeric" });
-}
-
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }

@@ -4,7 +4,7 @@ import { useContext, useEffect, useState } from "preact/hooks";
 import type { Line, Thread } from "../../../wasm/embed/api.gen";
 import { engine } from "../state/engine";
 import { goToThread } from "../state/route";
-import { formatWhen } from "../text/format";
+import { formatWhen } from "../text/dates";
 import { ErrorNote, useAction } from "../ui/action";
 import { Button, CopyButton, IconButton } from "../ui/button";
 import { Card } from "../ui/card";
