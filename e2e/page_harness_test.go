@@ -27,6 +27,8 @@ type pageAgent struct {
 	says string
 	// shared goes with the next message.
 	shared *transcript.Tab
+	// quiet keeps results out of the log.
+	quiet bool
 }
 
 type pageArgs = map[string]any
@@ -142,7 +144,9 @@ func (a *pageAgent) lastResult() string {
 func (a *pageAgent) finish() pageResult {
 	a.t.Helper()
 	a.rest(api.StatusIdle)
-	a.t.Logf("%.1500s", a.lastResult())
+	if !a.quiet {
+		a.t.Logf("%.1500s", a.lastResult())
+	}
 	return pageResult{a.t, a.lastResult()}
 }
 

@@ -45,18 +45,23 @@ func TestSoak(t *testing.T) {
 	var agents []*pageAgent
 	for range threads {
 		a := newPageAgent(t, b, e)
+		a.quiet = true
 		a.open(`<h1>Counter</h1><label>Amount <input></label>`).ok()
 		agents = append(agents, a)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	var tenths [10][]float64
+	var mostFiles float64
 	for n := range *soakSteps {
 		if soakWork[random.IntN(len(soakWork))](agents[random.IntN(threads)], n); t.Failed() {
 			t.Fatalf("Step %d failed.", n)
 		}
 		if n%max(1, *soakSteps/len(tenths)/samplesPerTenth) == 0 {
 			tenth := n * len(tenths) / *soakSteps
-			tenths[tenth] = append(tenths[tenth], b.Memory())
+			own, files := b.Memory()
+			// Pages of files that the system has dropped must not make up for growth.
+			mostFiles = max(mostFiles, files)
+			tenths[tenth] = append(tenths[tenth], own+mostFiles)
 		}
 	}
 	var medians []float64

@@ -10,22 +10,27 @@ import (
 	"github.com/chromedp/cdproto/systeminfo"
 )
 
-var proportionalSize = regexp.MustCompile(`(?m)^Pss:\s+(\d+) kB`)
+var proportionalSizes = regexp.MustCompile(`(?m)^Pss_(Anon|File|Shmem):\s+(\d+) kB`)
 
 // Memory is the MiB that all of the browser's processes hold, with a shared page counted once. It needs Linux.
-func (b *Browser) Memory() (total float64) {
+// The system may drop the pages of files at any time, so they are counted apart.
+func (b *Browser) Memory() (own, files float64) {
 	b.t.Helper()
 	for _, info := range Send(b, systeminfo.GetProcessInfo, cdp.Empty{}).ProcessInfo {
 		// A process may have ended since it was listed.
 		sizes, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", info.ID))
-		if found := proportionalSize.FindSubmatch(sizes); found != nil {
-			kiB, err := strconv.ParseFloat(string(found[1]), 64)
+		for _, found := range proportionalSizes.FindAllStringSubmatch(string(sizes), -1) {
+			kiB, err := strconv.ParseFloat(found[2], 64)
 			must(b.t, err)
-			total += kiB / 1024
+			if found[1] == "File" {
+				files += kiB / 1024
+			} else {
+				own += kiB / 1024
+			}
 		}
 	}
-	if total == 0 {
+	if own == 0 {
 		b.t.Fatal("This system does not tell how much memory the browser holds.")
 	}
-	return total
+	return own, files
 }
