@@ -62,7 +62,7 @@ var moveBugs = map[string]plantedBug{
 		edit{"../store/move.go", "_, err := r.NoteRequest(id)", "if IF { return nil }\n_, err := r.NoteRequest(id)"}, lostWrite,
 	},
 	"enters a cost again": {
-		edit{"../store/ledger_move.go", "var entry Entry", "var entry Entry\nif IF { r.Number++ }"}, miscounted,
+		edit{"../store/ledger_move.go", "if !api.IsBelow(r.Thread, thread)", "if IF { r.Number++ }\nif !api.IsBelow(r.Thread, thread)"}, miscounted,
 	},
 	"starts the epochs again": {
 		edit{"../store/move.go", "r.At.Epoch, r.At.LastQueued =", "if IF { m.Epoch = 0 }\nr.At.Epoch, r.At.LastQueued ="}, "has the epoch",

@@ -20,9 +20,6 @@ type plantedBug struct {
 // catchPlanted compiles all the bugs into one engine, and runs some tests with each turned on.
 func catchPlanted(t *testing.T, bugs map[string]plantedBug, arguments ...string) {
 	t.Helper()
-	if !*planted {
-		t.Skip("It compiles a second engine; give -planted.")
-	}
 	var edits []edit
 	importsOS := map[string]bool{}
 	for name, bug := range bugs {
@@ -31,6 +28,10 @@ func catchPlanted(t *testing.T, bugs map[string]plantedBug, arguments ...string)
 			clause := "package " + filepath.Base(filepath.Dir(bug.file)) + "\n"
 			edits, importsOS[bug.file] = append(edits, edit{bug.file, clause, clause + "import plantedOS \"os\"\n"}), true
 		}
+	}
+	if !*planted {
+		writeOverlay(t, edits) // A change that removes a bug's place fails at once.
+		t.Skip("It compiles a second engine; give -planted.")
 	}
 	mutant := buildMutant(t, edits)
 	for name, bug := range bugs {
