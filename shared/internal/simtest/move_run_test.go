@@ -102,9 +102,11 @@ func (r *moveRun) start(s *side) {
 	}
 	for s.engine == nil {
 		var err error
-		if s.engine, err = engine.Open(ports, listener); s.down() && err != nil {
+		if s.engine, err = engine.Open(ports, listener); err == nil {
+			return // Its disk may have crashed even so, which rest finds.
+		} else if s.down() {
 			s.disk.Restart(r.loss())
-		} else if s.disk.Heal(); api.KindOf(err) != api.Unavailable && err != nil {
+		} else if s.disk.Heal(); api.KindOf(err) != api.Unavailable {
 			r.failf("the %s does not open: %w", s.name, err)
 		}
 	}
