@@ -85,11 +85,12 @@ func (b *browser) newHost(folder string) (host, error) {
 	return browserHost{b, folder}, b.replaceWorker()
 }
 
-// replaceWorker loads the page again.
+// replaceWorker loads the page again, in a new process. In the old one, V8 would go on
+// optimising the last worker's code for seconds, on every core.
 func (b *browser) replaceWorker() error {
 	ctx, cancel := context.WithTimeout(b.session.Context, chromium.Timeout)
 	defer cancel()
-	return chromedp.Do(ctx, chromedp.Navigate(b.site.URL))
+	return chromedp.Do(ctx, chromedp.Navigate("chrome://version"), chromedp.Navigate(b.site.URL))
 }
 
 // browserHost runs the built wasm in a worker, on a folder of OPFS.

@@ -98,12 +98,12 @@ func longTurn(d *driver) []figure {
 	return []figure{ratio}
 }
 
-// betweenStarts lets the last worker's memory be freed, and its compiler stop.
-const betweenStarts = time.Second
+// betweenStarts lets the last worker's process end, and the browser start a spare one.
+const betweenStarts = 700 * time.Millisecond
 
 // coldStart compares the time from a new worker's first order to its first answer from a store with the bare program's.
 func coldStart(d *driver) (figures []figure) {
-	const pairs, manyThreads = 11, 1000
+	const pairs, manyThreads = 31, 1000
 	h := d.host.(browserHost)
 	for _, threads := range []int{0, manyThreads} {
 		for range threads {

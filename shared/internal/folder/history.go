@@ -1,8 +1,6 @@
 package folder
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
@@ -27,10 +25,8 @@ func (h History) Paths() []string {
 	return workspace.PathsOf(slices.Concat(h.Unfinished, h.Left, h.Rejoined))
 }
 
-var emptySum = func() string {
-	digest := sha256.Sum256(nil)
-	return hex.EncodeToString(digest[:])
-}()
+// emptySum is the SHA-256 of no bytes.
+const emptySum = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
 // Corrections lists what the base must have, so that Bobbin's own writes are not taken for the user's.
 func (h History) Corrections(spots map[string]*Spot) (corrections []workspace.Change) {

@@ -153,7 +153,7 @@ func (db *DB) connect() error {
 	// Check verifies the references: to enforce them on each write would cost an index apiece.
 	err = conn.Exec(fmt.Sprintf(`PRAGMA locking_mode = exclusive; PRAGMA synchronous = full; PRAGMA foreign_keys = off;
 		PRAGMA temp_store = memory; PRAGMA cache_size = -1024; PRAGMA wal_autocheckpoint = %d;
-		PRAGMA journal_size_limit = %d`, checkpointPages, 2*checkpointPages*4096))
+		PRAGMA journal_size_limit = %d`, checkpointPages, 2*checkpointPages*pageBytes))
 	if err == nil && db.OnConnect != nil {
 		err = db.OnConnect(conn)
 	}

@@ -187,21 +187,39 @@ func TestReadingWritesNothing(t *testing.T) {
 	before := disk.Operations()
 	db = open(t, disk, schema())
 	wantNotes(t, db, "in the log")
-	if must(t, errors.Join(db.Check(), db.Close())); disk.Operations() != before {
+	if must(t, errors.Join(db.Check(), db.CheckSums(), db.Close())); disk.Operations() != before {
 		t.Errorf("reading took %d operations that write", disk.Operations()-before)
 	}
 }
 
 func TestOneWrongBitInAnyPageIsFound(t *testing.T) {
 	files := closedWith(t, strings.Repeat("long ", 3000), "short").Files()
+	places := []int{20} // This byte says that there are checksums.
 	for at := 2000; at < len(files[name]); at += 4096 {
-		disk := crashdisk.Holding(map[string][]byte{name: slices.Concat(files[name][:at], []byte{files[name][at] ^ 1}, files[name][at+1:])})
-		db, err := sqlitedb.Open(disk, name, schema(), false)
-		if err == nil {
-			err = errors.Join(db.Check(), db.Close())
-		}
-		wantError(t, err, api.Corrupt, name+" is damaged")
+		places = append(places, at)
 	}
+	for _, at := range places {
+		disk := crashdisk.Holding(map[string][]byte{name: slices.Concat(files[name][:at], []byte{files[name][at] ^ 1}, files[name][at+1:])})
+		for _, check := range []func(*sqlitedb.DB) error{(*sqlitedb.DB).Check, (*sqlitedb.DB).CheckSums} {
+			db, err := sqlitedb.Open(disk, name, schema(), false)
+			if err == nil {
+				err = errors.Join(check(db), db.Close())
+			}
+			wantError(t, err, api.Corrupt, name+" is damaged")
+		}
+	}
+}
+
+func TestATornPageThatTheLogHoldsWholeIsNoDamage(t *testing.T) {
+	disk := closedWith(t, "one")
+	db := open(t, disk, schema())
+	must(t, add(db, "two"))
+	restart(disk, db, crashdisk.Keep)
+	files := disk.Files()
+	files[name][len(files[name])-100] ^= 1
+	db = open(t, crashdisk.Holding(files), schema())
+	must(t, db.CheckSums())
+	wantNotes(t, db, "one two")
 }
 
 func TestOpenRefusesWhatIsNotItsKindOfFile(t *testing.T) {

@@ -61,13 +61,18 @@ func (db *DB) migrate(create bool) error {
 	return db.Tx(func() error { return db.applySteps(version) })
 }
 
+const (
+	pageBytes = 4096
+	// With this many reserved, the driver keeps and verifies a checksum on every page.
+	checksumBytes = 8
+)
+
 // format sets what must be chosen before the first page is written.
 func (db *DB) format() error {
-	// Eight reserved bytes make the driver keep and verify a checksum on every page.
-	if _, err := db.conn.FileControl("main", sqlite3.FCNTL_RESERVE_BYTES, 8); err != nil {
+	if _, err := db.conn.FileControl("main", sqlite3.FCNTL_RESERVE_BYTES, checksumBytes); err != nil {
 		return err
 	}
-	return db.conn.Exec("PRAGMA page_size = 4096; PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal")
+	return db.conn.Exec(fmt.Sprintf("PRAGMA page_size = %d; PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal", pageBytes))
 }
 
 func (db *DB) backUp(version int) error {
@@ -89,20 +94,4 @@ func (db *DB) applySteps(from int) error {
 		}
 	}
 	return db.Script(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", db.schema.ID, db.schema.Version()))
-}
-
-// Check reads every page and index, and returns the first fault as api.Corrupt.
-func (db *DB) Check() error {
-	var verdict, table string
-	if _, err := db.Get("PRAGMA integrity_check(1)", nil, &verdict); err != nil {
-		return err
-	}
-	if verdict != "ok" {
-		return api.Errorf(api.Corrupt, "%s is damaged: %s", db.name, verdict)
-	}
-	dangling, err := db.Get("PRAGMA foreign_key_check", nil, &table)
-	if err == nil && dangling {
-		return api.Errorf(api.Corrupt, "%s is damaged: a row of %s refers to one that is missing", db.name, table)
-	}
-	return err
 }

@@ -70,7 +70,7 @@ func checkAtStart(disk port.Disk, db *sqlitedb.DB) error {
 	if size, err := disk.Size(HostFile); err == nil && size > mostCheckedAtStart {
 		return nil
 	}
-	return db.Check()
+	return db.CheckSums()
 }
 
 // Close closes the store.
