@@ -23,8 +23,16 @@ import (
 func notify(notification string)
 
 func main() {
+	prepareJSON()
 	jsbridge.Host.Set("open", jsbridge.Async(open))
 	select {}
+}
+
+// prepareJSON pays for the first use of JSON before SQLite runs. From then on V8's optimiser
+// competes for the cores, and the same work takes four times as long.
+func prepareJSON() {
+	_, _ = engine.DecodeParams(api.SettingsGet, []byte("{}"))
+	api.Event{}.Notification()
 }
 
 func open([]js.Value) (any, error) {

@@ -140,3 +140,17 @@ func listed[T any](h *Host, sql string, args ...any) ([]T, error) {
 	})
 	return all, err
 }
+
+// listedOpen decodes a table's open rows. Every start asks, and the table is mostly empty:
+// then it need not wait while a browser compiles SQLite's code for conditions.
+func listedOpen[T any](h *Host, table, order string) ([]T, error) {
+	var filled bool
+	err := h.read(func() (err error) {
+		filled, err = h.db.Get("SELECT 1 FROM "+table, nil, new(int))
+		return err
+	})
+	if !filled {
+		return []T{}, err
+	}
+	return listed[T](h, "SELECT body FROM "+table+" WHERE open ORDER BY "+order)
+}

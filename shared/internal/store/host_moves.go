@@ -42,7 +42,7 @@ func (h *Host) ChangeMove(id string, change func(*Move) error) (move Move, err e
 
 // OpenMoves lists the moves that are not over, oldest first.
 func (h *Host) OpenMoves() ([]Move, error) {
-	return listed[Move](h, "SELECT body FROM moves WHERE open ORDER BY rowid")
+	return listedOpen[Move](h, "moves", "rowid")
 }
 
 // LastMove is the latest of a thread's moves that was activated, or zero.

@@ -92,5 +92,5 @@ func (h *Host) Runs(script string, most int64) ([]api.ScriptRun, error) {
 
 // OpenRuns lists the runs that are not known to be over.
 func (h *Host) OpenRuns() ([]api.ScriptRun, error) {
-	return listed[api.ScriptRun](h, "SELECT body FROM runs WHERE open")
+	return listedOpen[api.ScriptRun](h, "runs", "script, number")
 }
