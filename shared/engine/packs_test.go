@@ -207,18 +207,18 @@ func TestAPackAsksForTurnsWithinItsBound(t *testing.T) {
 func TestABadRuntimeIsAnErrorThatNamesTheCause(t *testing.T) {
 	r := openPackRig(t)
 	for source, cause := range map[string]string{
-		"function handle() {\n return (; }":                                            "SyntaxError",
-		"function other() {}":                                                          "handle is not defined",
-		"function handle() {\nthrow new Error('no') }":                                 "Error: no (line 2)",
-		"function handle() { return handle() + 1 }":                                    "recurs",
-		"function handle() { const all = []; for (;;) all.push(new Uint8Array(1e7)) }": "memory",
-		"const handle = () => fetch('/')":                                              "fetch is not defined",
-		"const handle = () => 'text'":                                                  "expected a JSON object",
-		"const handle = () => ({ state: 1, reslut: 2 })":                               `unknown field "reslut"`,
-		"const handle = () => ({ state: 'é'.repeat(32768) })":                          "the limit is 64 KiB",
-		"const handle = () => ({ state: 1, continue: 'go' })":                          "only for the event turnEnd",
-		"const handle = () => ({ state: 1, ask: { kind: 'text', text: '?' } })":        "cannot change the state",
-		"const handle = () => ({ ask: { kind: 'approval', text: '?' } })":              "use confirm, choose",
+		"function handle() {\n return (; }":                                     "SyntaxError",
+		"function other() {}":                                                   "handle is not defined",
+		"function handle() {\nthrow new Error('no') }":                          "Error: no (line 2)",
+		"function handle() { return handle() + 1 }":                             "recurs",
+		"const handle = () => new Uint8Array(2e8)":                              "memory",
+		"const handle = () => fetch('/')":                                       "fetch is not defined",
+		"const handle = () => 'text'":                                           "expected a JSON object",
+		"const handle = () => ({ state: 1, reslut: 2 })":                        `unknown field "reslut"`,
+		"const handle = () => ({ state: 'é'.repeat(32768) })":                   "the limit is 64 KiB",
+		"const handle = () => ({ state: 1, continue: 'go' })":                   "only for the event turnEnd",
+		"const handle = () => ({ state: 1, ask: { kind: 'text', text: '?' } })": "cannot change the state",
+		"const handle = () => ({ ask: { kind: 'approval', text: '?' } })":       "use confirm, choose",
 	} {
 		r.install("bad", runtimeOf(0, source))
 		id := r.scripted(poke, enginetest.Say("Oh."))
