@@ -232,6 +232,8 @@ func failedLoadsNameTheCause(a *pageAgent) {
 
 func pagesThatFillLater(a *pageAgent) {
 	a.open(`<div id="app"></div><script>setTimeout(() => app.innerHTML = "<h1>Ready</h1>", 300)</script>`).ok("Ready")
+	slow := a.site.page("/slow", `<div id="app"></div><script>setTimeout(() => app.innerHTML = "<h1>Slow</h1>", 2000)</script>`)
+	a.call("page_open", pageArgs{"url": slow}).ok("Slow")
 	a.call("page_open", pageArgs{"url": a.site.page("/hop", `<script>location.replace("/page")</script>`)}).ok("Ready")
 	a.call("page_open", pageArgs{"url": a.site.page("/alert", `<script>alert("Hello")</script><p>After`)}).ok("After")
 }

@@ -69,8 +69,10 @@ export function takeWritten(): Element[] {
 export interface Pulse {
   /** Rises whenever the page changes. */
   stirs: number;
-  /** The page says that more is coming, or has nothing to show yet. */
+  /** The page says that more is coming. */
   busy: boolean;
+  /** It has scripts, and nothing to show yet. */
+  blank: boolean;
 }
 
 // A colour that fades changes nothing that is read.
@@ -82,14 +84,16 @@ export function pulse(): Pulse {
     .getAnimations()
     .filter((animation) => !(animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)))
     .some(({ playState, effect }) => playState === "running" && Number(effect?.getComputedTiming().endTime) <= 1000);
-  const blank = document.scripts.length > 0 && !document.querySelector("body :not(script, noscript, style, div:empty)");
   return {
     stirs,
+    blank:
+      document.scripts.length > 0 &&
+      !document.querySelector("frame, body :not(script, noscript, style, div:empty)") &&
+      ![...(document.body?.childNodes ?? [])].some((node) => node instanceof Text && node.data.trim()),
     busy:
       leaving !== undefined ||
       submitted?.defaultPrevented === false ||
       animating ||
-      blank ||
       document.querySelector('[aria-busy="true"]') !== null,
   };
 }

@@ -12,6 +12,8 @@ const FIRST_SIGN_MS = 150;
 /** Some pages never stop changing or asking, so each kind of signal is heeded only for so long. */
 const CHANGES_MS = 1500;
 const REQUESTS_MS = 5000;
+/** A page in the background gets its timers a second late, and to read it blank is of no use. */
+const BLANK_MS = 5000;
 const RESERVE_MS = 3000;
 
 /** Resolves once the tab, and the frame of `script`, have been quiet for a moment. False if it is still loading. */
@@ -38,7 +40,9 @@ export async function settle(
     const pulses = await Promise.all(scripts.map((script) => script.ask("pulse").catch(unlessUnreadable)));
     const [now, count] = [Date.now(), pulses.reduce((sum, pulse) => sum + (pulse?.stirs ?? 0), 0)];
     if (session?.requests.size && now < began + REQUESTS_MS) answered = stirred = now;
-    if ((count !== stirs || pulses.some((pulse) => pulse?.busy)) && now < answered + CHANGES_MS) stirred = now;
+    if ((count !== stirs || pulses.some((pulse) => pulse?.busy || pulse?.blank)) && now < answered + CHANGES_MS)
+      stirred = now;
+    if (quietMs === QUIET_MS.load && pulses.some((pulse) => pulse?.blank) && now < began + BLANK_MS) stirred = now;
     stirs = count;
     const signed = stirs > 0 || session?.requested || quietMs === QUIET_MS.load || now >= began + FIRST_SIGN_MS;
     if (signed && now >= stirred + quietMs && !load.started) break;
