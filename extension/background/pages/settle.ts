@@ -40,9 +40,9 @@ export async function settle(
     const pulses = await Promise.all(scripts.map((script) => script.ask("pulse").catch(unlessUnreadable)));
     const [now, count] = [Date.now(), pulses.reduce((sum, pulse) => sum + (pulse?.stirs ?? 0), 0)];
     if (session?.requests.size && now < began + REQUESTS_MS) answered = stirred = now;
-    if ((count !== stirs || pulses.some((pulse) => pulse?.busy || pulse?.blank)) && now < answered + CHANGES_MS)
-      stirred = now;
-    if (quietMs === QUIET_MS.load && pulses.some((pulse) => pulse?.blank) && now < began + BLANK_MS) stirred = now;
+    const blank = pulses.some((pulse) => pulse?.blank);
+    if ((count !== stirs || blank || pulses.some((pulse) => pulse?.busy)) && now < answered + CHANGES_MS) stirred = now;
+    if (blank && quietMs === QUIET_MS.load && now < began + BLANK_MS) stirred = now;
     stirs = count;
     const signed = stirs > 0 || session?.requested || quietMs === QUIET_MS.load || now >= began + FIRST_SIGN_MS;
     if (signed && now >= stirred + quietMs && !load.started) break;
