@@ -115,6 +115,9 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.packs, err = pack.OpenLibrary(ports.Disk); err != nil {
+		return nil, err
+	}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	work, moving, err := e.openHost()
 	if errors.Is(err, store.ErrHostDamaged) {
@@ -122,11 +125,7 @@ func Open(ports Ports, listener func(api.Event)) (*Engine, error) {
 	}
 	if err != nil {
 		e.cancel()
-		return nil, err
-	}
-	if e.packs, err = pack.OpenLibrary(ports.Disk); err != nil {
-		e.cancel()
-		return nil, errors.Join(err, e.host.Close())
+		return nil, errors.Join(err, e.packs.Close())
 	}
 	e.hostRunner = newHostRunner(e)
 	e.events = &events{stream: stream, listener: listener}

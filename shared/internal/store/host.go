@@ -37,9 +37,10 @@ type Host struct {
 // OpenHost opens the host store, or makes it. A damaged one is set aside and a
 // new one started, since it must not lock the user out of every thread.
 func OpenHost(disk port.Disk, now int64) (*Host, error) {
+	check := chooseCheck(disk)
 	db, err := sqlitedb.Open(disk, HostFile, hostSchema, true)
 	if err == nil {
-		if err = checkAtStart(disk, db); err != nil {
+		if err = check(db); err != nil {
 			_ = db.Close()
 		}
 	}
@@ -60,17 +61,20 @@ const (
 	suspectFile        = HostFile + "-suspect"
 )
 
-func checkAtStart(disk port.Disk, db *sqlitedb.DB) error {
+// chooseCheck asks the disk before the store opens: a browser answers slowly while it compiles SQLite.
+func chooseCheck(disk port.Disk) func(*sqlitedb.DB) error {
 	if _, err := disk.Size(suspectFile); err == nil {
-		if err := db.Check(); err != nil {
-			return err
+		return func(db *sqlitedb.DB) error {
+			if err := db.Check(); err != nil {
+				return err
+			}
+			return sqlitedb.DiskError(disk.Remove(suspectFile))
 		}
-		return sqlitedb.DiskError(disk.Remove(suspectFile))
 	}
 	if size, err := disk.Size(HostFile); err == nil && size > mostCheckedAtStart {
-		return nil
+		return func(*sqlitedb.DB) error { return nil }
 	}
-	return db.CheckSums()
+	return (*sqlitedb.DB).CheckSums
 }
 
 // Close closes the store.
