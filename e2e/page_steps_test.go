@@ -22,6 +22,7 @@ var pageStepTests = pageTests{
 	"Wait":         waitFollowsThePage,
 	"Dialogs":      dialogsWaitForAnAnswer,
 	"Frames":       nestedCrossSiteFramesWork,
+	"LostFrame":    frameThatGetsNoMouseIsResized,
 	"LargePage":    largePageReportsNearAndFarChanges,
 	"CodeBoxes":    codeIsSpreadOverItsBoxes,
 	"PlainText":    findGivesPlainTextARef,
@@ -190,6 +191,20 @@ func nestedCrossSiteFramesWork(a *pageAgent) {
 	a.act(typeInto(page.ref("Code"), "42"), clickOn(page.ref("Pay")), clickOn(page.ref("Local"))).ok(`+ text "Paid"`, `+ text "paid"`)
 	a.wantReports("42")
 	a.wantTouched()
+}
+
+// Chromium loses a frame only now and then, when its GPU process stalls. This one acts as if it were lost.
+func frameThatGetsNoMouseIsResized(a *pageAgent) {
+	inner := a.site.across(a.site.page("/inner", `<button onclick="report('paid')">Pay</button><script>
+		let lost = true;
+		addEventListener("pointermove", (event) => lost && event.stopImmediatePropagation(), true);
+		onmessage = () => (lost = false)</script>`))
+	page := a.open(`<iframe title="Bank" src="` + inner + `"></iframe><script>
+		onresize = () => innerHeight > window.first && frames[0].postMessage("found", "*")</script>`)
+	a.inPage("first = innerHeight")
+	a.act(clickOn(page.ref("Pay"))).ok("Clicked")
+	a.wantReports("paid")
+	a.waitInPage("innerHeight === first")
 }
 
 func largePageReportsNearAndFarChanges(a *pageAgent) {

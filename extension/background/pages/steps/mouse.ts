@@ -1,13 +1,16 @@
 import type { Point } from "../../../page/protocol";
 import { failure } from "../call";
 import { outward } from "../frames";
+import { resizeBriefly } from "../resize";
 import type { PageScript } from "../script";
 import { deliver, missed, type Stage } from "./step";
 
 export type Button = "left" | "right" | "middle";
 
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
-const AIMS = 6;
+const AIMS = 11;
+/** Fewer misses than this are usual after a scroll. */
+const MISSES_BEFORE_RESIZE = 3;
 
 export interface Aim {
   /** In the element's own document. */
@@ -20,12 +23,13 @@ export interface Aim {
 
 /** Brings the mouse onto the element. Hovering may move that, or bring up something over it, so the aim is checked. */
 export async function hoverOver({ scene, script, id, point: given, target }: Stage): Promise<Aim> {
-  for (let aims = 0; aims < AIMS; aims++) {
+  for (let aims = 1; aims <= AIMS; aims++) {
     const point = await script.ask("aim", { id, point: given });
     const way = await outward(script, point);
     const outer = way.at(-1)?.point ?? point;
     await scene.session.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...outer });
     if (await script.ask("isAimTrue", { id, point })) return { point, outer, around: way.slice(1) };
+    if (aims % MISSES_BEFORE_RESIZE === 0 && way.length > 1) await resizeBriefly(scene.session, script);
     await script.ask("nextFrame");
   }
   throw failure(`${target.mention} does not stay under the mouse. Try again once the page is still.`);
